@@ -1,5 +1,6 @@
 import io
 import json
+import runpy
 import signal
 import subprocess
 import sys
@@ -56,14 +57,18 @@ def test_library_estimator_command_and_file_agree(model, run, tmp_path):
 @pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.lbrm")), ids=lambda path: path.stem)
 def test_a_version_1_file_still_opens_whole(path):
     """These files are never written again: every later release must read them."""
+    runpy.run_path(VERSION_1 / "margin.py")
     study, expected = (
         lbrm.load(path),
         json.loads((VERSION_1 / "expected.json").read_text())[path.stem],
     )
     assert (str(study.policy), len(study.dataset)) == (expected["policy"], expected["rows"])
     assert study.score(study.policy).wtie == pytest.approx(expected["wtie"])
+    if "promise" in expected:
+        promise = study.policy.promise
+        assert [promise.accuracy, promise.confidence] == expected["promise"]
     if expected["answers"]:
-        answers = lbrm.predict(study, VERSION_1 / "rows.csv")
+        answers = lbrm.predict(study, VERSION_1 / expected.get("new_rows", "rows.csv"))
         assert answers["answer"].tolist() == expected["answers"]
         assert answers["probability"].tolist() == pytest.approx(expected["probabilities"], abs=1e-5)
 
