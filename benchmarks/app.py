@@ -14,7 +14,7 @@ import psutil
 
 import lbrm
 from benchmarks.measure import PROJECT, Line, guesses, imported, tree_of
-from lbrm.split import TEST, VALIDATION
+from lbrm.data.split import TEST, VALIDATION
 from lbrm.ui import launch
 from tests.browser.driver import LBRM, Tab, chromium, serve
 

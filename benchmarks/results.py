@@ -15,13 +15,13 @@ import lbrm
 from benchmarks.measure import PROJECT, machine, markdown, write_section
 from lbrm.analysis.experiment import WORSE, Experiment, repeat
 from lbrm.analysis.genetic import genetic_search
+from lbrm.base.parallel import Workers
+from lbrm.core.rules import RULES
 from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.result import LEARNERS
-from lbrm.io.samples import SAMPLES
-from lbrm.palette import PAPER_RULES
-from lbrm.parallel import Workers
-from lbrm.rules import RULES
-from lbrm.studies import IMPORTED
+from lbrm.display.palette import PAPER_RULES
+from lbrm.reading.samples import SAMPLES
+from lbrm.studies.study import IMPORTED
 
 _RUNS = 3
 _ALPHAS = (0.5, 1.0, 1.5)

@@ -13,11 +13,11 @@ from hiclass import metrics
 
 import lbrm
 from benchmarks.measure import Line, guesses, imported, seconds, tree_of, watched
-from lbrm.beliefs import LeafBeliefs
-from lbrm.curve import sweep
-from lbrm.dataset import Dataset
-from lbrm.rules import RULES
-from lbrm.split import TEST, VALIDATION
+from lbrm.core.beliefs import LeafBeliefs
+from lbrm.core.curve import sweep
+from lbrm.core.rules import RULES
+from lbrm.data.dataset import Dataset
+from lbrm.data.split import TEST, VALIDATION
 
 
 def one_curve() -> Iterator[Line]:

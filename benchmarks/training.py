@@ -11,11 +11,11 @@ from sklearn.linear_model import LogisticRegression
 
 import lbrm
 from benchmarks.measure import Line, seconds, tree_of, watched
-from lbrm.features import Features
-from lbrm.io.new_rows import NewRows
-from lbrm.parallel import Workers
-from lbrm.rules import RULES
-from lbrm.split import TEST, TRAIN, VALIDATION
+from lbrm.base.parallel import Workers
+from lbrm.core.rules import RULES
+from lbrm.data.features import Features
+from lbrm.data.split import TEST, TRAIN, VALIDATION
+from lbrm.studies.predictor import NewRows
 
 _ROWS, _COLUMNS, _WIDTHS = 90_212, 512, (4, 9, 9)
 

@@ -14,16 +14,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lbrm.api import compare, discover, load, predict, read, report, save, study
-    from lbrm.beliefs import Beliefs
-    from lbrm.dataset import Dataset
-    from lbrm.errors import InputError
+    from lbrm.base.errors import InputError
+    from lbrm.base.parallel import cluster
+    from lbrm.core.beliefs import Beliefs
+    from lbrm.core.hierarchy import Hierarchy
+    from lbrm.core.policy import Policy
+    from lbrm.core.rules import Rule, register
+    from lbrm.core.staircase import Staircase, descend
+    from lbrm.data.dataset import Dataset
     from lbrm.estimator import HierarchicalClassifier, LBRMClassifier, scorer
-    from lbrm.hierarchy import Hierarchy
-    from lbrm.parallel import cluster
-    from lbrm.policy import Policy
-    from lbrm.rules import Rule, register
-    from lbrm.staircase import Staircase, descend
-    from lbrm.studies import Study
+    from lbrm.studies.study import Study
 
 __all__ = [
     "Beliefs",
@@ -51,7 +51,15 @@ __all__ = [
 ]
 
 # Searched in this order, and imported on first use: scikit-learn alone takes a second.
-_HOMES = ("errors", "parallel", "staircase", "rules", "studies", "api", "estimator")
+_HOMES = (
+    "base.errors",
+    "base.parallel",
+    "core.staircase",
+    "core.rules",
+    "studies.study",
+    "api",
+    "estimator",
+)
 
 
 def __getattr__(name: str) -> Any:

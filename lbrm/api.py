@@ -10,21 +10,21 @@ import numpy as np
 import pandas as pd
 
 from lbrm.analysis.experiment import repeat
-from lbrm.dataset import Dataset
+from lbrm.base.errors import InputError, quote, suggest
+from lbrm.base.parallel import Progress, Workers
+from lbrm.core.policy import Policy
+from lbrm.data.dataset import Dataset
 from lbrm.discovery import result
 from lbrm.discovery.growth import Settings
-from lbrm.errors import InputError, quote, suggest
-from lbrm.io.files import atomic
-from lbrm.io.new_rows import NewRows
-from lbrm.io.samples import SAMPLES, read_sample
-from lbrm.io.source import Options, read_dataset
-from lbrm.io.study_file import read_study, write_study
-from lbrm.io.tables import read_labelled, read_table
 from lbrm.models import DEFAULT_MODEL
-from lbrm.parallel import Progress, Workers
-from lbrm.policy import Policy
+from lbrm.reading.files import atomic
+from lbrm.reading.samples import SAMPLES, read_sample
+from lbrm.reading.source import Options, read_dataset
+from lbrm.reading.tables.formats import read_labelled, read_table
 from lbrm.reporting import render_report
-from lbrm.studies import Study, build_study
+from lbrm.studies.file import read_study, write_study
+from lbrm.studies.predictor import NewRows
+from lbrm.studies.study import Study, build_study
 
 
 def read(

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lbrm.io.samples import SAMPLES
+from lbrm.reading.samples import SAMPLES
 from lbrm.ui import data, frame, show, source_form
 
 with frame.page("Data", "Your files stay in this session, on the machine that runs the app."):

@@ -7,7 +7,7 @@ import pytest
 
 import lbrm
 from lbrm.cli import main
-from lbrm.rules import RULES
+from lbrm.core.rules import RULES
 from tests.synthetic import products
 
 PROJECT = Path(__file__).parent.parent

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import lbrm
-from lbrm.beliefs import NodeBeliefs
+from lbrm.core.beliefs import NodeBeliefs
 
 PRODUCTS = [
     "Home > Kitchen > Pans",

@@ -6,9 +6,9 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 import lbrm
+from lbrm.data.split import TEST
 from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.result import LEARNERS
-from lbrm.split import TEST
 
 
 def planted(groups=4, each=4, rows=40):

@@ -5,9 +5,9 @@ import pytest
 from hiclass.metrics import f1
 
 import lbrm
-from lbrm.beliefs import LeafBeliefs
-from lbrm.metrics import score
-from lbrm.rules import RULES
+from lbrm.core.beliefs import LeafBeliefs
+from lbrm.core.metrics import score
+from lbrm.core.rules import RULES
 from tests.conftest import reference_file
 
 TREE = lbrm.Hierarchy.from_paths(

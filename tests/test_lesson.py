@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import lbrm
+from lbrm.explorer.scene import positions
+from lbrm.explorer.view import URL_NAMES, View
 from lbrm.lesson.challenges import CHALLENGES
 from lbrm.lesson.patient import NODE, expected_steps, patients
 from lbrm.lesson.steps import STEPS
-from lbrm.live.scene import positions
-from lbrm.live.view import URL_NAMES, View
 
 
 def test_the_patients_expected_steps():

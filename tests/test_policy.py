@@ -5,13 +5,13 @@ import pytest
 from scipy import stats
 
 import lbrm
-from lbrm.beliefs import LeafBeliefs
-from lbrm.dataset import Dataset, Imported
-from lbrm.features import Features
-from lbrm.metrics import score
-from lbrm.policy import lower_bound
-from lbrm.rules import RULES
-from lbrm.split import TEST, VALIDATION
+from lbrm.core.beliefs import LeafBeliefs
+from lbrm.core.metrics import score
+from lbrm.core.policy import lower_bound
+from lbrm.core.rules import RULES
+from lbrm.data.dataset import Dataset, Imported
+from lbrm.data.features import Features
+from lbrm.data.split import TEST, VALIDATION
 from tests.synthetic import PRODUCTS, imported, known_probabilities
 
 TREE = lbrm.Hierarchy.from_paths(PRODUCTS)

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import lbrm
-from lbrm.beliefs import LeafBeliefs
-from lbrm.curve import sweep
-from lbrm.metrics import score
-from lbrm.rules import RULES
+from lbrm.core.beliefs import LeafBeliefs
+from lbrm.core.curve import sweep
+from lbrm.core.metrics import score
+from lbrm.core.rules import RULES
 from tests import reference
 from tests.synthetic import (
     PRODUCTS,

@@ -3,9 +3,9 @@ import base64
 import numpy as np
 
 import lbrm
-from lbrm.live.scene import scene
-from lbrm.metrics import judge
-from lbrm.rules import RULES
+from lbrm.core.metrics import judge
+from lbrm.core.rules import RULES
+from lbrm.explorer.scene import scene
 from tests.synthetic import imported, known_probabilities, random_hierarchy
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from lbrm.metrics import judge
-from lbrm.policy import Policy
-from lbrm.split import HeldOut
-from lbrm.studies import Study
+from lbrm.core.metrics import judge
+from lbrm.core.policy import Policy
+from lbrm.data.split import HeldOut
+from lbrm.studies.study import Study
 
 #: Each kind of change, with what it means.
 CHANGES = {

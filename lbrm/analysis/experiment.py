@@ -10,17 +10,17 @@ import pandas as pd
 from scipy import special
 
 from lbrm.analysis.genetic import genetic_search
-from lbrm.arrays import Floats, Ints
-from lbrm.curve import sweep
-from lbrm.dataset import Dataset
-from lbrm.errors import InputError, count
-from lbrm.hierarchy import Hierarchy
-from lbrm.metrics import Totals, check_alpha, judge
-from lbrm.parallel import Workers
-from lbrm.rules import RULES, Rule, find_rule
-from lbrm.rules.local_risk import Lbrm
-from lbrm.staircase import Staircase
-from lbrm.studies import BEST_RULE, Study, build_study
+from lbrm.base.arrays import Floats, Ints
+from lbrm.base.errors import InputError, count
+from lbrm.base.parallel import Workers
+from lbrm.core.curve import sweep
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.metrics import Totals, check_alpha, judge
+from lbrm.core.rules import RULES, Rule, find_rule
+from lbrm.core.rules.local_risk import Lbrm
+from lbrm.core.staircase import Staircase
+from lbrm.data.dataset import Dataset
+from lbrm.studies.study import BEST_RULE, Study, build_study
 
 MOST_RUNS = 100
 BEST, UNCLEAR, WORSE = "best", "no clear difference", "worse"

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from lbrm.analysis.experiment import margin_of
-from lbrm.arrays import Ints, groups
-from lbrm.hierarchy import ROOT
-from lbrm.metrics import judge
-from lbrm.policy import Policy, lower_bound
-from lbrm.studies import Study
+from lbrm.base.arrays import Ints, groups
+from lbrm.core.hierarchy import ROOT
+from lbrm.core.metrics import judge
+from lbrm.core.policy import Policy, lower_bound
+from lbrm.studies.study import Study
 
 UNDER, MAYBE_UNDER = "clearly under", "under, within noise"
 _MOST_GROUPS = 30

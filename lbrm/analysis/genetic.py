@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lbrm.arrays import Floats
-from lbrm.evolution import evolve
-from lbrm.studies import Study
+from lbrm.base.arrays import Floats
+from lbrm.base.evolution import evolve
+from lbrm.studies.study import Study
 
 _POPULATION = 40
 _GENERATIONS = 40

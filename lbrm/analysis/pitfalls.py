@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from lbrm.arrays import Ints
-from lbrm.dataset import Dataset
-from lbrm.errors import note, quote
-from lbrm.split import TRAIN, Split
+from lbrm.base.arrays import Ints
+from lbrm.base.errors import note, quote
+from lbrm.data.dataset import Dataset
+from lbrm.data.split import TRAIN, Split
 
 FEW_ROWS = 10
 _LOOK_AT = 20_000  # rows, evenly spread, when looking for a column that gives the label away

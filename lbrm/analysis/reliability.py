@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from lbrm.metrics import judge
-from lbrm.studies import Study
+from lbrm.core.metrics import judge
+from lbrm.studies.study import Study
 
 _BINS = 10
 

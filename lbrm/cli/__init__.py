@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from lbrm.errors import InputError
+from lbrm.base.errors import InputError
 
 
 def main() -> None:

@@ -10,22 +10,22 @@ from lbrm import api
 from lbrm.analysis.experiment import readable, repeat, table_caption
 from lbrm.analysis.genetic import genetic_search
 from lbrm.analysis.pitfalls import pitfalls
+from lbrm.base.errors import InputError, quote_all
 from lbrm.cli import options, stop
 from lbrm.cli.output import show_json, show_pairs, show_table, tell, working
-from lbrm.dataset import Dataset
+from lbrm.core.metrics import check_alpha
+from lbrm.core.policy import Promise
+from lbrm.core.rules import find_rule
+from lbrm.core.rules.local_risk import Lbrm
+from lbrm.data.dataset import Dataset
 from lbrm.discovery import result
 from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.growth import Settings
-from lbrm.errors import InputError, quote_all
-from lbrm.io import export
-from lbrm.io.files import atomic
-from lbrm.io.new_rows import NewRows
-from lbrm.io.study_file import write_study
-from lbrm.metrics import check_alpha
-from lbrm.policy import Promise
-from lbrm.rules import find_rule
-from lbrm.rules.local_risk import Lbrm
-from lbrm.studies import BEST_RULE, build_study
+from lbrm.display import export
+from lbrm.reading.files import atomic
+from lbrm.studies.file import write_study
+from lbrm.studies.predictor import NewRows
+from lbrm.studies.study import BEST_RULE, build_study
 
 
 class _AppByDefault(click.Group):

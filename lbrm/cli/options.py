@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 import click
 
 from lbrm import api
-from lbrm.errors import InputError, within
-from lbrm.io.roles import FEATURE_ROLES
+from lbrm.base.errors import InputError, within
+from lbrm.base.parallel import cluster
 from lbrm.models import DEFAULT_MODEL, MODELS
-from lbrm.parallel import cluster
+from lbrm.reading.roles import FEATURE_ROLES
 
 Command: TypeAlias = Callable[..., Any]
 

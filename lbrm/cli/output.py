@@ -11,7 +11,7 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from lbrm.parallel import Workers
+from lbrm.base.parallel import Workers
 
 
 def _plain(text: object) -> str:

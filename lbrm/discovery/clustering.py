@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lbrm.arrays import Bools, Floats
+from lbrm.base.arrays import Bools, Floats
+from lbrm.base.evolution import evolve
 from lbrm.discovery.risk import Evidence
-from lbrm.evolution import evolve
 
 #: Each clustering, with a line on it.
 CLUSTERINGS = {

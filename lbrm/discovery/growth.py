@@ -8,14 +8,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from lbrm import limits
-from lbrm.arrays import Bools, Ints, Matrix
+from lbrm.base import limits
+from lbrm.base.arrays import Bools, Ints, Matrix
+from lbrm.base.errors import InputError, note, quote
+from lbrm.base.parallel import Workers
+from lbrm.core.hierarchy import ADDED_ROOT, Hierarchy
 from lbrm.discovery.clustering import CLUSTERINGS, Bounds, bayes_clusters, genetic_clusters
 from lbrm.discovery.risk import Evidence, random_subproblems, restrict
-from lbrm.errors import InputError, note, quote
-from lbrm.hierarchy import ADDED_ROOT, Hierarchy
 from lbrm.models.learners import Learner
-from lbrm.parallel import Workers
 
 MOST_CLASSES = 1_000
 _PROBES = 8

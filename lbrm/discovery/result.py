@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from lbrm import models
-from lbrm.arrays import Bools, Ints, Matrix
-from lbrm.dataset import Dataset
+from lbrm.base.arrays import Bools, Ints, Matrix
+from lbrm.base.errors import InputError, quote
+from lbrm.base.parallel import Workers
+from lbrm.core.hierarchy import ADDED_ROOT, ROOT, SEPARATOR, Hierarchy
+from lbrm.data.dataset import Dataset
+from lbrm.data.split import OPEN, TEST
 from lbrm.discovery.growth import Grown, Settings, grow
 from lbrm.discovery.risk import fit_classes, random_subproblems, restrict
-from lbrm.errors import InputError, quote
-from lbrm.hierarchy import ADDED_ROOT, ROOT, SEPARATOR, Hierarchy
 from lbrm.models.learners import Learner
-from lbrm.parallel import Workers
-from lbrm.split import OPEN, TEST
-from lbrm.studies import Study, build_study
+from lbrm.studies.study import Study, build_study
 
 #: Each learner, with a line on it.
 LEARNERS = {

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from lbrm.arrays import Bools, Floats, Ints, Matrix
+from lbrm.base.arrays import Bools, Floats, Ints, Matrix
 from lbrm.models.learners import Learner
 from lbrm.models.logistic import folds_of
 from lbrm.models.per_node import Router, fit_router

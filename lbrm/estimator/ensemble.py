@@ -9,13 +9,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lbrm import models
-from lbrm.arrays import Floats
+from lbrm.base.arrays import Floats
+from lbrm.base.parallel import Workers
+from lbrm.data.features import Features
 from lbrm.discovery.growth import Settings, grow
 from lbrm.estimator.stopping import seed_from
-from lbrm.features import Features
 from lbrm.models.per_node import NodeModel, fit_routers
-from lbrm.parallel import Workers
-from lbrm.studies import chunk_rows
+from lbrm.studies.study import chunk_rows
 
 
 class HierarchicalClassifier(ClassifierMixin, BaseEstimator):

@@ -14,17 +14,17 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from lbrm import api
-from lbrm.arrays import Floats, Ints
-from lbrm.beliefs import Beliefs
-from lbrm.errors import InputError, quote
-from lbrm.hierarchy import ROOT, Hierarchy
-from lbrm.io.labels import UNLABELLED, read_labels
-from lbrm.io.lookup import NodeLookup
-from lbrm.io.new_rows import NewRows
-from lbrm.io.table import from_frame
-from lbrm.metrics import Scores, score
+from lbrm.base.arrays import Floats, Ints
+from lbrm.base.errors import InputError, quote
+from lbrm.base.parallel import Workers
+from lbrm.core.beliefs import Beliefs
+from lbrm.core.hierarchy import ROOT, Hierarchy
+from lbrm.core.metrics import Scores, score
 from lbrm.models import DEFAULT_MODEL
-from lbrm.parallel import Workers
+from lbrm.reading.labels.lookup import NodeLookup
+from lbrm.reading.labels.nodes import UNLABELLED, read_labels
+from lbrm.reading.tables.table import from_frame
+from lbrm.studies.predictor import NewRows
 
 
 def seed_from(random_state: Any) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from lbrm import palette
-from lbrm.rules import RULES
+from lbrm.core.rules import RULES
+from lbrm.display import palette
 
 
 def figure(

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from lbrm import palette
 from lbrm.analysis.experiment import Experiment
 from lbrm.analysis.genetic import Search
+from lbrm.core.rules import RULES
+from lbrm.display import palette
 from lbrm.figures.canvas import diagonal, figure, rule_trace
-from lbrm.rules import RULES
 
 _METRICS = {"wtie": "Error (WTIE)", "hf": "Overlap (HF)"}
 _FEWEST_IN_A_BIN = 5

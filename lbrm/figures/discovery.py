@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from lbrm import palette
+from lbrm.display import palette
 from lbrm.figures.canvas import diagonal, figure, labels
 
 _CLEAR = "rgba(116,87,232,0.04)"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lbrm.hierarchy import ROOT
-from lbrm.metrics import alpha_from_costs
-from lbrm.policy import Policy
-from lbrm.studies import BEST_RULE, Study
+from lbrm.core.hierarchy import ROOT
+from lbrm.core.metrics import alpha_from_costs
+from lbrm.core.policy import Policy
+from lbrm.studies.study import BEST_RULE, Study
 
 _NEAR = 1.01  # an error within this factor of the least counts as the least
 

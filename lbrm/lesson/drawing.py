@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from lbrm.arrays import Floats, Ints
-from lbrm.beliefs import Beliefs
+from lbrm.base.arrays import Floats, Ints
+from lbrm.core.beliefs import Beliefs
+from lbrm.display.markup import Markup, join, tag
 from lbrm.lesson.patient import NODE, TREE
-from lbrm.markup import Markup, join, tag
 
 RIGHT, CAUTIOUS, WRONG, ACCENT, FAINT = (
     f"var(--{name})" for name in ("right", "cautious", "wrong", "accent", "faint")

@@ -4,12 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from lbrm.arrays import Floats, Ints
-from lbrm.beliefs import Beliefs, LeafBeliefs
-from lbrm.curve import Curve, sweep
-from lbrm.hierarchy import Hierarchy
-from lbrm.metrics import judge
-from lbrm.rules import RULES
+from lbrm.base.arrays import Floats, Ints
+from lbrm.core.beliefs import Beliefs, LeafBeliefs
+from lbrm.core.curve import Curve, sweep
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.metrics import judge
+from lbrm.core.rules import RULES
 
 TREE = Hierarchy.from_paths(
     [

@@ -9,7 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lbrm.explanation import risks_by_node, route
+from lbrm.core.explanation import risks_by_node, route
+from lbrm.core.metrics import Outcome, judge, score
+from lbrm.core.rules import RULES
+from lbrm.display.markup import Markup, join, table, tag
+from lbrm.display.palette import PAPER_RULES
 from lbrm.lesson import drawing
 from lbrm.lesson.drawing import ACCENT, CAUTIOUS, OUTCOME_COLOURS, RIGHT, WRONG
 from lbrm.lesson.patient import (
@@ -21,10 +25,6 @@ from lbrm.lesson.patient import (
     population,
     population_curve,
 )
-from lbrm.markup import Markup, join, table, tag
-from lbrm.metrics import Outcome, judge, score
-from lbrm.palette import PAPER_RULES
-from lbrm.rules import RULES
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lbrm import limits
-from lbrm.arrays import Ints
-from lbrm.errors import InputError, quote, suggest
-from lbrm.features import Features
-from lbrm.hierarchy import Hierarchy
+from lbrm.base import limits
+from lbrm.base.arrays import Ints
+from lbrm.base.errors import InputError, quote, suggest
+from lbrm.base.parallel import Workers
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.features import Features
 from lbrm.models import learners, logistic
 from lbrm.models.encoder import Encoder
 from lbrm.models.model import Model
 from lbrm.models.per_node import NodeModel, fit_routers
-from lbrm.parallel import Workers
 
 DEFAULT_MODEL = "linear"
 #: The models that users choose among, with a line on each.

@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import optimize, sparse, special
 
-from lbrm.arrays import Floats, Ints, Matrix
-from lbrm.features import Features
-from lbrm.hierarchy import Hierarchy
+from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm.base.parallel import Workers
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.features import Features
 from lbrm.models import logistic, members
 from lbrm.models.blend import BlendModel, Member, branch_scores
 from lbrm.models.encoder import Encoder, Vocabulary, side_by_side
 from lbrm.models.per_node import fit_routers
-from lbrm.parallel import Workers
 
 _FOLDS = 4
 _ONE_FOLD_ABOVE = 12_000  # rows

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from lbrm.arrays import Floats, Ints, Matrix
-from lbrm.features import Features
-from lbrm.hierarchy import Hierarchy
+from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.features import Features
 from lbrm.models.classifiers import Forest, Linear, Network, Waves
 from lbrm.models.encoder import Categories, Encoder, Vocabulary, side_by_side
 from lbrm.models.model import Model

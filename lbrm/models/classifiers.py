@@ -6,9 +6,9 @@ from typing import Any, Protocol, Self
 import numpy as np
 from scipy import sparse, special
 
-from lbrm import limits
-from lbrm.arrays import Floats, Ints, Matrix
-from lbrm.features import dense
+from lbrm.base import limits
+from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm.data.features import dense
 
 
 class Classifier(Protocol):

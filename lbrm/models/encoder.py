@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.arrays import Floats, Ints, Matrix
-from lbrm.features import Features, dense
+from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm.data.features import Features, dense
 
 _MOST_CATEGORIES = 2_000
 _MOST_TERMS = 60_000

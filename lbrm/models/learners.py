@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lbrm.arrays import Floats, Ints, Matrix
+from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.models.classifiers import Classifier, Foreign, Forest, Linear, inputs_for
 
 Learner: TypeAlias = Callable[[Matrix, Floats, int], Classifier]

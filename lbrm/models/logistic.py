@@ -8,7 +8,7 @@ solver to scikit-learn's result.
 import numpy as np
 from scipy import sparse
 
-from lbrm.arrays import Floats, Ints, Matrix
+from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.models.classifiers import Linear
 
 _FOLDS = 3

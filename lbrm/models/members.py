@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
 from sklearn.tree import ExtraTreeClassifier
 
-from lbrm.arrays import Ints, Matrix
+from lbrm.base.arrays import Ints, Matrix
 from lbrm.models.classifiers import Forest, Linear, Network, Waves, linear_from, waves_of
 
 _TREES = 150

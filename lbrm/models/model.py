@@ -7,11 +7,11 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from lbrm.arrays import Floats
-from lbrm.beliefs import Beliefs, LeafBeliefs, NodeBeliefs
-from lbrm.errors import InputError, quote
-from lbrm.features import Features, dense
-from lbrm.hierarchy import Hierarchy
+from lbrm.base.arrays import Floats
+from lbrm.base.errors import InputError, quote
+from lbrm.core.beliefs import Beliefs, LeafBeliefs, NodeBeliefs
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.features import Features, dense
 from lbrm.models.encoder import Categories
 
 

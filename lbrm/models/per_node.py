@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from lbrm.arrays import Floats, Ints, Matrix, groups
-from lbrm.beliefs import Beliefs, NodeBeliefs
-from lbrm.features import Features
-from lbrm.hierarchy import Hierarchy
+from lbrm.base.arrays import Floats, Ints, Matrix, groups
+from lbrm.base.parallel import Workers
+from lbrm.core.beliefs import Beliefs, NodeBeliefs
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.features import Features
 from lbrm.models.classifiers import Classifier, Constant
 from lbrm.models.encoder import Categories, Encoder
 from lbrm.models.learners import Learner
 from lbrm.models.model import Model
-from lbrm.parallel import Workers
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from lbrm import palette
 from lbrm.analysis.failures import UNDER, readable_groups
-from lbrm.errors import count
-from lbrm.markup import Markup, join, table, tag
-from lbrm.metrics import Scores
-from lbrm.policy import Policy
-from lbrm.studies import Study
+from lbrm.base.errors import count
+from lbrm.core.metrics import Scores
+from lbrm.core.policy import Policy
+from lbrm.display import palette
+from lbrm.display.markup import Markup, join, table, tag
+from lbrm.studies.study import Study
 
 _OUTCOMES = ("named exactly", "true, but broader", "wrong")
 _MOST_GROUPS = 100

@@ -8,17 +8,17 @@ from dataclasses import asdict, replace
 import numpy as np
 import pandas as pd
 
-from lbrm import web
 from lbrm.analysis import failures
-from lbrm.errors import count
-from lbrm.live import rows
-from lbrm.live.scene import rules_with, scene
-from lbrm.live.view import View
-from lbrm.markup import Markup, bullets, join, table, tag
-from lbrm.policy import Policy
+from lbrm.base.errors import count
+from lbrm.core.policy import Policy
+from lbrm.core.rules import RULES
+from lbrm.display import assets
+from lbrm.display.markup import Markup, bullets, join, table, tag
+from lbrm.explorer import rows
+from lbrm.explorer.scene import rules_with, scene
+from lbrm.explorer.view import View
 from lbrm.reporting import decision
-from lbrm.rules import RULES
-from lbrm.studies import Study
+from lbrm.studies.study import Study
 
 _EXAMPLES = {
     "rescued": "Rescued from a wrong guess",
@@ -33,14 +33,19 @@ _ALL_RULES_UP_TO = 20_000  # test rows; past that, every rule's tree would make 
 def render_report(study: Study, policy: Policy) -> str:
     card, target = study.dataset.card, decision.default_target(study, policy)
     title, examples = f"{card.name}: how specific to be", _examples(study, policy)
-    script = web.script("in-report.js")
+    script = assets.script("reporting/in-report.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     allowed = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     head = join(
         Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width">'),
         Markup(f'<meta http-equiv="Content-Security-Policy" content="{allowed}">'),
         tag("title", title),
-        tag("style", Markup(web.styles("prose.css", "explorer.css", "report.css"))),
+        tag(
+            "style",
+            Markup(
+                assets.styles("display/prose.css", "explorer/explorer.css", "reporting/report.css")
+            ),
+        ),
     )
     findings = _prose(
         tag("h1", title),

@@ -5,10 +5,10 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from lbrm.errors import InputError, quote
+from lbrm.base.errors import InputError, quote
+from lbrm.explorer.view import URL_NAMES, View
 from lbrm.lesson.challenges import CHALLENGES
-from lbrm.live.view import URL_NAMES, View
-from lbrm.studies import Study
+from lbrm.studies.study import Study
 from lbrm.ui import show
 from lbrm.ui.session import OWN, session
 

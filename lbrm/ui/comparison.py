@@ -9,13 +9,13 @@ from lbrm.analysis import failures
 from lbrm.analysis.experiment import MOST_RUNS, UNCLEAR, Experiment, readable, repeat, table_caption
 from lbrm.analysis.genetic import genetic_search, paper_bounds
 from lbrm.analysis.reliability import reliability
-from lbrm.errors import count
+from lbrm.base.errors import count
+from lbrm.base.parallel import Workers
+from lbrm.core.rules import RULES
+from lbrm.display.markup import tag
 from lbrm.figures import comparison as figures
-from lbrm.markup import tag
 from lbrm.models import MODELS
-from lbrm.parallel import Workers
-from lbrm.rules import RULES
-from lbrm.studies import Study
+from lbrm.studies.study import Study
 from lbrm.ui import show, waiting
 from lbrm.ui.session import session
 

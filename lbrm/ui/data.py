@@ -7,17 +7,17 @@ import pandas as pd
 import streamlit as st
 
 from lbrm.analysis.pitfalls import pitfalls
-from lbrm.dataset import Dataset
-from lbrm.errors import count
-from lbrm.io import export
-from lbrm.io.examples import EXAMPLES
-from lbrm.io.files import File
-from lbrm.io.study_file import contents, read_study
-from lbrm.io.table import Table, cell_text
-from lbrm.markup import tag
+from lbrm.base.errors import count
+from lbrm.data.dataset import Dataset
+from lbrm.data.split import PARTS
+from lbrm.display import export
+from lbrm.display.markup import tag
 from lbrm.models import MODELS
-from lbrm.split import PARTS
-from lbrm.ui import frame, shelf, show, waiting
+from lbrm.reading.files import File
+from lbrm.reading.tables.table import Table, cell_text
+from lbrm.studies.file import contents, read_study
+from lbrm.ui import frame, sample_cache, show, waiting
+from lbrm.ui.examples import EXAMPLES
 from lbrm.ui.session import session
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_NODES = 5, 30, 300
@@ -105,7 +105,7 @@ def train(dataset: Dataset) -> None:
         }
         buttons["Discover"] = can_discover and st.button("Train, then discover a hierarchy")
     for page in filter(buttons.get, buttons):
-        waiting.start("train", partial(shelf.trained, dataset, model, seed, split))
+        waiting.start("train", partial(sample_cache.trained, dataset, model, seed, split))
         session().results["training"] = (dataset, model, seed), page
     inputs, page = session().results.get("training", (None, ""))
     if inputs != (dataset, model, seed):  # the form has changed since

@@ -7,12 +7,12 @@ from typing import Any
 import streamlit as st
 
 from lbrm.analysis import failures
-from lbrm.io.study_file import contents, write_study
-from lbrm.metrics import alpha_from_costs
-from lbrm.policy import Policy
+from lbrm.core.metrics import alpha_from_costs
+from lbrm.core.policy import Policy
+from lbrm.core.rules import RULES
 from lbrm.reporting import decision, render_report
-from lbrm.rules import RULES
-from lbrm.studies import BEST_RULE, Study
+from lbrm.studies.file import contents, write_study
+from lbrm.studies.study import BEST_RULE, Study
 from lbrm.ui import frame, show
 from lbrm.ui.session import session
 

@@ -6,15 +6,15 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from lbrm.base.errors import count
+from lbrm.base.parallel import Workers
 from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.growth import Settings
 from lbrm.discovery.result import LEARNERS, Discovery, discover
-from lbrm.errors import count
+from lbrm.display import export
+from lbrm.display.markup import tag
 from lbrm.figures import discovery as figures
-from lbrm.io import export
-from lbrm.markup import tag
-from lbrm.parallel import Workers
-from lbrm.studies import Study
+from lbrm.studies.study import Study
 from lbrm.ui import frame, show, waiting
 from lbrm.ui.session import session
 

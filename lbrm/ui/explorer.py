@@ -1,4 +1,4 @@
-"""The live explorer as a Streamlit component; ``lbrm/web/in-app.js`` is its other half."""
+"""The live explorer as a Streamlit component; ``in-app.js`` is its other half."""
 
 import json
 import secrets
@@ -7,14 +7,14 @@ from typing import Any
 
 import streamlit as st
 
-from lbrm import web
+from lbrm.core.policy import Policy
+from lbrm.core.rules import RULES
+from lbrm.display import assets
+from lbrm.explorer import rows
+from lbrm.explorer.scene import rules_with, scene
+from lbrm.explorer.view import View
 from lbrm.lesson.challenges import CHALLENGES
-from lbrm.live import rows
-from lbrm.live.scene import rules_with, scene
-from lbrm.live.view import View
-from lbrm.policy import Policy
-from lbrm.rules import RULES
-from lbrm.studies import Study
+from lbrm.studies.study import Study
 from lbrm.ui import address, frame, show, waiting
 from lbrm.ui.session import session
 
@@ -47,7 +47,10 @@ class _Scene:
 def draw(study: Study) -> None:
     # Registered once a page run, and not in the fragment, which runs at every release of a slider.
     component = st.components.v2.component(
-        "explorer", css=web.styles("explorer.css"), js=web.script("in-app.js"), isolate_styles=False
+        "explorer",
+        css=assets.styles("explorer/explorer.css"),
+        js=assets.script("ui/in-app.js"),
+        isolate_styles=False,
     )
     _live(study, component)
 

@@ -7,14 +7,14 @@ from functools import partial
 
 import streamlit as st
 
-from lbrm import web
-from lbrm.errors import InputError, quote
-from lbrm.io.samples import SAMPLES, sample_card
-from lbrm.markup import tag
+from lbrm.base.errors import InputError, quote
+from lbrm.base.parallel import Workers
+from lbrm.display import assets
+from lbrm.display.markup import tag
 from lbrm.models import DEFAULT_MODEL, MODELS, check_model
-from lbrm.parallel import Workers
-from lbrm.studies import Study
-from lbrm.ui import address, shelf, show, waiting
+from lbrm.reading.samples import SAMPLES, sample_card
+from lbrm.studies.study import Study
+from lbrm.ui import address, sample_cache, show, waiting
 from lbrm.ui.session import OWN, Choice, session
 
 #: Each page's file, and the question that it answers.
@@ -34,7 +34,7 @@ def page(name: str, purpose: str = "") -> Iterator[None]:
     """Without a ``purpose``, the line beside the heading gives the data's task."""
     state = session()
     st.set_page_config(f"{name} · LBRM Explorer", layout="wide")
-    st.html(f"<style>{web.styles('prose.css', 'app.css')}</style>")
+    st.html(f"<style>{assets.styles('display/prose.css', 'ui/app.css')}</style>")
     # The URL is read on arrival only: after that, the page is ahead of it.
     if state.page != name:
         state.page, state.arrival = name, st.query_params.to_dict()
@@ -161,7 +161,7 @@ def study() -> Study:
                 waiting.start("study", partial(_retrained, state.own, choice.model))
             state.adopt(waiting.outcome("study", go_back))
         elif choice != state.loaded:
-            state.jobs["study"] = shelf.sample_job(choice.source, choice.model, state)
+            state.jobs["study"] = sample_cache.sample_job(choice.source, choice.model, state)
             state.show(waiting.outcome("study", go_back), choice)
         assert state.study
         address.read_view(state.study)
@@ -173,4 +173,4 @@ def study() -> Study:
 def _retrained(own: Study, model: str, workers: Workers) -> Study:
     if model == own.model_name:
         return own
-    return shelf.trained(own.dataset, model, own.seed, own.split, workers)
+    return sample_cache.trained(own.dataset, model, own.seed, own.split, workers)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 from weakref import WeakSet
 
-from lbrm.parallel import Workers
+from lbrm.base.parallel import Workers
 
 T = TypeVar("T")
 

@@ -3,18 +3,18 @@
 import sys
 import threading
 
-from lbrm.errors import InputError
-from lbrm.io.samples import HOME, SAMPLES
+from lbrm.base.errors import InputError
 from lbrm.models import DEFAULT_MODEL
-from lbrm.studies import Study
-from lbrm.ui import shelf
+from lbrm.reading.samples import HOME, SAMPLES
+from lbrm.studies.study import Study
+from lbrm.ui import sample_cache
 
 
 def launch(study: Study | None, host: str, port: int | None) -> None:
     """In this process, so that a study and rules loaded with ``--plugin`` reach the pages."""
-    shelf.opening_study = study
+    sample_cache.opening_study = study
     if study is None:  # trains while Streamlit starts and the browser loads
-        shelf.sample_job(SAMPLES[0], DEFAULT_MODEL, threading.main_thread())
+        sample_cache.sample_job(SAMPLES[0], DEFAULT_MODEL, threading.main_thread())
     from streamlit.web import cli
 
     flags = [f"--server.address={host}", f"--browser.serverAddress={host}"]

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from lbrm import web
-from lbrm.errors import InputError, quote
+from lbrm.base.errors import InputError, quote
+from lbrm.display import assets
+from lbrm.display.markup import tag
 from lbrm.lesson.challenges import CHALLENGES
 from lbrm.lesson.steps import STEPS, Step, flipbook
-from lbrm.markup import tag
 from lbrm.models import DEFAULT_MODEL
 from lbrm.ui import address, frame, show
 from lbrm.ui.session import session
@@ -51,7 +51,10 @@ def choose_step() -> Step | None:
 
 def teach(step: Step) -> None:
     component = st.components.v2.component(
-        "flipbook", css=web.styles("lesson.css"), js=web.script("flipbook.js"), isolate_styles=False
+        "flipbook",
+        css=assets.styles("lesson/lesson.css"),
+        js=assets.script("lesson/flipbook.js"),
+        isolate_styles=False,
     )
     story, pictures = st.columns([3, 7], gap="medium")
     with story.container(key="story"):

@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from lbrm.io.files import File
-from lbrm.io.samples import SAMPLES
-from lbrm.live.view import View
+from lbrm.core.policy import Policy
+from lbrm.explorer.view import View
 from lbrm.models import DEFAULT_MODEL
-from lbrm.policy import Policy
-from lbrm.studies import Study
-from lbrm.ui import shelf
+from lbrm.reading.files import File
+from lbrm.reading.samples import SAMPLES
+from lbrm.studies.study import Study
+from lbrm.ui import sample_cache
 from lbrm.ui.jobs import Job
 
 T = TypeVar("T")
@@ -100,6 +100,6 @@ class Session:
 def session() -> Session:
     if "session" not in st.session_state:
         st.session_state.session = Session()
-        if shelf.opening_study:
-            st.session_state.session.adopt(shelf.opening_study)
+        if sample_cache.opening_study:
+            st.session_state.session.adopt(sample_cache.opening_study)
     return st.session_state.session

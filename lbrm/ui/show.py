@@ -9,10 +9,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from lbrm import markup
-from lbrm.errors import InputError
-from lbrm.io import export
-from lbrm.io.files import File
+from lbrm.base.errors import InputError
+from lbrm.display import export, markup
+from lbrm.reading.files import File
 from lbrm.ui.session import session
 
 # Streamlit turns these into links, emoji and arrows even when they are escaped, but not in code.

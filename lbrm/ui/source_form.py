@@ -6,14 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from lbrm.dataset import Dataset
-from lbrm.errors import InputError, count, quote_all
-from lbrm.io.files import File
-from lbrm.io.roles import FEATURE_ROLES, propose_role, propose_roles
-from lbrm.io.samples import sample_card, sample_source
-from lbrm.io.source import Options, read_dataset
-from lbrm.io.table import Table
-from lbrm.io.tables import read_table
+from lbrm.base.errors import InputError, count, quote_all
+from lbrm.data.dataset import Dataset
+from lbrm.reading.files import File
+from lbrm.reading.roles import FEATURE_ROLES, propose_role, propose_roles
+from lbrm.reading.samples import sample_card, sample_source
+from lbrm.reading.source import Options, read_dataset
+from lbrm.reading.tables.formats import read_table
+from lbrm.reading.tables.table import Table
 from lbrm.ui import show
 from lbrm.ui.session import session
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from lbrm.parallel import Workers
+from lbrm.base.parallel import Workers
 from lbrm.ui import show
 from lbrm.ui.jobs import Job
 from lbrm.ui.session import session

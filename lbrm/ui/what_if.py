@@ -8,14 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from lbrm.analysis.changes import CHANGES, changes
-from lbrm.errors import count
-from lbrm.explanation import Explanation, explain
-from lbrm.io.files import File
-from lbrm.io.new_rows import NewRows
-from lbrm.markup import tag
-from lbrm.parallel import Workers
-from lbrm.policy import Policy
-from lbrm.studies import Study
+from lbrm.base.errors import count
+from lbrm.base.parallel import Workers
+from lbrm.core.explanation import Explanation, explain
+from lbrm.core.policy import Policy
+from lbrm.display.markup import tag
+from lbrm.reading.files import File
+from lbrm.studies.predictor import NewRows
+from lbrm.studies.study import Study
 from lbrm.ui import show, waiting
 from lbrm.ui.session import session
 

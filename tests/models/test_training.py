@@ -13,11 +13,11 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 import lbrm
-from lbrm import limits
+from lbrm.base import limits
+from lbrm.core.rules import RULES
+from lbrm.data.split import TEST
 from lbrm.models import MODELS, learners, logistic
 from lbrm.models.classifiers import Forest
-from lbrm.rules import RULES
-from lbrm.split import TEST
 from tests.synthetic import PRODUCTS, products
 
 

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from lbrm.ui import shelf
+from lbrm.ui import sample_cache
 from lbrm.ui.jobs import AbandonedError, Job
 
 
@@ -37,11 +37,11 @@ def test_work_goes_on_while_anyone_wants_it_and_no_longer():
     assert not job.join(first)
 
 
-def test_the_shelf_shares_studies_and_forgets_old_ones(monkeypatch):
-    monkeypatch.setattr(shelf, "_kept", {})
-    monkeypatch.setattr(shelf, "_train", lambda *_: object())
-    first = shelf.sample_job("foods", "linear", visitor := Visitor())
-    assert shelf.sample_job("foods", "linear", visitor) is first
+def test_the_cache_shares_studies_and_forgets_old_ones(monkeypatch):
+    monkeypatch.setattr(sample_cache, "_kept", {})
+    monkeypatch.setattr(sample_cache, "_train", lambda *_: object())
+    first = sample_cache.sample_job("foods", "linear", visitor := Visitor())
+    assert sample_cache.sample_job("foods", "linear", visitor) is first
     for other in range(10):
-        shelf.sample_job(str(other), "linear", visitor)
-    assert shelf.sample_job("foods", "linear", visitor) is not first
+        sample_cache.sample_job(str(other), "linear", visitor)
+    assert sample_cache.sample_job("foods", "linear", visitor) is not first

@@ -1,0 +1,1 @@
+"""What any part may need: errors, limits, array types, and running tasks."""

@@ -1,0 +1,1 @@
+"""From probabilities to answers and their scores. Arrays go in, and arrays come out."""

@@ -1,0 +1,172 @@
+"""What a model believes about some rows, at every node of the hierarchy."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from lbrm.base.arrays import Floats, Ints, groups
+from lbrm.core.hierarchy import ROOT, Hierarchy
+
+#: From a node and row numbers to weights for its children, rows × children.
+ChildWeights: TypeAlias = Callable[[int, Ints], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Descent:
+    """Each row's walk from the root to a leaf, always to the likeliest child.
+
+    A row that has reached its leaf stays there, with probability 1 and no entropy.
+    """
+
+    nodes: Ints  # rows × (depth + 1)
+    probability: Floats  # rows × depth; p = P(u) / P(v)
+    entropy: Floats  # rows × depth; H, equation (5)
+    gain: Floats  # rows × depth; G, equation (6)
+
+
+class Beliefs(ABC):
+    """Probabilities for a batch of rows. No row's values depend on the other rows."""
+
+    def __init__(self, hierarchy: Hierarchy, rows: int) -> None:
+        self.hierarchy = hierarchy
+        self._rows = rows
+
+    def __len__(self) -> int:
+        return self._rows
+
+    @property
+    @abstractmethod
+    def mass(self) -> Floats:
+        """P(v), the probability that a node holds the truth; rows × nodes."""
+
+    @property
+    @abstractmethod
+    def reach(self) -> Floats:
+        """The probability of arriving at a node. On a tree it equals `mass`."""
+
+    @abstractmethod
+    def _child_weights(self, node: int, rows: Ints) -> Floats: ...
+
+    def children(self, node: int, rows: Ints) -> Floats:
+        """p(child | node) for some rows; rows × children. Even, where the node has no chance."""
+        weights = np.array(self._child_weights(node, rows), dtype=np.float64, order="C")
+        total = weights.sum(axis=1, keepdims=True)
+        even = np.full_like(weights, 1 / weights.shape[1])
+        return np.divide(weights, total, out=even, where=total > 0)
+
+    def child_shares(self, node: int, rows: Ints) -> Floats:
+        """P(child) / P(node). In a DAG these can sum to more than 1."""
+        if self.hierarchy.is_tree:
+            return self.children(node, rows)
+        below = self.mass[np.ix_(rows, self.hierarchy.children[node])]
+        return below / np.maximum(self.mass[rows, node], np.finfo(float).tiny)[:, None]
+
+    @cached_property
+    def leaves(self) -> Floats:
+        """Each leaf's probability; rows × leaves."""
+        return self.mass[:, self.hierarchy.leaves]
+
+    def probability(self, nodes: Ints) -> Floats:
+        """P(v) of one node a row."""
+        return self.mass[np.arange(len(self)), nodes]
+
+    @cached_property
+    def descent(self) -> Descent:
+        tree = self.hierarchy
+        nodes = np.full((len(self), tree.depth + 1), ROOT, dtype=np.int32)
+        probability = np.ones((len(self), tree.depth))
+        entropy = np.zeros_like(probability)
+        for step in range(tree.depth):
+            nodes[:, step + 1] = nodes[:, step]
+            for node, rows in groups(nodes[:, step]):
+                if tree.is_leaf[node]:
+                    continue
+                choice = self.children(node, rows)
+                shares = choice if tree.is_tree else self.child_shares(node, rows)
+                best = shares.argmax(axis=1)
+                nodes[rows, step + 1] = tree.children[node][best]
+                probability[rows, step] = shares[np.arange(len(rows)), best]
+                logs = np.log(choice, out=np.zeros_like(choice), where=choice > 0)
+                entropy[rows, step] = 0.0 - (choice * logs).sum(axis=1)
+        counts = tree.leaf_counts[nodes]
+        return Descent(nodes, probability, entropy, np.log(counts[:, :-1] / counts[:, 1:]))
+
+    def _sum_upwards(self, leaves: Floats) -> Floats:
+        """P(v) from leaves × rows. Nodes with the same leaves get exactly the same value."""
+        mass = self.hierarchy.leaf_sets @ leaves
+        mass /= mass[ROOT].copy()
+        return mass.T
+
+
+class LeafBeliefs(Beliefs):
+    """Beliefs from one probability a leaf (rows × leaves), summed upwards."""
+
+    def __init__(self, hierarchy: Hierarchy, probabilities: Floats) -> None:
+        super().__init__(hierarchy, len(probabilities))
+        self._given = probabilities
+
+    @cached_property
+    def mass(self) -> Floats:
+        return self._sum_upwards(np.array(self._given.T, dtype=np.float64, order="C"))
+
+    @cached_property
+    def reach(self) -> Floats:
+        tree = self.hierarchy
+        if tree.is_tree:
+            return self.mass
+        reach = np.array(self.mass.T * tree.is_leaf[:, None], order="C")
+        for node in range(len(tree) - 1, ROOT, -1):
+            above = list(tree.parents[node])
+            reach[above] += reach[node] / len(above)
+        return reach.T
+
+    def _child_weights(self, node: int, rows: Ints) -> Floats:
+        below = self.hierarchy.children[node]
+        parent_counts = [len(self.hierarchy.parents[child]) for child in below]
+        return self.reach[np.ix_(rows, below)] / parent_counts
+
+
+class NodeBeliefs(Beliefs):
+    """Beliefs from a classifier at each node, which is asked only about the rows that need it."""
+
+    def __init__(self, hierarchy: Hierarchy, rows: int, weights: ChildWeights) -> None:
+        super().__init__(hierarchy, rows)
+        self._weights = weights
+
+    @classmethod
+    def from_edges(cls, hierarchy: Hierarchy, edges: Floats) -> "NodeBeliefs":
+        """From p(child | node) for every edge; rows × edges."""
+        first = hierarchy.first_edge
+        return cls(hierarchy, len(edges), lambda v, rows: edges[rows, first[v] : first[v + 1]])
+
+    def _child_weights(self, node: int, rows: Ints) -> Floats:
+        return self._weights(node, rows)
+
+    @cached_property
+    def reach(self) -> Floats:
+        rows = np.arange(len(self))
+        reach = np.zeros((len(self.hierarchy), len(self)))
+        reach[ROOT] = 1
+        for node, below in enumerate(self.hierarchy.children):
+            if len(below):
+                reach[below] += reach[node] * self.children(node, rows).T
+        return reach.T
+
+    @cached_property
+    def mass(self) -> Floats:
+        if self.hierarchy.is_tree:
+            return self.reach
+        return self._sum_upwards(self.reach.T[self.hierarchy.leaves])
+
+    def probability(self, nodes: Ints) -> Floats:
+        # On a tree, an answer on the row's own descent needs no classifier off that path.
+        if self.hierarchy.is_tree:
+            rows, levels = np.arange(len(self)), self.hierarchy.levels[nodes]
+            if (self.descent.nodes[rows, levels] == nodes).all():
+                steps = np.column_stack([np.ones(len(self)), self.descent.probability])
+                return steps.cumprod(axis=1)[rows, levels]
+        return super().probability(nodes)

@@ -1,0 +1,100 @@
+"""Why a row got its answer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lbrm.base.arrays import Ints, groups
+from lbrm.core.beliefs import Beliefs
+from lbrm.core.policy import Policy
+from lbrm.core.rules import Rule
+
+
+@dataclass(frozen=True)
+class Step:
+    """One node on the way to an answer."""
+
+    node: str
+    #: P(v): the probability that this node holds the truth.
+    probability: float
+    #: Each child's name and its share of that probability, likeliest first.
+    children: tuple[tuple[str, float], ...]
+    #: R^M, before λ weighs it, and R^G; None for rules that do not weigh risks.
+    precipitance_risk: float | None
+    conservative_risk: float | None
+    stops: bool
+
+
+@dataclass(frozen=True)
+class Explanation:
+    answer: str
+    probability: float
+    reason: str
+    steps: tuple[Step, ...]
+
+
+def reasons(rule: Rule, beliefs: Beliefs, answers: Ints) -> Any:
+    """A sentence for each row on why it ends at its answer."""
+    tree = beliefs.hierarchy
+    sentences = np.empty(len(answers), dtype=object)
+    sentences[:] = "It goes all the way to a leaf: nothing on the way made the rule stop."
+    stopped = np.flatnonzero(~tree.is_leaf[answers])
+    for node, among in groups(answers[stopped]):
+        rows = stopped[among]
+        names = [tree.names[child] for child in tree.children[node]]
+        shares = beliefs.child_shares(node, rows)
+        likeliest = np.argsort(-shares, axis=1, kind="stable")[:, :2]
+        percents = (100 * np.take_along_axis(shares, likeliest, axis=1)).round().astype(int)
+        opening = f"It stops at {tree.names[node]} because {rule.stops_because}. Next would be "
+        sentences[rows] = [
+            opening + " or ".join([f"{names[c]} ({p}%)" for c, p in zip(*row, strict=True)]) + "."
+            for row in zip(likeliest.tolist(), percents.tolist(), strict=True)
+        ]
+    return sentences
+
+
+def route(beliefs: Beliefs, answer: int) -> list[int]:
+    """The nodes from the root to the first row's answer: along its descent, where it lies on it."""
+    walk: list[int] = beliefs.descent.nodes[0].tolist()
+    return walk[: walk.index(answer) + 1] if answer in walk else beliefs.hierarchy.lineage(answer)
+
+
+def likeliest_children(beliefs: Beliefs, node: int) -> list[tuple[int, float]]:
+    """For the first row, a node's children and their shares, likeliest first."""
+    below = beliefs.hierarchy.children[node]
+    if not len(below):
+        return []
+    shares = beliefs.child_shares(node, np.array([0]))[0]
+    return [(int(below[at]), float(shares[at])) for at in np.argsort(-shares, kind="stable")]
+
+
+def risks_by_node(rule: Rule, beliefs: Beliefs) -> dict[int, tuple[float, float]]:
+    """For the first row, the two risks at each inner node of its descent."""
+    risks = rule.risks(beliefs)
+    if risks is None:
+        return {}
+    return {
+        int(node): (float(risks[0][0, step]), float(risks[1][0, step]))
+        for step, node in enumerate(beliefs.descent.nodes[0, :-1])
+        if not beliefs.hierarchy.is_leaf[node]
+    }
+
+
+def explain(policy: Policy, beliefs: Beliefs) -> Explanation:
+    """For the beliefs of one row."""
+    tree, answers = beliefs.hierarchy, policy.answers(beliefs)
+    risks = risks_by_node(policy.rule, beliefs)
+    steps = tuple(
+        Step(
+            tree.paths[node],
+            float(beliefs.mass[0, node]),
+            tuple((tree.names[child], share) for child, share in likeliest_children(beliefs, node)),
+            risks[node][0] if node in risks else None,
+            risks[node][1] if node in risks else None,
+            stops=bool(node == answers[0]),
+        )
+        for node in route(beliefs, int(answers[0]))
+    )
+    reason = reasons(policy.rule, beliefs, answers)[0]
+    return Explanation(steps[-1].node, steps[-1].probability, reason, steps)

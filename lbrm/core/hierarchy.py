@@ -1,0 +1,236 @@
+"""The class hierarchy: a rooted DAG whose nodes are topologically ordered integers."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from lbrm.base import limits
+from lbrm.base.arrays import Ints, Matrix
+from lbrm.base.errors import InputError, quote
+
+ROOT = 0
+ADDED_ROOT = "All"
+SEPARATOR = " > "
+_SMALLER = "Keep only the part of the hierarchy that the labels use."
+
+
+@dataclass(frozen=True, repr=False)
+class Hierarchy:
+    """Classes and the broader classes above them. A tree is the usual case.
+
+    Node 0 is the root, and every node comes after its parents.
+
+    >>> tree = Hierarchy.from_paths(["Meat > Beef", "Meat > Lamb", "Fish"])
+    >>> tree.names
+    ('All', 'Meat', 'Beef', 'Lamb', 'Fish')
+    >>> tree.paths[3]
+    'Meat > Lamb'
+    """
+
+    names: tuple[str, ...]
+    parents: tuple[tuple[int, ...], ...]
+    #: The id that the source gave each node, or "".
+    ids: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        limits.at_most(len(self), limits.NODES, "nodes", _SMALLER)
+        ordered = all(
+            bool(above) == (node != ROOT) and all(0 <= parent < node for parent in above)
+            for node, above in enumerate(self.parents)
+        )
+        if not (ordered and 0 < len(self.names) == len(self.parents) == len(self.ids)):
+            raise InputError("a hierarchy starts at its root, and lists parents before children.")
+        limits.at_most(self.depth, limits.DEPTH, "levels", _SMALLER)
+
+    @classmethod
+    def from_paths(cls, paths: Iterable[str | Sequence[str]]) -> Self:
+        """A tree from paths, each a sequence of names or names joined by `` > ``."""
+        return cls.from_named_paths((path, "") for path in paths)
+
+    @classmethod
+    def from_named_paths(cls, paths: Iterable[tuple[str | Sequence[str], str]]) -> Self:
+        """As `from_paths`, from pairs of a path and the id of its last node."""
+        nodes: dict[tuple[int, str], int] = {}
+        ids: dict[Hashable, str] = {}
+        for path, node_id in paths:
+            names = path.split(SEPARATOR) if isinstance(path, str) else path
+            limits.at_most(len(names) - 1, limits.DEPTH, "levels", _SMALLER)
+            node = -1
+            for name in names:
+                node = nodes.setdefault((node, name), len(nodes))
+            if node_id:
+                ids[node] = node_id
+            limits.at_most(len(nodes), limits.NODES, "nodes", _SMALLER)
+        edges = [(parent, node) for (parent, _), node in nodes.items() if parent >= 0]
+        return cls._link(edges, {node: name for (_, name), node in nodes.items()}, ids)
+
+    @classmethod
+    def from_edges(
+        cls, edges: Iterable[tuple[Any, Any]], names: Mapping[Any, str] | None = None
+    ) -> Self:
+        """A tree or a DAG from (parent, child) pairs of ids, which ``names`` may put names to."""
+        pairs = list(edges)
+        keys = dict.fromkeys(chain(chain.from_iterable(pairs), names or ()))
+        named = {key: str((names or {}).get(key, key)) for key in keys}
+        return cls._link(pairs, named, {key: str(key) for key in keys})
+
+    @classmethod
+    def from_graph(cls, graph: Any) -> Self:
+        """From a directed networkx graph whose edges run from parent to child."""
+        if not graph.is_directed():
+            raise InputError("the graph has no directions. Use a DiGraph, from parent to child.")
+        names = {node: data.get("name", node) for node, data in graph.nodes(data=True)}
+        return cls.from_edges(graph.edges(), names)
+
+    @classmethod
+    def _link(
+        cls, edges: Sequence[tuple[Any, Any]], names: Mapping[Any, str], ids: Mapping[Any, str]
+    ) -> Self:
+        """Number the nodes depth first, each as soon as all its parents have a number."""
+        if not names:
+            raise InputError("the hierarchy is empty.")
+        limits.at_most(len(names), limits.NODES, "nodes", _SMALLER)
+        below: dict[Any, list[Any]] = {key: [] for key in names}
+        above: dict[Any, list[Any]] = {key: [] for key in names}
+        for parent, child in dict.fromkeys(map(tuple, edges)):
+            below[parent].append(child)
+            above[child].append(parent)
+        tops = [key for key in names if not above[key]]
+        if len(tops) > 1:
+            root = object()
+            below[root], above[root] = tops, []
+            above.update({top: [root] for top in tops})
+            tops = [root]
+        waiting = {key: len(parents) for key, parents in above.items()}
+        number: dict[Any, int] = {}
+        while tops:
+            key = tops.pop()
+            number[key] = len(number)
+            for child in reversed(below[key]):
+                waiting[child] -= 1
+                if not waiting[child]:
+                    tops.append(child)
+        if len(number) < len(above):
+            raise _cycle_error(edges, names)
+        return cls(
+            tuple(names.get(key, ADDED_ROOT) for key in number),
+            tuple(tuple(sorted(number[parent] for parent in above[key])) for key in number),
+            tuple(ids.get(key, "") for key in number),
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __repr__(self) -> str:
+        return f"Hierarchy({len(self)} nodes, {len(self.leaves)} leaves, depth {self.depth})"
+
+    @cached_property
+    def children(self) -> tuple[Ints, ...]:
+        """Each node's children, in the hierarchy's order."""
+        below: list[list[int]] = [[] for _ in self.names]
+        for node, above in enumerate(self.parents):
+            for parent in above:
+                below[parent].append(node)
+        return tuple(np.array(nodes, dtype=np.intp) for nodes in below)
+
+    @cached_property
+    def first_edge(self) -> Ints:
+        """Edges are numbered by parent, then child: node v has ``[v]`` up to ``[v + 1]``."""
+        return np.cumsum([0, *map(len, self.children)])
+
+    @cached_property
+    def is_leaf(self) -> Any:
+        return np.diff(self.first_edge) == 0
+
+    @cached_property
+    def leaves(self) -> Ints:
+        return np.flatnonzero(self.is_leaf)
+
+    @cached_property
+    def is_tree(self) -> bool:
+        return all(len(above) <= 1 for above in self.parents)
+
+    @cached_property
+    def levels(self) -> Ints:
+        """Each node's depth, along its longest path from the root."""
+        levels: list[int] = []
+        for above in self.parents:
+            levels.append(max((levels[parent] + 1 for parent in above), default=0))
+        return np.array(levels)
+
+    @property
+    def depth(self) -> int:
+        """The number of edges on the longest path."""
+        return int(self.levels.max())
+
+    @cached_property
+    def main_parents(self) -> Ints:
+        """Each node's parent on its longest path; -1 for the root."""
+        levels = self.levels.tolist()
+        return np.array([max(above, key=levels.__getitem__, default=-1) for above in self.parents])
+
+    def lineage(self, node: int) -> list[int]:
+        """The longest path from the root to ``node``, with both ends."""
+        path = [int(node)]
+        while path[-1] != ROOT:
+            path.append(int(self.main_parents[path[-1]]))
+        return path[::-1]
+
+    @cached_property
+    def paths(self) -> Any:
+        """Each node's path from below the root, as an array; for the root, its own name."""
+        paths = list(self.names)
+        for node, parent in enumerate(self.main_parents.tolist()):
+            if parent > ROOT:
+                paths[node] = paths[parent] + SEPARATOR + paths[node]
+        return np.array(paths, dtype=object)
+
+    @cached_property
+    def ancestors(self) -> Matrix:
+        """Sparse, nodes × nodes: row v marks A(v), which is v and all above it."""
+        sets: list[list[int]] = []
+        total = 0
+        for node, above in enumerate(self.parents):
+            sets.append([*sorted(set().union(*(sets[parent] for parent in above))), node])
+            total += len(sets[-1])
+            limits.at_most(total, limits.ANCESTOR_LINKS, "links to ancestors", _SMALLER)
+        columns = np.fromiter(chain.from_iterable(sets), np.int32, total)
+        starts = np.cumsum([0, *map(len, sets)], dtype=np.int32)
+        return sparse.csr_array((np.ones(total), columns, starts), shape=(len(self), len(self)))
+
+    @cached_property
+    def ancestor_counts(self) -> Ints:
+        """|A(v)| for each node."""
+        return np.diff(self.ancestors.indptr)
+
+    @cached_property
+    def descendants(self) -> Matrix:
+        """Sparse, nodes × nodes: row v marks v and all below it."""
+        return self.ancestors.T.tocsr()
+
+    @cached_property
+    def leaf_sets(self) -> Matrix:
+        """Sparse, nodes × leaves: row v marks L(v), the leaves at or below v."""
+        return self.ancestors[self.leaves].T.tocsr()
+
+    @cached_property
+    def leaf_counts(self) -> Ints:
+        """|L(v)| for each node."""
+        return np.diff(self.leaf_sets.indptr)
+
+    def shared_ancestors(self, first: Ints, second: Ints) -> Ints:
+        """|A(a) ∩ A(b)| for each pair of nodes."""
+        return np.diff(self.ancestors[first].multiply(self.ancestors[second]).tocsr().indptr)
+
+
+def _cycle_error(edges: Sequence[tuple[Any, Any]], names: Mapping[Any, str]) -> InputError:
+    import networkx  # slow to import, and needed only here
+
+    cycle = [parent for parent, _ in networkx.find_cycle(networkx.DiGraph(edges))]
+    route = " → ".join(quote(names[key]) for key in [*cycle[:20], cycle[0]])
+    return InputError(f"the hierarchy has a cycle: {route}. Remove the link that points back up.")

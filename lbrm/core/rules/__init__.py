@@ -1,0 +1,53 @@
+"""The registry of stopping rules. Everything else iterates it."""
+
+from typing import TypeVar
+
+from lbrm.base.errors import InputError, quote, suggest
+from lbrm.core.rules.climbing import Climbing
+from lbrm.core.rules.darts import Darts
+from lbrm.core.rules.expected_cost import ExpectedCost
+from lbrm.core.rules.fixed import RejectToRoot, Standard
+from lbrm.core.rules.local_risk import Lbrm, LbrmPrinted, LbrmReversed
+from lbrm.core.rules.rule import Rule
+from lbrm.core.rules.th_rej import ThresholdRejection
+from lbrm.core.rules.th_tie import ThresholdTie
+
+__all__ = ["RULES", "Rule", "find_rule", "register"]
+
+RuleType = TypeVar("RuleType", bound=type[Rule])
+
+RULES: dict[str, Rule] = {
+    rule.id: rule
+    for rule in (
+        Lbrm(),
+        LbrmPrinted(),
+        LbrmReversed(),
+        Darts(),
+        ThresholdTie(),
+        ThresholdRejection(),
+        Climbing(),
+        ExpectedCost(),
+        Standard(),
+        RejectToRoot(),
+    )
+}
+
+
+def register(rule: RuleType) -> RuleType:
+    """Class decorator that adds a rule to the library, the command line and the app."""
+    for name in ("id", "title", "summary"):
+        if not hasattr(rule, name):
+            raise InputError(f"the rule {rule.__name__} needs the attribute {quote(name)}.")
+    if rule.id in RULES and type(RULES[rule.id]).__module__.startswith(__name__):
+        raise InputError(f"{quote(rule.id)} is the id of a built-in rule. Choose another.")
+    RULES[rule.id] = rule()
+    return rule
+
+
+def find_rule(rule_id: str) -> Rule:
+    if rule_id not in RULES:
+        raise InputError(
+            f"there is no rule {quote(rule_id)}.{suggest(rule_id, RULES)} "
+            f"The rules are {', '.join(RULES)}."
+        )
+    return RULES[rule_id]

@@ -1,0 +1,1 @@
+"""Labelled rows, their columns and their split."""

@@ -1,0 +1,86 @@
+"""Labelled rows with their hierarchy."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from lbrm.base.arrays import Ints
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.features import Features
+from lbrm.data.split import TEST, TRAIN, VALIDATION, Split
+
+
+@dataclass(frozen=True)
+class Card:
+    """How a dataset is presented."""
+
+    name: str = "Your data"
+    #: What a row is, in the plural: "Of 100 foods, …".
+    noun: str = "rows"
+    task: str = ""
+    credit: str = ""
+    #: Height and width, if a row's numbers are the grey pixels of a picture.
+    picture: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Imported:
+    """Says that a dataset's numbers are a model's output, and which leaf each column is for."""
+
+    leaves: tuple[int, ...]  # positions among the hierarchy's leaves
+    logits: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """What `lbrm.read` returns."""
+
+    hierarchy: Hierarchy
+    labels: Ints  # each row's node
+    features: Features
+    #: Columns that no model sees: the id, and those that were ignored.
+    extras: pd.DataFrame = field(default_factory=pd.DataFrame)
+    id_column: str | None = None
+    #: Each row's part, where the source fixes it.
+    parts: Ints | None = None
+    imported: Imported | None = None
+    card: Card = field(default_factory=Card)
+    #: What was repaired or set aside.
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.card.name!r}, {len(self)} rows, {self.hierarchy!r})"
+
+    def split(self, seed: int) -> Split:
+        wanted = (VALIDATION, TEST) if self.imported else (TRAIN, VALIDATION, TEST)
+        return Split.draw(self.labels, seed, self.parts, wanted)
+
+    def take(self, rows: Ints) -> "Dataset":
+        return replace(
+            self,
+            labels=self.labels[rows],
+            features=self.features.take(rows),
+            extras=self.extras.iloc[rows] if len(self.extras) else self.extras,
+            parts=None if self.parts is None else self.parts[rows],
+        )
+
+    def titles(self, rows: Ints) -> list[str]:
+        """What to call some rows: their id, else their text, else their number."""
+        numbered = [f"Row {row + 1}" for row in rows]
+        if self.id_column:
+            given = self.extras[self.id_column].iloc[rows]
+        elif self.features.schema.texts:
+            given = self.features.words[self.features.schema.texts[0]].iloc[rows]
+        else:
+            return numbered
+        return [title or number for title, number in zip(given, numbered, strict=True)]
+
+    @property
+    def rows_below(self) -> Ints:
+        """The number of rows at or below each node."""
+        at = np.bincount(self.labels, minlength=len(self.hierarchy))
+        return (self.hierarchy.descendants @ at).astype(int)

@@ -1,0 +1,183 @@
+// The rule, its parameter, and α and β.
+
+import { html, watcher, write } from "../display/dom.js";
+import { bestPosition, nearest, ruleOf } from "./lookup.js";
+import { brief } from "./words.js";
+
+/** @import { Actions, Moment, Panel } from "./types.js" */
+
+const PLAY_MILLISECONDS = 7000;
+
+/** @param {Actions} actions @param {boolean} canFetchStops @returns {Panel} */
+export function ruleControls({ move, settle }, canFetchStops) {
+  /** @type {Moment} */
+  let now;
+  let playing = 0;
+  const ruleChanged = watcher();
+  const valueChanged = watcher();
+
+  const select = html("select", { "aria-label": "Stopping rule", onchange: chooseRule });
+  const summary = html("p", { class: "quiet summary" });
+  const symbol = html("b");
+  const slider = html("input", {
+    type: "range",
+    min: 0,
+    oninput: () => jump(move, slider.valueAsNumber),
+    onchange: () => settle(),
+  });
+  const exact = html("input", { type: "text", inputmode: "decimal", onchange: typeValue });
+  const play = html("button", { onclick: () => (playing ? halt() : start()) }, "Play");
+  const mark = html(
+    "button",
+    { class: "best", onclick: () => jump(settle, bestPosition(now.scene, now.rule, now.view.alpha)) },
+    "best",
+  );
+  const ends = [html("span"), html("span")];
+  const problem = html("p", { class: "problem", role: "alert" });
+  const tuning = html(
+    "div",
+    {},
+    html("div", { class: "line" }, html("span", { class: "grow" }, "How cautious? ", symbol), exact, play),
+    html("div", { class: "track" }, mark, slider),
+    html("div", { class: "line quiet ends" }, ...ends),
+    problem,
+  );
+
+  /** @param {Actions["move"]} act @param {number} position */
+  function jump(act, position) {
+    if (playing) halt();
+    const best = position === bestPosition(now.scene, now.rule, now.view.alpha);
+    act({ parameter: now.rule.parameters[position], follow: now.view.follow && best });
+  }
+
+  function chooseRule() {
+    if (playing) halt();
+    const rule = ruleOf(now.scene, select.value);
+    settle({ rule: rule.id, parameter: rule.parameters[bestPosition(now.scene, rule, now.view.alpha)] });
+  }
+
+  function typeValue() {
+    const { low, high } = now.rule;
+    const value = Number(exact.value.replace(",", ".").replace("−", "-").trim() || NaN);
+    if (Number.isFinite(value) && value >= low && value <= (high ?? Infinity)) {
+      valueChanged(null);
+      settle({ parameter: value, follow: false });
+    } else {
+      write(problem, `Type a number from ${low} ${high === null ? "upwards" : `to ${high}`}.`);
+    }
+  }
+
+  function start() {
+    const { parameters } = now.rule;
+    const began = performance.now();
+    const step = () => {
+      const done = Math.min((performance.now() - began) / PLAY_MILLISECONDS, 1);
+      move({ parameter: parameters[Math.round(done * (parameters.length - 1))], follow: false });
+      if (done < 1 && play.isConnected) playing = requestAnimationFrame(step);
+      else halt();
+    };
+    write(play, "Pause");
+    step();
+  }
+
+  function halt() {
+    cancelAnimationFrame(playing);
+    playing = 0;
+    write(play, "Play");
+    settle();
+  }
+
+  /** @param {Moment} moment */
+  function draw(moment) {
+    now = moment;
+    const { scene, view, rule, position } = moment;
+    const last = rule.parameters.length - 1;
+    if (ruleChanged(rule)) {
+      const offered = scene.rules.filter(({ stops }) => stops || canFetchStops);
+      select.replaceChildren(...offered.map(({ id, title }) => html("option", { value: id }, title)));
+      select.value = rule.id;
+      write(summary, rule.summary);
+      write(symbol, rule.symbol);
+      tuning.hidden = last === 0;
+      slider.max = String(last);
+      const named = rule.symbol === "λ" ? "λ" : `λ’s counterpart, ${rule.symbol}`;
+      slider.ariaLabel = `${named}: how cautious`;
+      exact.ariaLabel = `Exact value of ${rule.symbol}`;
+      const words = ["bold: specific answers", "cautious: broad ones"];
+      ends.forEach((end, at) => write(end, words[rule.deeperAsItGrows ? 1 - at : at]));
+    }
+    if (valueChanged(rule, position)) {
+      slider.value = String(position);
+      slider.ariaValueText = exact.value = brief(rule.parameters[position], 6);
+      write(problem, "");
+    }
+    const best = bestPosition(scene, rule, view.alpha);
+    mark.style.left = `calc(8px + ${best / (last || 1)} * (100% - 16px))`;
+    mark.title = `Go to the least error on the validation rows: ${brief(rule.parameters[best])}`;
+  }
+
+  const heading = html("div", { class: "line" }, html("h2", { class: "grow" }, "When to stop"), select);
+  return { element: html("section", { class: "card" }, heading, summary, tuning), draw };
+}
+
+/** @param {Actions} actions @returns {Panel} */
+export function costControls({ move, settle }) {
+  /** @type {Moment} */
+  let now;
+
+  /** @param {number} alpha @param {boolean} follow */
+  function weighed(alpha, follow) {
+    const { scene, rule } = now;
+    const best = rule.parameters[bestPosition(scene, rule, alpha)];
+    return follow ? { alpha, follow, parameter: best } : { alpha, follow };
+  }
+
+  const weights = [
+    ["α", "Cost of a wrong step"],
+    ["β", "Cost of a vague step"],
+  ].map(([symbol, words], isBeta) => {
+    const value = html("output");
+    const slider = html("input", {
+      type: "range",
+      min: 0,
+      max: 2,
+      step: 0.05,
+      "aria-label": `${symbol}: ${words.toLowerCase()}`,
+      oninput: () => {
+        const { alphas } = now.scene;
+        const alpha = alphas[nearest(alphas, isBeta ? 2 - slider.valueAsNumber : slider.valueAsNumber)];
+        move(weighed(alpha, now.view.follow));
+      },
+      onchange: () => settle(),
+    });
+    const label = html("span", { class: "grow" }, `${words} `, html("b", {}, symbol));
+    return { value, slider, parts: [html("div", { class: "line" }, label, value), slider] };
+  });
+  const followWords = html("span");
+  const follow = html("input", {
+    type: "checkbox",
+    role: "switch",
+    onchange: () => settle(weighed(now.view.alpha, follow.checked)),
+  });
+
+  /** @param {Moment} moment */
+  function draw(moment) {
+    now = moment;
+    const { view, rule } = moment;
+    weights.forEach(({ value, slider }, isBeta) => {
+      const weight = isBeta ? 2 - view.alpha : view.alpha;
+      slider.value = String(weight);
+      write(value, weight.toFixed(2));
+    });
+    follow.checked = view.follow;
+    write(followWords, `Keep ${rule.symbol} at its best as α moves`);
+  }
+
+  const element = html(
+    "section",
+    { class: "card", "aria-label": "What mistakes cost" },
+    ...weights.flatMap(({ parts }) => parts),
+    html("label", { class: "line" }, follow, followWords),
+  );
+  return { element, draw };
+}

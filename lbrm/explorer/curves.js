@@ -1,0 +1,155 @@
+// WTIE and HF against HA, for every rule, with the present setting as a marker.
+
+import { html, svg, watcher } from "../display/dom.js";
+import { metricsAt, ruleOf } from "./lookup.js";
+
+/** @import { Actions, Moment, Panel, Rule } from "./types.js" */
+
+const MARGIN = { left: 40, right: 12, top: 10, bottom: 36 };
+
+/** Round values between two ends. @param {number} low @param {number} high */
+function ticks(low, high) {
+  const rough = (high - low) / 5;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => Number(((first + at) * step).toPrecision(10)));
+}
+
+/** @param {"wtie" | "hf"} metric @param {string} title @param {() => void} redraw */
+function chart(metric, title, redraw) {
+  let size = { width: 0, height: 0 };
+  let place = (/** @type {number} */ ha, /** @type {number} */ value) => [ha, value];
+  let range = [0, 1];
+  const changed = watcher();
+  const picture = svg("svg", { role: "img", "aria-label": `${title} against the share not wrong` });
+  const marker = html("div", { class: "marker", "data-marker": metric });
+  const stage = html("div", { class: "stage" }, picture, marker);
+  new ResizeObserver(() => {
+    size = { width: stage.clientWidth, height: stage.clientHeight };
+    redraw();
+  }).observe(stage);
+
+  /** @param {Moment} moment @param {Rule[]} rules @param {boolean} whole */
+  function plot({ scene, view, rule: chosen }, rules, whole) {
+    const lines = rules.map((rule) => rule.parameters.map((_, at) => metricsAt(scene, rule, at, view.alpha)));
+    const values = lines.flat().map((point) => point[metric]);
+    let [low, high] = [Math.min(...values), Math.max(...values)];
+    if (!whole) {
+      // What matters lies between the best value and a little past that of never stopping.
+      const guessing = metricsAt(scene, ruleOf(scene, "std"), 0, view.alpha)[metric];
+      if (metric === "wtie") high = Math.min(high, Math.max(1.12 * guessing, 1.5 * low));
+      else low = Math.max(low, Math.min(0.97 * guessing, 0.8 * high));
+    }
+    const pad = 0.07 * (high - low) || 0.05;
+    range = [low - pad, high + pad];
+    const leastHa = Math.min(0.98, ...lines.flat().map((point) => point.ha));
+    const [first, last] = [leastHa - 0.04 * (1 - leastHa), 1 + 0.02 * (1 - leastHa)];
+    const [right, bottom] = [size.width - MARGIN.right, size.height - MARGIN.bottom];
+    place = (ha, value) => [
+      MARGIN.left + ((ha - first) / (last - first)) * (right - MARGIN.left),
+      bottom - ((value - range[0]) / (range[1] - range[0])) * (bottom - MARGIN.top),
+    ];
+
+    const axes = [
+      ...ticks(Math.max(0, range[0]), range[1]).flatMap((value) => {
+        const y = place(0, value)[1];
+        return [
+          svg("line", { class: "grid", x1: MARGIN.left, x2: right, y1: y, y2: y }),
+          svg("text", { x: MARGIN.left - 6, y: y + 4, "text-anchor": "end" }, String(value)),
+        ];
+      }),
+      ...ticks(first, 1.0001).map((ha) => svg("text", { x: place(ha, 0)[0], y: bottom + 15, "text-anchor": "middle" }, String(ha))),
+      svg("text", { x: (MARGIN.left + right) / 2, y: bottom + 32, "text-anchor": "middle" }, "Share not wrong (HA)"),
+    ];
+    const strip = whole ? 0 : 12; // lines end short of the edge at which REJ-RT's label stands
+    const top = MARGIN.top + (metric === "wtie" ? strip : 0);
+    const frame = { x: MARGIN.left, y: top, width: right - MARGIN.left, height: bottom - MARGIN.top - strip };
+    const clipped = svg("svg", { ...frame, viewBox: Object.values(frame).join(" ") });
+    const points = rules.flatMap((rule, at) => {
+      if (lines[at].length === 1) return labelledPoint(rule, lines[at][0].ha, lines[at][0][metric]);
+      const path = lines[at].map((point) => place(point.ha, point[metric]).map((x) => x.toFixed(1)));
+      const style = { stroke: rule.colour, "stroke-dasharray": rule.dashes, "stroke-width": rule === chosen ? 2.6 : 1.5 };
+      clipped.prepend(svg("polyline", { points: path.join(" "), ...style }));
+      return [];
+    });
+    picture.replaceChildren(...axes, clipped, ...points);
+  }
+
+  /** @param {number} value */
+  const clamped = (value) => Math.min(Math.max(value, range[0]), range[1]);
+
+  /** A point beyond the axes stands at their edge, with its value.
+   * @param {Rule} rule @param {number} ha @param {number} value */
+  function labelledPoint(rule, ha, value) {
+    const [x, y] = place(ha, clamped(value));
+    const beyond = value === clamped(value) ? "" : ` ${value > range[1] ? "↑" : "↓"} ${value.toFixed(2)}`;
+    const onRight = x > size.width / 2;
+    const label = { x: x + (onRight ? -9 : 2), y: y + (onRight ? 4 : -10), "text-anchor": onRight ? "end" : "start" };
+    return [
+      svg("rect", { x: x - 4, y: y - 4, width: 8, height: 8, stroke: rule.colour, fill: beyond ? "none" : rule.colour }),
+      svg("text", { class: "name", ...label }, rule.title + beyond),
+    ];
+  }
+
+  /** Whether the marker lies beyond the axes; null until there is room to draw.
+   * @param {Moment} moment @param {Rule[]} rules @param {boolean} whole */
+  function show(moment, rules, whole) {
+    const { scene, view, rule, position } = moment;
+    if (!size.width) return null;
+    const alpha = metric === "wtie" && view.alpha;
+    if (changed(rule, alpha, rules.map(({ id }) => id).join(), whole, size)) plot(moment, rules, whole);
+    const { ha, [metric]: value } = metricsAt(scene, rule, position, view.alpha);
+    const [x, y] = place(ha, clamped(value));
+    marker.style.transform = `translate(${x}px, ${y}px)`;
+    marker.style.color = rule.colour;
+    return marker.classList.toggle("beyond", value !== clamped(value));
+  }
+
+  return { parts: [html("h3", {}, title), stage], show };
+}
+
+/** @param {Actions} actions @returns {Panel} */
+export function curvesPanel({ move }) {
+  /** @type {Map<string, boolean>} */
+  const toggled = new Map();
+  const redraw = () => move({});
+  const sceneChanged = watcher();
+  let opened = false;
+  const charts = [
+    chart("wtie", "Error (WTIE): lower is better", redraw),
+    chart("hf", "Overlap with the truth (HF): higher is better", redraw),
+  ];
+  const whole = html("input", { type: "checkbox", role: "switch", onchange: redraw });
+  const legend = html("div", { class: "legend" });
+  const isShown = (/** @type {Rule} */ rule) => toggled.get(rule.id) ?? rule.shown;
+
+  /** @param {Rule} rule */
+  function entry(rule) {
+    const sample = svg("line", { x2: 20, y1: 4, y2: 4, stroke: rule.colour, "stroke-width": 2.5, "stroke-dasharray": rule.dashes });
+    const toggle = () => {
+      toggled.set(rule.id, !isShown(rule));
+      button.ariaPressed = String(isShown(rule));
+      redraw();
+    };
+    const attributes = { "aria-pressed": String(isShown(rule)), title: rule.summary, onclick: toggle };
+    const button = html("button", attributes, svg("svg", { width: 20, height: 8 }, sample), rule.title);
+    return button;
+  }
+
+  /** @param {Moment} moment */
+  function draw(moment) {
+    const { rules } = moment.scene;
+    if (sceneChanged(rules)) legend.replaceChildren(...rules.filter((rule) => rule.parameters.length > 1).map(entry));
+    const shown = rules.filter((rule) => isShown(rule) || rule === moment.rule);
+    const beyond = charts.map((each) => each.show(moment, shown, whole.checked));
+    if (opened || beyond.includes(null)) return;
+    // The axes open on the part that matters, unless the opening setting lies outside it.
+    opened = true;
+    whole.checked = beyond.includes(true);
+    redraw();
+  }
+
+  const heading = html("div", { class: "line" }, html("h2", { class: "grow" }, "The trade-off"), html("label", { class: "line" }, whole, "Whole range"));
+  return { element: html("section", { class: "card curves" }, heading, legend, ...charts.flatMap((each) => each.parts)), draw };
+}

@@ -1,0 +1,61 @@
+// The explorer: its panels, the state that they share, and one redraw a frame.
+
+import { costControls, ruleControls } from "./controls.js";
+import { curvesPanel } from "./curves.js";
+import { html } from "../display/dom.js";
+import { figures } from "./figures.js";
+import { finder } from "./finder.js";
+import { nearest, ruleOf } from "./lookup.js";
+import { riskPath } from "./path.js";
+import { treePanel } from "./tree.js";
+
+/** @import { Actions, Example, Listing, Scene, View } from "./types.js" */
+/** @typedef {{scene: Scene, view: View, example: Example | null, listing: Listing | null}} State */
+
+/**
+ * @param {ParentNode} parent
+ * @param {State} state The host may change it, and then calls the `redraw` that is returned.
+ * @param {{onSettle: () => void, hasAllRows: boolean}} host
+ */
+export function mountExplorer(parent, state, { onSettle, hasAllRows }) {
+  let frame = 0;
+  const redraw = () => {
+    frame ||= requestAnimationFrame(draw);
+  };
+  /** @type {Actions} */
+  const actions = {
+    move(change) {
+      Object.assign(state.view, change);
+      redraw();
+    },
+    settle(change = {}) {
+      actions.move(change);
+      if ("query" in change) state.listing = null; // it answers the last query, not this one
+      onSettle();
+    },
+  };
+  const side = [ruleControls(actions, hasAllRows), costControls(actions), figures(actions, hasAllRows)];
+  const pictures = [treePanel(actions), curvesPanel(actions)];
+  const row = [finder(actions, hasAllRows ? "the rows" : "the example rows"), riskPath()];
+
+  function draw() {
+    frame = 0;
+    const rule = ruleOf(state.scene, state.view.rule);
+    const moment = { ...state, rule, position: nearest(rule.parameters, state.view.parameter) };
+    // The tree reads styles, which costs least before the others have written any.
+    for (const panel of [...pictures, ...side, ...row]) panel.draw(moment);
+  }
+
+  const element = html(
+    "div",
+    { class: "lbrm explorer" },
+    html("div", { class: "side" }, ...side.map((panel) => panel.element)),
+    ...pictures.map((panel) => panel.element),
+    html("section", { class: "card row" }, ...row.map((panel) => panel.element)),
+  );
+  parent.append(element);
+  draw();
+  document.fonts.ready.then(redraw);
+  element.addEventListener("transitionend", redraw); // the theme has changed: see explorer.css
+  return { element, redraw };
+}

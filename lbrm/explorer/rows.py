@@ -1,0 +1,134 @@
+"""Single rows for the explorer: finding them, and each one's risk path."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lbrm.base.arrays import Ints
+from lbrm.core.beliefs import Beliefs
+from lbrm.core.explanation import likeliest_children, reasons, risks_by_node
+from lbrm.core.hierarchy import ROOT, Hierarchy
+from lbrm.core.metrics import Outcome, judge
+from lbrm.core.policy import Policy
+from lbrm.core.rules import Rule
+from lbrm.data.features import dense
+from lbrm.data.split import HeldOut
+from lbrm.explorer.view import View
+from lbrm.studies.study import Study
+
+_OUTCOMES = {"right": Outcome.RIGHT, "cautious": Outcome.TOO_CAUTIOUS, "wrong": Outcome.WRONG}
+_LISTED = 40
+_CHILDREN = 4
+_FACTS = 12
+
+
+def matching(study: Study, policy: Policy, part: HeldOut, kind: str, value: Any = None) -> Ints:
+    """Positions among the part's rows: with an outcome, "rescued", at a "node", or by "text"."""
+    if kind == "text":
+        titles = study.remember(
+            ("titles", part), lambda: pd.Series(study.dataset.titles(study.rows(part)), dtype="str")
+        )
+        return np.flatnonzero(titles.str.contains(str(value), case=False, regex=False))
+    tree, truth, answers = study.hierarchy, study.truth(part), study.answers(policy, part)
+    if kind == "node":
+        return np.flatnonzero(answers == value)
+    outcomes = judge(tree, answers, truth).outcomes
+    if kind == "rescued":
+        guessed = judge(tree, study.answers(study.choose("std"), part), truth)
+        found = np.flatnonzero((guessed.wrong > 0) & (outcomes != Outcome.WRONG))
+        return found[np.argsort(answers[found] == ROOT, kind="stable")]  # the root teaches least
+    return np.flatnonzero(outcomes == _OUTCOMES[kind])
+
+
+def look_up(study: Study, policy: Policy, view: View) -> tuple[View, dict[str, Any] | None]:
+    """The view with a row, if it had none, and the listing that its query asks for."""
+    if view.row is not None and not view.query:
+        return view, None
+    query = view.query or {"kind": "rescued", "value": "", "turn": 0}
+    found = matching(study, policy, view.part, query["kind"], query["value"])
+    if view.row is None:
+        position = found[query["turn"] % len(found)] if len(found) else 0
+        view = replace(view, row=int(study.rows(view.part)[position]))
+    return view, _listing(study, policy, view.part, found) if view.query else None
+
+
+def _listing(study: Study, policy: Policy, part: HeldOut, found: Ints) -> dict[str, Any]:
+    first = found[:_LISTED]
+    outcomes = judge(
+        study.hierarchy, study.answers(policy, part)[first], study.truth(part)[first]
+    ).outcomes
+    rows = study.rows(part)[first]
+    entries = zip(rows.tolist(), study.dataset.titles(rows), outcomes.tolist(), strict=True)
+    return {
+        "total": len(found),
+        "rows": [dict(zip(("row", "title", "outcome"), each, strict=True)) for each in entries],
+    }
+
+
+def example(study: Study, rules: Sequence[Rule], row: int) -> dict[str, Any]:
+    """All that the explorer shows of one row, at every setting of every rule."""
+    data = study.dataset
+    features = data.features.take(np.array([row])).loaded()
+    numbers, picture = dense(features.numbers)[0], None
+    facts = [(name, text[:300]) for name, text in features.words.iloc[0].items()]
+    if data.card.picture and len(numbers) == np.prod(data.card.picture):
+        picture = {"width": data.card.picture[1], "pixels": np.nan_to_num(numbers).tolist()}
+    elif not data.imported and len(numbers) <= 2 * _FACTS:
+        values = ("" if np.isnan(number) else f"{number:.6g}" for number in numbers)
+        facts += zip(features.schema.numbers, values, strict=True)
+    title = data.titles(np.array([row]))[0]
+    about = {
+        "row": row,
+        "title": title,
+        "picture": picture,
+        "facts": [fact for fact in facts[:_FACTS] if fact[1] != title],
+    }
+    return about | paths(study.row_beliefs(row), rules, int(data.labels[row]))
+
+
+def paths(beliefs: Beliefs, rules: Sequence[Rule], truth: int) -> dict[str, Any]:
+    tree, descent = beliefs.hierarchy, list(dict.fromkeys(beliefs.descent.nodes[0].tolist()))
+    by_rule, visited = {}, set(descent)
+    for rule in rules:
+        stairs = rule.staircase(beliefs)
+        outcomes = judge(tree, stairs.answers, np.full(len(stairs.answers), truth)).outcomes
+        steps = []
+        for start, answer, outcome in zip(
+            stairs.starts, stairs.answers.tolist(), outcomes.tolist(), strict=True
+        ):
+            path = descent if answer in descent else tree.lineage(answer)
+            visited.update(path)
+            why = reasons(rule, beliefs, np.array([answer]))[0]
+            steps.append(
+                {
+                    "start": max(float(start), rule.low),
+                    "answer": answer,
+                    "outcome": outcome,
+                    "path": path,
+                    "reason": why,
+                }
+            )
+        in_range = [
+            step
+            for step, after in zip(steps, [*steps[1:], None], strict=True)
+            if step["start"] <= rule.high and (not after or after["start"] > step["start"])
+        ]
+        by_rule[rule.id] = {"stairs": in_range, "risks": risks_by_node(rule, beliefs)}
+    true_nodes = tree.ancestors[[truth]].indices.tolist()
+    nodes = {node: _node(tree, beliefs, node, true_nodes) for node in visited}
+    return {"truth": truth, "trueNodes": true_nodes, "nodes": nodes, "rules": by_rule}
+
+
+def _node(tree: Hierarchy, beliefs: Beliefs, node: int, true_nodes: list[int]) -> dict[str, Any]:
+    ranked = likeliest_children(beliefs, node)
+    shown = [pair for rank, pair in enumerate(ranked) if rank < _CHILDREN or pair[0] in true_nodes]
+    reach = None if tree.is_tree else float(beliefs.reach[0, node])
+    return {
+        "mass": float(beliefs.mass[0, node]),
+        "reach": reach,
+        "children": shown,
+        "hidden": len(ranked) - len(shown),
+    }

@@ -1,0 +1,128 @@
+"""Exact totals at a few hundred slider positions. Their size does not depend on the rows.
+
+``types.js`` describes the result.
+"""
+
+import base64
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lbrm.base.arrays import Floats, Ints
+from lbrm.core.metrics import Outcome, judge_pairs
+from lbrm.core.policy import Policy
+from lbrm.core.rules import RULES, Rule
+from lbrm.data.split import HeldOut
+from lbrm.display import palette
+from lbrm.studies.study import Study
+
+ALPHAS = tuple(step / 20 for step in range(41))
+_POSITIONS = 240
+
+
+def positions(study: Study, rule: Rule, part: HeldOut) -> Floats:
+    """Quantiles of the breakpoints, in few digits, and the optimum for each of `ALPHAS`."""
+
+    def compute() -> Floats:
+        if not rule.tunable:
+            return np.array([rule.low])
+        marks = study.curve(rule, part).landmarks(_POSITIONS)
+        short = np.array([float(f"{mark:.4g}") for mark in marks]).clip(rule.low, rule.high)
+        return np.unique([*short, marks[-1], *(best(study, rule, alpha) for alpha in ALPHAS)])
+
+    return study.remember(("positions", rule, part), compute)
+
+
+def best(study: Study, rule: Rule, alpha: float) -> float:
+    curve = study.curve(rule)
+    return (
+        study.remember(("best", rule, alpha), lambda: curve.best(alpha))
+        if alpha in ALPHAS
+        else curve.best(alpha)
+    )
+
+
+def rules_with(study: Study, policy: Policy) -> list[Rule]:
+    """Every rule as the study fits it, but the policy's own as the policy has it."""
+    return [policy.rule if each == policy.rule.id else study.rule(each) for each in RULES]
+
+
+def scene(
+    study: Study, policy: Policy, part: HeldOut, with_stops: Collection[str]
+) -> dict[str, Any]:
+    """The policy's α and parameter are among the positions. Only some rules get per-node counts."""
+    tree, alphas = study.hierarchy, sorted({*ALPHAS, policy.alpha})
+    for each in dict.fromkeys(("validation", part)):
+        study.prepare(RULES, each)
+    rules = []
+    for rule in rules_with(study, policy):
+        optima = [best(study, rule, alpha) for alpha in alphas]
+        own = [policy.parameter] * (rule is policy.rule)
+        parameters = np.unique([*positions(study, rule, part), *optima, *own])
+        totals = study.curve(rule, part).at(parameters)
+        colour, dashes = palette.rule_style(rule.id)
+        rules.append(
+            {
+                "id": rule.id,
+                "title": rule.title,
+                "summary": rule.summary,
+                "symbol": rule.symbol,
+                "low": rule.low,
+                "high": rule.high if np.isfinite(rule.high) else None,
+                "deeperAsItGrows": rule.deeper_as_it_grows,
+                "colour": colour,
+                "dashes": dashes,
+                "shown": rule.id in palette.PAPER_RULES,
+                "parameters": parameters.tolist(),
+                "best": np.searchsorted(parameters, optima).tolist(),
+                "wrong": totals.wrong.tolist(),
+                "cautious": totals.too_cautious.tolist(),
+                "wrongDistance": totals.wrong_distance.tolist(),
+                "cautiousDistance": totals.cautious_distance.tolist(),
+                "hf": totals.hf.round(9).tolist(),
+                "stops": _stops(study, rule, part, parameters) if rule.id in with_stops else None,
+            }
+        )
+    truths = tree.descendants @ np.bincount(study.truth(part), minlength=len(tree))
+    return {
+        "noun": study.dataset.card.noun,
+        "part": part,
+        "rows": len(study.rows(part)),
+        "alphas": alphas,
+        "rules": rules,
+        "tree": {
+            "names": tree.names,
+            "parents": tree.parents,
+            "mainParents": tree.main_parents.tolist(),
+            "levels": tree.levels.tolist(),
+            "truths": truths.astype(int).tolist(),
+        },
+    }
+
+
+def _stops(study: Study, rule: Rule, part: HeldOut, parameters: Floats) -> dict[str, str]:
+    """How the count of each (node, outcome) cell changes from one position to the next."""
+    tree, stairs = study.hierarchy, study.staircase(rule, part)
+    pair, pairs = judge_pairs(
+        tree, stairs.answers, np.repeat(study.truth(part), np.diff(stairs.offsets))
+    )
+    cells = stairs.answers * len(Outcome) + pairs.outcomes[pair]
+    enters = np.searchsorted(parameters, stairs.starts)
+    leaves = np.append(enters[1:], 0)
+    leaves[stairs.offsets[1:] - 1] = len(parameters)
+    changes = sparse.csr_array(
+        (np.repeat([1, -1], len(cells)), (np.append(enters, leaves), np.tile(cells, 2))),
+        shape=(len(parameters) + 1, len(tree) * len(Outcome)),
+    )[:-1]
+    changes.eliminate_zeros()
+    return {
+        "offsets": _packed(changes.indptr),
+        "cells": _packed(changes.indices),
+        "changes": _packed(changes.data),
+    }
+
+
+def _packed(values: Ints) -> str:
+    return base64.b64encode(values.astype("<i4").tobytes()).decode()

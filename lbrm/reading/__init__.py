@@ -1,0 +1,1 @@
+"""Files in; a `Dataset` out, with the `TableSpec` that reads more rows the same way."""

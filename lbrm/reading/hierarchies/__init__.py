@@ -1,0 +1,1 @@
+"""From a hierarchy file to a `Hierarchy`."""

@@ -1,0 +1,79 @@
+"""Finding the node that a label means: by id, by path or by name."""
+
+import re
+
+from lbrm.base.errors import InputError, quote, quote_all, suggest
+from lbrm.core.hierarchy import SEPARATOR, Hierarchy
+from lbrm.reading.labels.paths import SEPARATORS, multi_label, split_path, without_rank
+from lbrm.reading.tables.table import fold, tidy
+
+
+class NodeLookup:
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self.hierarchy = hierarchy
+        self._names = [fold(without_rank(name)) for name in hierarchy.names]
+        self._by_name: dict[str, list[int]] = {}
+        self._by_id: dict[str, list[int]] = {}
+        # A learned hierarchy keeps each class's old path as its id.
+        self._by_old_path: dict[tuple[str, ...], list[int]] = {}
+        for node, name in enumerate(self._names):
+            old = tuple(fold(hierarchy.ids[node]).split(SEPARATOR))
+            for path in (old, old[1:]):
+                if len(path) > 1:
+                    self._by_old_path.setdefault(path, []).append(node)
+            self._by_name.setdefault(name, []).append(node)
+            if hierarchy.ids[node]:
+                self._by_id.setdefault(fold(hierarchy.ids[node]), []).append(node)
+
+    def candidates(self, label: str) -> list[int]:
+        """The nodes that fit, by the first way of reading the label that fits any."""
+        label = tidy(label)
+        if nodes := self._by_id.get(label.casefold()):
+            return [node for node in nodes if self.hierarchy.ids[node] == label] or nodes
+        for separator in (None, *SEPARATORS):
+            if nodes := self.by_path(split_path(label, separator)):
+                return nodes
+        whole = re.fullmatch(r"(\d+)\.0+", label)  # a whole number that passed through floats
+        return self.candidates(whole[1]) if whole else []
+
+    def by_path(self, path: list[str]) -> list[int]:
+        """The nodes at the end of such a path. One that starts at the top comes first."""
+        tree, names = self.hierarchy, [fold(without_rank(name)) for name in path]
+        while names and not names[-1]:
+            names.pop()
+        if not names:
+            return []
+        walks = {(node, node) for node in self._by_name.get(names[-1], ())}  # (end, start)
+        for name in reversed(names[:-1]):
+            walks = {
+                (end, up) for end, at in walks for up in tree.parents[at] if self._names[up] == name
+            }
+        rooted = {end for end, start in walks if tree.levels[start] <= 1}
+        nodes = sorted(rooted if len(names) > 1 and rooted else {end for end, _ in walks})
+        nodes = [node for node in nodes if tree.names[node] == path[len(names) - 1]] or nodes
+        # Along a chain such as Garden > Garden, a bare name means the leaf.
+        if len(nodes) > 1 and set(nodes) <= set(tree.lineage(nodes[-1])):
+            return nodes[:1] if len(names) > 1 else nodes[-1:]
+        return nodes or self._by_old_path.get(tuple(names), [])
+
+    def node(self, path: list[str]) -> int:
+        """The one node that a label, or a row of level columns, means."""
+        label = SEPARATOR.join(filter(None, path))
+        nodes = self.candidates(path[0]) if len(path) == 1 else self.by_path(path)
+        if len(nodes) == 1:
+            return nodes[0]
+        if nodes:
+            raise InputError(
+                f"the label {quote(label)} fits several classes: "
+                f"{quote_all(self.hierarchy.paths[nodes])}. Write its whole path."
+            )
+        for mark in ";|,@":
+            parts = label.split(mark)
+            if len(parts) > 1 and all(self.candidates(part) for part in parts):
+                raise InputError(multi_label(label))
+        tree = self.hierarchy
+        known = tree.paths if SEPARATOR in label else (*tree.names, *tree.ids)
+        raise InputError(
+            f"the label {quote(label)} is not in the hierarchy.{suggest(label, known)} "
+            "Correct it, add it to the hierarchy, or check that the right column is the label."
+        )

@@ -1,0 +1,168 @@
+"""A table as it was read, before any column has a role."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from lbrm.base import limits
+from lbrm.base.arrays import Ints, Matrix
+from lbrm.base.errors import InputError, quote, quote_all, suggest
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.features import Features, numbered_columns
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\u200e\u200f"))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Named columns. The frame's index is each row's place in its file, for messages."""
+
+    name: str
+    frame: pd.DataFrame
+    #: More numeric columns, kept as one matrix.
+    block: Features | None = None
+    #: "line" in a text file.
+    place_word: str = "row"
+    notes: tuple[str, ...] = ()
+    #: What the format itself says, if anything.
+    label: str | None = None
+    hierarchy: Hierarchy | None = None
+    roles: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_shape(len(self), len(self.columns))
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def block_names(self) -> tuple[str, ...]:
+        return () if self.block is None else self.block.schema.numbers
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.frame.columns, *self.block_names]
+
+    def place(self, position: int) -> str:
+        return f"{self.place_word} {self.frame.index[position]}"
+
+    def match(self, names: Iterable[str]) -> list[str | None]:
+        """The column that each name means, if any, forgiving spaces and letter case."""
+        exact = set(self.columns)
+        loose: dict[str, list[str]] = {}
+        for column in self.columns:
+            loose.setdefault(fold(column), []).append(column)
+        found = ([name] if name in exact else loose.get(fold(name), []) for name in names)
+        return [columns[0] if len(columns) == 1 else None for columns in found]
+
+    def find(self, name: object) -> str:
+        (column,) = self.match([str(name)])
+        if column is None:
+            raise InputError(
+                f"there is no column {quote(name)}.{suggest(str(name), self.columns)} "
+                f"The columns are {quote_all(self.columns)}."
+            )
+        return column
+
+    def column(self, name: str) -> "pd.Series[Any]":
+        if self.block is None or name in self.frame:
+            return self.frame[name]
+        return pd.Series(self.block.number_column(name), self.frame.index, name=name)
+
+    def take(self, rows: Ints) -> "Table":
+        if len(rows) == len(self):
+            return self
+        block = None if self.block is None else self.block.take(rows)
+        return replace(self, frame=self.frame.iloc[rows], block=block)
+
+
+def check_shape(rows: int, columns: int) -> None:
+    limits.at_most(rows, limits.ROWS, "rows", "Use a sample of them.")
+    limits.at_most(columns, limits.COLUMNS, "columns", "Keep the ones that matter.")
+
+
+def tidy(text: str) -> str:
+    """One spelling for text that looks the same: composed accents, and single plain spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+
+
+def fold(text: str) -> str:
+    return tidy(text).casefold()
+
+
+def cell_text(value: Any) -> str:
+    """A typed cell as a person would have written it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple | np.ndarray):
+        return " | ".join(map(cell_text, value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if pd.isna(value):
+        return ""
+    if (
+        isinstance(value, float | np.floating)
+        and float(value).is_integer()
+        and abs(float(value)) < 1e15
+    ):
+        return str(int(value))
+    return str(value)
+
+
+def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.fillna("").astype("str")
+    if pd.api.types.is_integer_dtype(column):
+        return column.astype("str").fillna("")
+    texts = [cell_text(value) for value in column.astype(object)]
+    return pd.Series(texts, column.index, dtype="str", name=column.name)
+
+
+def column_names(header: Sequence[object]) -> list[str]:
+    """Tidy names, with one made up for each blank. Two columns cannot share a name."""
+    names = [tidy(cell_text(name)) or f"Column {at}" for at, name in enumerate(header, 1)]
+    if twice := [name for name, times in Counter(names).items() if times > 1]:
+        raise InputError(f"more than one column is called {quote(twice[0])}. Rename or remove one.")
+    return names
+
+
+def from_frame(name: str, frame: pd.DataFrame, **details: Any) -> Table:
+    if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
+        details["roles"] = {tidy(str(level)): "id" for level in frame.index.names if level}
+        frame = frame.reset_index()
+    frame = frame.set_axis(column_names(list(frame.columns)), axis=1)
+    return Table(name, frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), **details)
+
+
+def from_matrix(
+    name: str, matrix: Matrix, names: Sequence[object] | None = None, **details: Any
+) -> Table:
+    """From a dense or sparse matrix, which is not copied if it already holds floats."""
+    matrix = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.asarray(matrix)
+    if matrix.ndim == 1 and matrix.dtype.kind in "OUS":
+        matrix = matrix[:, None]  # a list of texts
+    if matrix.ndim != 2 or matrix.dtype.kind == "c":
+        raise InputError("the features must be real values in two dimensions: rows × columns.")
+    check_shape(*matrix.shape)
+    header = numbered_columns(matrix.shape[1]) if names is None else tuple(column_names(names))
+    if len(header) != matrix.shape[1]:
+        raise InputError(f"there are {len(header)} names for {matrix.shape[1]} columns.")
+    if matrix.dtype.kind not in "biuf":
+        return from_frame(name, pd.DataFrame(matrix, columns=list(header)), **details)
+    if matrix.dtype not in (np.float32, np.float64):
+        matrix = matrix.astype(np.float64)
+    frame = pd.DataFrame(index=pd.RangeIndex(1, matrix.shape[0] + 1))
+    return Table(name, frame, Features.from_numbers(matrix, header), **details)
+
+
+def with_column(table: Table, name: str, values: Any) -> Table:
+    values = values.to_numpy() if isinstance(values, pd.Series) else values
+    if len(values) != len(table):
+        raise InputError(f"there are {len(table):,} rows, but {len(values):,} values of {name}.")
+    return replace(table, frame=table.frame.assign(**{name: values}))

@@ -1,0 +1,34 @@
+// The explorer inside a report, with a few example rows and no server.
+
+import { mountExplorer } from "../explorer/explorer.js";
+import { nearest, ruleOf, stairAt } from "../explorer/lookup.js";
+
+/** @import { State } from "../explorer/explorer.js" */
+/** @import { Example, Scene, View } from "../explorer/types.js" */
+
+/** @type {{scene: Scene, view: View, examples: Example[]}} */
+const saved = JSON.parse(document.getElementById("explorer-data")?.textContent ?? "");
+/** @type {State} */
+const offline = { scene: saved.scene, view: saved.view, example: saved.examples[0], listing: null };
+
+function findRows() {
+  const { scene, view } = offline;
+  const rule = ruleOf(scene, view.rule);
+  const stairOf = (/** @type {Example} */ row) => stairAt(row, rule, nearest(rule.parameters, view.parameter));
+  const { kind, value, turn } = view.query ?? { kind: "", value: "", turn: 0 };
+  /** @type {Record<string, (row: Example) => boolean>} */
+  const tests = {
+    text: (row) => row.title.toLowerCase().includes(String(value).toLowerCase()),
+    node: (row) => stairOf(row).answer === value,
+    cautious: (row) => stairOf(row).outcome === 1,
+    wrong: (row) => stairOf(row).outcome === 2,
+    rescued: (row) => stairOf(row).outcome < 2 && row.rules.std.stairs[0].outcome === 2,
+  };
+  const found = kind ? saved.examples.filter(tests[kind]) : [];
+  const rows = found.map((each) => ({ row: each.row, title: each.title, outcome: stairOf(each).outcome }));
+  view.row ??= (found[turn % found.length] ?? offline.example).row;
+  offline.example = saved.examples.find(({ row }) => row === view.row) ?? offline.example;
+  offline.listing = { total: rows.length, rows };
+}
+
+mountExplorer(document.getElementById("explorer") ?? document.body, offline, { onSettle: findRows, hasAllRows: false });

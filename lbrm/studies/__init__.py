@@ -1,0 +1,1 @@
+"""A trained study, the predictor that it ships as, and its file."""

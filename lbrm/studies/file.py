@@ -1,0 +1,185 @@
+"""The ``.lbrm`` file: a zip of versioned JSON and plain arrays."""
+
+import json
+import zipfile
+from dataclasses import replace
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from lbrm.base import limits
+from lbrm.base.errors import InputError, count, note, quote, within
+from lbrm.base.parallel import Workers
+from lbrm.core.policy import Policy
+from lbrm.core.rules import RULES
+from lbrm.data.features import Features
+from lbrm.data.split import TRAIN, Split
+from lbrm.models.classifiers import Foreign
+from lbrm.models.model import LostModel, Model
+from lbrm.models.per_node import NodeModel
+from lbrm.reading.files import File, FileLike, check_unpacked, damaged_as
+from lbrm.studies.format import decode, encode
+from lbrm.studies.study import HELD_OUT, Study, model_outputs
+
+FORMAT = "lbrm-study"
+VERSION = 1
+_MANIFEST = "study.json"
+_MOST_BYTES = 2 * limits.UNPACKED_BYTES
+
+
+def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> Study:
+    """Returns the study as the file holds it."""
+    study = replace(_storable(study, rows), policy=policy)
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        content = {
+            "format": FORMAT,
+            "version": VERSION,
+            "settings": {"model": study.model_name, "seed": study.seed},
+            "policy": {
+                "rule": policy.rule.id,
+                "learned": policy.rule.learned,
+                "parameter": policy.parameter,
+                "alpha": policy.alpha,
+                "promise": policy.promise,
+            },
+            "schema": study.schema,
+            "model": study.model,
+            "dataset": study.dataset,
+            "split": study.split.parts,
+            "outputs": dict(study.outputs),
+        }
+        manifest = json.dumps(encode(content, archive), allow_nan=False)
+        archive.writestr(_MANIFEST, manifest)
+        if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
+            raise InputError(
+                f"the study would take more than {limits.size(_MOST_BYTES)}, the most that can be "
+                "opened again. Save it without its rows, or use a smaller model."
+            )
+    return study
+
+
+def _storable(study: Study, rows: bool) -> Study:
+    dataset, numbers = study.dataset, study.dataset.features.numbers
+    cells = numbers.nnz if sparse.issparse(numbers) else numbers.shape[0] * numbers.shape[1]
+    held_out = np.flatnonzero(study.split.parts > TRAIN)
+    most = max(100, limits.KEPT_CELLS // len(study.hierarchy))
+    model, parts, outputs = _storable_model(study), study.split.parts, dict(study.outputs)
+    if (
+        rows
+        and study.has_rows
+        and cells <= limits.KEPT_CELLS
+        and (outputs or len(held_out) <= most)
+    ):
+        dataset = replace(dataset, features=dataset.features.loaded())
+        # Imported probabilities are the rows themselves.
+        outputs = {} if dataset.imported else outputs
+        return replace(study, dataset=dataset, model=model, outputs=outputs)
+    notes = []
+    if rows and study.has_rows:
+        notes.append("The rows are too large for a study file, and were left out.")
+    if not outputs:
+        if len(held_out) > most:
+            what = "Only evenly spread held-out rows are kept, so figures differ a little"
+            held_out = held_out[np.linspace(0, len(held_out) - 1, most).astype(int)]
+            notes.append(note(what, most, "row", f"row {held_out[1] + 1}"))
+        for part in HELD_OUT:
+            if len(kept := np.intersect1d(study.rows(part), held_out)):
+                outputs[part] = model_outputs(study.model, dataset, kept, Workers(study.jobs))
+    bare = replace(
+        dataset,
+        labels=dataset.labels[held_out],
+        features=Features.from_numbers(np.empty((len(held_out), 0))),
+        extras=pd.DataFrame(),
+        id_column=None,
+        parts=None,
+        notes=tuple(notes),  # the readers' notes quote cells
+    )
+    return Study(
+        bare, Split(parts[held_out]), model, study.schema, study.recipe, study.seed, outputs
+    )
+
+
+def _storable_model(study: Study) -> Model:
+    routers = study.model.routers.by_node if isinstance(study.model, NodeModel) else ()
+    foreign = any(router and isinstance(router.classifier, Foreign) for router in routers)
+    return LostModel(study.model_name) if foreign else study.model
+
+
+def read_study(source: FileLike) -> Study:
+    file = File.of(source)
+    with within(file.name):
+        file.expect(b"PK\x03\x04", most=_MOST_BYTES)
+        with damaged_as("study file"), file.open() as stream, zipfile.ZipFile(stream) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+            check_unpacked(unpacked, _MOST_BYTES)
+            limits.require_memory(
+                2 * unpacked, "opening it", "Close other programs, or save it without its rows."
+            )
+            return _study(decode(_manifest(archive), archive))
+
+
+def _manifest(archive: zipfile.ZipFile) -> Any:
+    manifest = json.loads(archive.read(_MANIFEST)) if _MANIFEST in archive.namelist() else {}
+    if manifest.get("format") != FORMAT:
+        raise InputError(
+            "it is not an LBRM study. Make one with “lbrm fit”, or on the Decide page."
+        )
+    if manifest["version"] > VERSION:
+        raise InputError(
+            f"it has format version {manifest['version']}, and this release reads up to {VERSION}. "
+            "It comes from a newer release: upgrade lbrm to open it."
+        )
+    return manifest
+
+
+def _study(content: Any) -> Study:
+    saved, settings = content["policy"], content["settings"]
+    if saved["rule"] not in RULES:
+        raise InputError(
+            f"its policy uses the rule {quote(saved['rule'])}, which is not built in. Load that "
+            "rule’s file with --plugin."
+        )
+    rule = replace(RULES[saved["rule"]], learned=saved["learned"])
+    study = Study(
+        content["dataset"],
+        Split(content["split"]),
+        content["model"],
+        content["schema"],
+        settings["model"],
+        settings["seed"],
+        content["outputs"],
+        Policy(rule, saved["parameter"], saved["alpha"], saved["promise"]),
+    )
+    tree, labels = study.hierarchy, study.dataset.labels
+    width = tree.first_edge[-1] if study.model.per_edge else len(tree.leaves)
+    if not (
+        len(labels) == len(study.split.parts) == len(study.dataset.features)
+        and 0 <= labels.min() <= labels.max() < len(tree)
+        and all(
+            study.outputs[part].shape == (len(study.rows(part)), width) for part in study.outputs
+        )
+    ):
+        raise ValueError("its parts do not fit together")
+    return study
+
+
+def contents(study: Study, rows: bool = True) -> list[str]:
+    """What a file of this study holds, in words."""
+    tree, model = study.hierarchy, _storable_model(study)
+    lines = [f"The hierarchy ({count(len(tree), 'node')}), the column names and the policy."]
+    if isinstance(model, LostModel):
+        lines.append(f"No model: {model.name} cannot be stored, so new rows cannot be answered.")
+    elif not study.dataset.imported:
+        lines.append(
+            f"The {study.model_name} model. It is made from the training rows, and holds their "
+            "words, category values and summaries of their numbers."
+        )
+    held_out = int(np.count_nonzero(study.split.parts > TRAIN))
+    lines.append(f"The probabilities and true classes of {count(held_out, 'held-out row')}.")
+    if rows and study.has_rows:
+        lines.append(f"All {count(len(study.dataset), 'row')}, with their ids and values.")
+    else:
+        lines.append("No row’s id or values.")
+    return lines

@@ -1,0 +1,46 @@
+"""The studies that all sessions share: samples, and the one that the server was started with."""
+
+import threading
+from functools import partial
+from typing import Any
+
+from lbrm.base.parallel import Workers
+from lbrm.core.rules import RULES
+from lbrm.data.dataset import Dataset
+from lbrm.data.split import Split
+from lbrm.reading.samples import read_sample
+from lbrm.studies.study import Study, build_study
+from lbrm.ui.jobs import Job
+
+_MOST_KEPT = 6
+_kept: dict[tuple[str, str], Job[Study]] = {}  # the least recently asked for first
+_lock = threading.Lock()
+
+#: Set by ``lbrm app STUDY``.
+opening_study: Study | None = None
+
+
+def sample_job(sample: str, model: str, wanted_by: Any) -> Job[Study]:
+    """Sessions that ask for the same sample and model wait for one training."""
+    with _lock:
+        job = _kept.pop((sample, model), None)
+        if job is None or not job.join(wanted_by):
+            job = Job(partial(_train, sample, model), wanted_by)
+        _kept[sample, model] = job
+        if len(_kept) > _MOST_KEPT:
+            del _kept[next(iter(_kept))]
+        return job
+
+
+def _train(sample: str, model: str, workers: Workers) -> Study:
+    workers.report(0, "Reading the rows")
+    return trained(read_sample(sample), model, 0, None, workers)
+
+
+def trained(
+    dataset: Dataset, model: str, seed: int, split: Split | None, workers: Workers
+) -> Study:
+    """With all that Explore needs first, so that it is part of the wait that shows progress."""
+    study = build_study(dataset, model, seed, workers.stage(0, 0.95), split)
+    study.prepare(RULES, "validation", workers.stage(0.95, 1))
+    return study

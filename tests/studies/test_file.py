@@ -1,0 +1,159 @@
+import io
+import json
+import runpy
+import signal
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+import lbrm
+from lbrm.models import MODELS
+from lbrm.studies import file as study_file
+from tests.conftest import PROJECT
+from tests.synthetic import PRODUCTS, imported, known_probabilities, products
+
+VERSION_1 = PROJECT / "tests/fixtures/version-1"
+
+
+@pytest.fixture
+def saved(shop, tmp_path):
+    lbrm.save(shop, tmp_path / "shop.lbrm", shop.choose())
+    return tmp_path / "shop.lbrm"
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_library_estimator_command_and_file_agree(model, run, tmp_path):
+    table, new = products(240), products(40, seed=1).drop(columns="category")
+    table.to_csv(tmp_path / "shop.csv", index=False)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    study = lbrm.study(lbrm.read(table, label="category"), model=model)
+    policy = study.choose("th-tie", alpha=1.5)
+    expected = lbrm.predict(study, new, policy)
+    assert expected["depth"].nunique() > 1
+
+    options = ["--label", "category", "--model", model, "--rule", "th-tie", "--alpha", 1.5]
+    fitted = run(
+        "fit", tmp_path / "shop.csv", *options, "--out", tmp_path / "s.lbrm", "--json"
+    ).json
+    assert (fitted["parameter"], fitted["wtie"]) == (policy.parameter, study.score(policy).wtie)
+    assert not run(
+        "predict", tmp_path / "s.lbrm", tmp_path / "new.csv", "--out", tmp_path / "a.csv"
+    ).error
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "a.csv"), expected, check_dtype=False)
+    reopened = lbrm.load(tmp_path / "s.lbrm")
+    pd.testing.assert_frame_equal(lbrm.predict(reopened, new), expected, check_exact=True)
+    assert reopened.choose("best") == study.choose("best")
+    estimator = lbrm.LBRMClassifier(model, rule="th-tie", alpha=1.5).fit(
+        table.drop(columns="category"), table["category"]
+    )
+    assert estimator.predict(new).tolist() == expected["answer"].tolist()
+
+
+@pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.lbrm")), ids=lambda path: path.stem)
+def test_a_version_1_file_still_opens_whole(path):
+    """These files are never written again: every later release must read them."""
+    runpy.run_path(VERSION_1 / "margin.py")
+    study, expected = (
+        lbrm.load(path),
+        json.loads((VERSION_1 / "expected.json").read_text())[path.stem],
+    )
+    assert (str(study.policy), len(study.dataset)) == (expected["policy"], expected["rows"])
+    assert study.score(study.policy).wtie == pytest.approx(expected["wtie"])
+    if "promise" in expected:
+        promise = study.policy.promise
+        assert [promise.accuracy, promise.confidence] == expected["promise"]
+    if expected["answers"]:
+        answers = lbrm.predict(study, VERSION_1 / expected.get("new_rows", "rows.csv"))
+        assert answers["answer"].tolist() == expected["answers"]
+        assert answers["probability"].tolist() == pytest.approx(expected["probabilities"], abs=1e-5)
+
+
+def test_without_rows_it_holds_no_id_and_scores_the_same(shop, tmp_path):
+    policy = shop.promise(0.9)
+    lbrm.save(shop, tmp_path / "bare.lbrm", policy, rows=False)
+    with zipfile.ZipFile(tmp_path / "bare.lbrm") as archive:
+        assert not any(b"P0-000" in archive.read(name) for name in archive.namelist())
+    bare = lbrm.load(tmp_path / "bare.lbrm")
+    assert (bare.policy, bare.score(policy)) == (policy, shop.score(policy))
+    assert lbrm.predict(bare, products(9)).equals(lbrm.predict(shop, products(9), policy))
+
+
+def test_another_model_reopens_but_does_not_predict(shop, tmp_path):
+    study = lbrm.study(shop.dataset, model=GaussianNB())
+    lbrm.save(study, tmp_path / "other.lbrm", study.choose())
+    reopened = lbrm.load(tmp_path / "other.lbrm")
+    assert reopened.score(reopened.policy) == study.score(study.choose())
+    with pytest.raises(lbrm.InputError, match=r"GaussianNB.*cannot answer new rows"):
+        lbrm.predict(reopened, products(3))
+
+
+def test_imported_probabilities_are_answered_in_any_column_order(tmp_path):
+    tree = lbrm.Hierarchy.from_paths(PRODUCTS)
+    probabilities, truth = known_probabilities(tree, 300, 0)
+    study = lbrm.study(imported(tree, probabilities, truth))
+    lbrm.save(study, tmp_path / "p.lbrm", policy := study.choose("climbing", alpha=1.5))
+    rows = pd.DataFrame(probabilities, columns=tree.paths[tree.leaves]).iloc[
+        study.rows("test"), ::-1
+    ]
+    assert lbrm.predict(lbrm.load(tmp_path / "p.lbrm"), rows)["answer"].tolist() == list(
+        tree.paths[study.answers(policy, "test")]
+    )
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(stream := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(name, old.read(name)))
+    return stream.getvalue()
+
+
+def pickled(name, content):
+    np.save(stream := io.BytesIO(), np.array([{}], dtype=object))
+    return stream.getvalue() if name.endswith(".npy") else content
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda path: path.read_bytes()[:-200], "cut short"),
+        (lambda path: b"a,b\n1,2\n", "not the type of file"),
+        (
+            lambda path: rewritten(path, lambda _, text: text.replace(b"lbrm-study", b"other")),
+            "not an LBRM study",
+        ),
+        (
+            lambda path: rewritten(
+                path, lambda _, text: text.replace(b'"version": 1', b'"version": 2')
+            ),
+            "newer release",
+        ),
+        (lambda path: rewritten(path, pickled), "damaged"),
+    ],
+)
+def test_a_bad_file_is_refused(saved, spoil, words):
+    saved.write_bytes(spoil(saved))
+    with pytest.raises(lbrm.InputError, match=f"shop.lbrm: .*{words}"):
+        lbrm.load(saved)
+
+
+def test_an_oversized_file_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(study_file, "_MOST_BYTES", saved.stat().st_size + 1)
+    with pytest.raises(lbrm.InputError, match="unpacks to more than"):
+        lbrm.load(saved)
+
+
+def test_a_killed_save_leaves_the_old_file_whole(saved):
+    before = saved.read_bytes()
+    program = """
+import os, sys, zipfile, lbrm
+zipfile.ZipFile.writestr = lambda *_: os.kill(os.getpid(), 9)  # once the arrays are written
+study = lbrm.load(sys.argv[1])
+lbrm.save(study, sys.argv[1], study.choose("std"))
+"""
+    assert subprocess.run([sys.executable, "-c", program, saved]).returncode == -signal.SIGKILL
+    assert saved.read_bytes() == before
