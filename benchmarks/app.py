@@ -34,13 +34,13 @@ _FRAME_RATE = """slider => new Promise(done => {
 })"""
 # From a release at a given moment until the server's answer has arrived, in milliseconds.
 _RELEASE = """(slider, at) => {
-    const root = document.querySelector(".explorer"), turn = root.dataset.turn;
+    const root = document.querySelector(".explorer"), sequence = root.dataset.sequence;
     slider.value = (Number(slider.value) + 7) % slider.max;
     slider.dispatchEvent(new Event("input"));
     window.trip = new Promise(done => setTimeout(() => {
         const start = performance.now();
         new MutationObserver((_, observer) => {
-            if (root.dataset.turn === turn) return;
+            if (root.dataset.sequence === sequence) return;
             observer.disconnect();
             done(performance.now() - start);
         }).observe(root, {attributes: true});

@@ -21,7 +21,7 @@ from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.result import LEARNERS
 from lbrm.display.palette import PAPER_RULES
 from lbrm.reading.samples import SAMPLES
-from lbrm.studies.study import IMPORTED
+from lbrm.studies.training import IMPORTED
 
 _RUNS = 3
 _ALPHAS = (0.5, 1.0, 1.5)
@@ -122,7 +122,7 @@ def _discovery(datasets: dict[str, lbrm.Dataset]) -> str:
             for clustering in CLUSTERINGS:
                 found = lbrm.discover(datasets[name], learner=learner, clustering=clustering)
                 noise = 1.96 * np.sqrt(
-                    found.root_error * (1 - found.root_error) / len(found.study.rows("test"))
+                    found.root_error * (1 - found.root_error) / len(found.study.test.rows)
                 )
                 rows.append(
                     [

@@ -41,7 +41,7 @@ def one_curve() -> Iterator[Line]:
 
 def _all_curves(dataset: Dataset) -> None:
     study = lbrm.study(dataset)
-    study.prepare(RULES, "validation")
+    study.validation.prepare(study.rules())
     for rule in RULES:
         study.curve(rule)
 

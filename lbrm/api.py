@@ -24,7 +24,8 @@ from lbrm.reading.tables.formats import read_labelled, read_table
 from lbrm.reporting import render_report
 from lbrm.studies.file import read_study, write_study
 from lbrm.studies.predictor import NewRows
-from lbrm.studies.study import Study, build_study
+from lbrm.studies.study import Study
+from lbrm.studies.training import build_study
 
 
 def read(

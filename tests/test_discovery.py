@@ -57,7 +57,7 @@ def test_the_result_is_an_ordinary_study(learner, tmp_path):
     assert lbrm.predict(lbrm.load(tmp_path / "learned.lbrm"), inputs).equals(
         lbrm.predict(study, inputs, policy)
     )
-    assert np.array_equal(study.dataset.split(7).rows("test"), study.rows("test"))
+    assert np.array_equal(study.dataset.split(7).rows("test"), study.test.rows)
 
 
 def test_test_labels_do_not_shape_the_hierarchy():

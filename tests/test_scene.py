@@ -17,8 +17,8 @@ def test_every_position_has_the_counts_that_the_rule_gives_there():
             np.frombuffer(base64.b64decode(text), "<i4") for text in sent["stops"].values()
         )
         for at, parameter in enumerate(sent["parameters"]):
-            answers = study.answers(study.choose(sent["id"], parameter=parameter), "test")
-            judged, end = judge(tree, answers, study.truth("test")), offsets[at + 1]
+            answers = study.test.answers(study.choose(sent["id"], parameter=parameter))
+            judged, end = judge(tree, answers, study.test.truth), offsets[at + 1]
             expected = np.bincount(3 * answers + judged.outcomes, minlength=3 * len(tree))
             assert np.array_equal(np.bincount(cells[:end], changes[:end], len(expected)), expected)
             assert sent["wrongDistance"][at] == judged.wrong_distance.sum()

@@ -20,16 +20,20 @@ CHANGES = {
 
 def changes(study: Study, before: Policy, after: Policy, part: HeldOut = "test") -> pd.DataFrame:
     """The rows whose answer differs."""
-    tree, old, new = study.hierarchy, study.answers(before, part), study.answers(after, part)
+    tree, old, new = (
+        study.hierarchy,
+        study.part(part).answers(before),
+        study.part(part).answers(after),
+    )
     moved = np.flatnonzero(old != new)
-    old, new, truth = old[moved], new[moved], study.truth(part)[moved]
+    old, new, truth = old[moved], new[moved], study.part(part).truth[moved]
     was, now = (judge(tree, answers, truth).wrong > 0 for answers in (old, new))
     vaguer = tree.ancestor_counts[new] < tree.ancestor_counts[old]
     kinds = [was & ~now, ~was & now, ~now & vaguer, ~now, now]
     return pd.DataFrame(
         {
             "Change": np.select(kinds, list(CHANGES), ""),
-            "Row": study.dataset.titles(study.rows(part)[moved]),
+            "Row": study.dataset.titles(study.part(part).rows[moved]),
             "Before": tree.paths[old],
             "After": tree.paths[new],
             "Truth": tree.paths[truth],

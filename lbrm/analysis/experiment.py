@@ -20,7 +20,8 @@ from lbrm.core.rules import RULES, Rule, find_rule
 from lbrm.core.rules.local_risk import Lbrm
 from lbrm.core.staircase import Staircase
 from lbrm.data.dataset import Dataset
-from lbrm.studies.study import BEST_RULE, Study, build_study
+from lbrm.studies.study import BEST_RULE, Study
+from lbrm.studies.training import build_study
 
 MOST_RUNS = 100
 BEST, UNCLEAR, WORSE = "best", "no clear difference", "worse"
@@ -228,24 +229,24 @@ def _run(
     # Each part is scored on a copy, so that what it remembers goes as soon as it has served.
     tuned = _tune(replace(study), alphas, genetic, workers.stage(0, 0.5))
     testing, trials = replace(study), {}
-    testing.prepare(tuned, "test", workers.stage(0.5, 1))
+    testing.test.prepare(tuned, workers.stage(0.5, 1))
     for rule, (parameters, validation_wtie) in tuned.items():
-        stairs = testing.staircase(rule, "test")
-        curve = sweep(rule, stairs, study.hierarchy, study.truth("test"))
+        stairs = testing.test.staircase(rule)
+        curve = sweep(rule, stairs, study.hierarchy, study.test.truth)
         trace = curve.totals.take(np.linspace(0, len(curve) - 1, _TRACE_POINTS).round().astype(int))
         trials[rule.id] = Trial(parameters, validation_wtie, curve.at(parameters), trace, stairs)
-    return Run(study.rows("test"), study.truth("test"), trials), study.notes
+    return Run(study.test.rows, study.test.truth, trials), study.notes
 
 
 def _tune(
     study: Study, alphas: tuple[float, ...], genetic: bool, workers: Workers
 ) -> dict[Rule, tuple[Floats, Floats]]:
     """Each fitted rule, with its parameter and its validation WTIE at each α."""
-    study.prepare(RULES, "validation", workers)
+    study.validation.prepare(study.rules(), workers)
     tuned = {}
-    for rule in map(study.rule, RULES):
+    for rule in study.rules():
         curve = sweep(
-            rule, study.staircase(rule, "validation"), study.hierarchy, study.truth("validation")
+            rule, study.validation.staircase(rule), study.hierarchy, study.validation.truth
         )
         evolved = genetic and isinstance(rule, Lbrm)
         best = np.array(

@@ -18,7 +18,7 @@ _MOST_GROUPS = 30
 
 def by_branch(study: Study, policy: Policy, target: float, level: int = 1) -> pd.DataFrame:
     """Rows by the node at ``level`` above their true class; in a DAG, by each such node."""
-    tree, truth = study.hierarchy, study.truth("test")
+    tree, truth = study.hierarchy, study.test.truth
     branch = (tree.levels == level) | (tree.is_leaf & (tree.levels < level))
     members = tree.ancestors[truth].T.tocsr()
     rows = np.split(members.indices, members.indptr[1:-1])
@@ -40,7 +40,7 @@ def by_column(study: Study, policy: Policy, target: float, name: str) -> pd.Data
         values = pd.Series(data.features.number_column(name))
     else:
         values = (data.extras if name in data.extras else data.features.words)[name]
-    values = values.iloc[study.rows("test")].reset_index(drop=True)
+    values = values.iloc[study.test.rows].reset_index(drop=True)
     numbers = pd.to_numeric(values, errors="coerce")
     if numbers.nunique() > 8 and numbers.count() >= 0.9 * (values.notna() & (values != "")).sum():
         quarters = numbers.groupby(np.searchsorted(numbers.quantile([0.25, 0.5, 0.75]), numbers))
@@ -56,8 +56,8 @@ def _by_group(
     study: Study, policy: Policy, target: float, found: Iterable[tuple[str, Ints]]
 ) -> pd.DataFrame:
     """Least accurate first. HA has an exact 95% interval; the means have Student's margins."""
-    answers = study.answers(policy, "test")
-    judged = judge(study.hierarchy, answers, study.truth("test"))
+    answers = study.test.answers(policy)
+    judged = judge(study.hierarchy, answers, study.test.truth)
     costs, depths = judged.wtie(policy.alpha), study.hierarchy.levels[answers].astype(float)
     table = pd.DataFrame(
         [
@@ -98,7 +98,7 @@ def readable_groups(table: pd.DataFrame, heading: str) -> pd.DataFrame:
 
 
 def _errors(study: Study, policy: Policy) -> pd.DataFrame:
-    answers, truth = study.answers(policy, "test"), study.truth("test")
+    answers, truth = study.test.answers(policy), study.test.truth
     judged = judge(study.hierarchy, answers, truth)
     costs = judged.wtie(policy.alpha)
     columns = {

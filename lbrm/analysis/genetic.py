@@ -55,7 +55,7 @@ def paper_bounds(study: Study) -> tuple[float, float]:
     """Equations (15) and (16), for reference: the first is negative, the second may be infinite."""
     tree, least = study.hierarchy, math.inf
     widths = np.diff(tree.first_edge)
-    for beliefs in study.beliefs("validation"):
+    for beliefs in study.validation.beliefs():
         walk = beliefs.descent
         least = min(least, float(walk.entropy[widths[walk.nodes[:, :-1]] > 1].min()))
     leaves = len(tree.leaves)

@@ -1,5 +1,7 @@
 """What would make a dataset's results look better, or surer, than they are."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -23,7 +25,7 @@ def pitfalls(dataset: Dataset, split: Split) -> list[str]:
 
 
 def _giveaways(dataset: Dataset) -> list[str]:
-    sample = dataset.take(np.arange(0, len(dataset), -(-len(dataset) // _LOOK_AT)))
+    sample = dataset.take(np.arange(0, len(dataset), math.ceil(len(dataset) / _LOOK_AT)))
     features, tree, found = sample.features, dataset.hierarchy, []
     top = np.array([tree.lineage(node)[:2][-1] for node in sample.labels])
     columns = {name: features.words[name].to_numpy() for name in features.schema.categories}

@@ -15,7 +15,7 @@ def reliability(study: Study) -> pd.DataFrame:
     v is the node at that level on each row's way down.
     """
     tree, walks, stated = study.hierarchy, [], []
-    for beliefs in study.beliefs("test"):
+    for beliefs in study.test.beliefs():
         walks.append(beliefs.descent.nodes)
         stated.append(np.take_along_axis(beliefs.mass, walks[-1], axis=1))
     nodes = np.concatenate(walks)
@@ -26,7 +26,7 @@ def reliability(study: Study) -> pd.DataFrame:
             "level": tree.levels[reached],
             "bin": np.minimum((probability * _BINS).astype(int), _BINS - 1),
             "stated": probability,
-            "observed": judge(tree, reached, study.truth("test")[rows]).ha,
+            "observed": judge(tree, reached, study.test.truth[rows]).ha,
         }
     )
     return table.groupby(["level", "bin"], as_index=False).agg(

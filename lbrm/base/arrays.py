@@ -24,3 +24,11 @@ def groups(values: Ints) -> Iterator[tuple[int, Ints]]:
     order = np.argsort(values, kind="stable")
     for positions in np.split(order, np.flatnonzero(np.diff(values[order])) + 1):
         yield int(values[positions[0]]), positions
+
+
+def leading_true_count(flags: Bools) -> int:
+    """
+    >>> leading_true_count(np.array([True, True, False, True]))
+    2
+    """
+    return len(flags) if flags.all() else int(flags.argmin())

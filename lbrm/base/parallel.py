@@ -1,8 +1,8 @@
 """Running independent tasks, on threads or on a Dask cluster, with the same results."""
 
-import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -12,6 +12,7 @@ import joblib
 from threadpoolctl import ThreadpoolController
 
 from lbrm.base.errors import InputError, quote
+from lbrm.base.process_settings import SharedContext
 
 T = TypeVar("T")
 
@@ -62,7 +63,7 @@ class Workers:
         else:
             jobs = min(self.at_once, max(total, 1))
             pool = joblib.Parallel(jobs, "threading", "generator", pre_dispatch="n_jobs")
-        with _one_blas_thread:
+        with _task_settings:
             results = pool(calls)
             try:
                 for done, result in enumerate(results, 1):
@@ -80,35 +81,24 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _OneBlasThread:
-    """Holds BLAS to one thread while any task runs, so that sums do not depend on ``jobs``.
-
-    The setting is the whole process's, so only the last to leave restores it.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._inside = 0
-        self._restore = ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._inside:
-                self._restore.enter_context(_blas().limit(limits=1))
-            self._inside += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._inside -= 1
-            if not self._inside:
-                self._restore.close()
+@contextmanager
+def _settings() -> Iterator[None]:
+    """One BLAS thread, so that sums do not depend on ``jobs``; and no needless warnings."""
+    with _blas().limit(limits=1), warnings.catch_warnings():
+        # scikit-learn takes many small classes for a regression problem. Here they are classes.
+        warnings.filterwarnings("ignore", "The number of unique classes is greater")
+        # A blend's members stop early on purpose, and are weighed by what they then achieve.
+        warnings.filterwarnings(
+            "ignore", ".*(converge|iterations)", module=r"sklearn\.(svm|neural)"
+        )
+        yield
 
 
-_one_blas_thread = _OneBlasThread()
+_task_settings = SharedContext(_settings)
 
 
 def _run_task(task: Callable[[], T]) -> T:
-    with _one_blas_thread:
+    with _task_settings:
         return task()
 
 

@@ -25,7 +25,8 @@ from lbrm.display import export
 from lbrm.reading.files import atomic
 from lbrm.studies.file import write_study
 from lbrm.studies.predictor import NewRows
-from lbrm.studies.study import BEST_RULE, build_study
+from lbrm.studies.study import BEST_RULE
+from lbrm.studies.training import build_study
 
 
 class _AppByDefault(click.Group):

@@ -1,6 +1,6 @@
 """Every metric at every value of a rule's parameter, from one sort of the breakpoints."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +23,7 @@ class Curve:
     rule: Rule
     starts: Floats  # rising; the first is the rule's lowest value
     totals: Totals
+    _best: dict[float, float] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -52,9 +53,11 @@ class Curve:
 
     def best(self, alpha: float) -> float:
         """The parameter with the least WTIE; of tied intervals, the boldest."""
-        order = self.boldest_first
-        wtie = self.totals.wtie(check_alpha(alpha))[order]
-        return float(self.parameters[order[np.argmax(wtie <= wtie.min() + 1e-12)]])
+        if alpha not in self._best:
+            order = self.boldest_first
+            wtie = self.totals.wtie(check_alpha(alpha))[order]
+            self._best[alpha] = float(self.parameters[order[np.argmax(wtie <= wtie.min() + 1e-12)]])
+        return self._best[alpha]
 
     def landmarks(self, number: int) -> Floats:
         """Up to ``number`` parameters at evenly spaced quantiles of the breakpoints."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from lbrm.base.arrays import Floats, Ints
+from lbrm.base.arrays import Floats, Ints, leading_true_count
 from lbrm.base.errors import InputError
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.curve import Curve
@@ -16,7 +16,10 @@ from lbrm.core.rules import Rule
 
 @dataclass(frozen=True)
 class Promise:
-    """With this confidence, rows drawn like the validation rows reach this HA, taken together."""
+    """With this confidence, rows drawn like the validation rows reach this HA, taken together.
+
+    The test is Learn then Test with a fixed sequence (Angelopoulos et al., 2021).
+    """
 
     accuracy: float
     confidence: float
@@ -76,7 +79,7 @@ def boldest_keeping(promise: Promise, curve: Curve) -> float:
     rows = curve.totals.rows
     wrong, of_setting = np.unique(curve.totals.wrong[order], return_inverse=True)
     bounds = lower_bound(rows - wrong, rows, promise.confidence)[of_setting]
-    kept = int(np.argmin(np.append(bounds >= promise.accuracy, False)))
+    kept = leading_true_count(bounds >= promise.accuracy)
     if kept == 0:
         raise InputError(
             f"{curve.rule.title} cannot promise {100 * promise.accuracy:g}% accuracy: even at its "

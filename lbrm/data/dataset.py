@@ -70,14 +70,12 @@ class Dataset:
 
     def titles(self, rows: Ints) -> list[str]:
         """What to call some rows: their id, else their text, else their number."""
-        numbered = [f"Row {row + 1}" for row in rows]
+        given = [""] * len(rows)
         if self.id_column:
             given = self.extras[self.id_column].iloc[rows]
         elif self.features.schema.texts:
             given = self.features.words[self.features.schema.texts[0]].iloc[rows]
-        else:
-            return numbered
-        return [title or number for title, number in zip(given, numbered, strict=True)]
+        return [title or f"Row {row + 1}" for title, row in zip(list(given), rows, strict=True)]
 
     @property
     def rows_below(self) -> Ints:

@@ -15,6 +15,7 @@ OPEN = -1
 _SHARES = (16, 4, 5)  # 64 / 16 / 20
 
 HeldOut: TypeAlias = Literal["validation", "test"]
+HELD_OUT: tuple[HeldOut, ...] = ("validation", "test")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Split:
         missing = [part for part in wanted if part == TRAIN or not (parts == part).any()]
         if missing:
             pool = np.flatnonzero(parts <= TRAIN)
-            parts[pool] = _deal(labels[pool], missing, np.random.default_rng(seed))
+            parts[pool] = _assign(labels[pool], missing, np.random.default_rng(seed))
         for part in wanted:
             if not (parts == part).any():
                 raise InputError(
@@ -57,17 +58,17 @@ class Split:
         return cls(parts)
 
 
-def _deal(labels: Ints, parts: list[int], random: np.random.Generator) -> Ints:
-    """Deal each class's shuffled rows in turn, from one deck in which parts are evenly spread."""
+def _assign(labels: Ints, parts: list[int], random: np.random.Generator) -> Ints:
+    """Each class's shuffled rows take the next places of a cycle of evenly spread parts."""
     shares = [_SHARES[part] for part in parts]
     places = np.concatenate([(np.arange(share) + 0.5) / share for share in shares])
-    deck = np.repeat(parts, shares)[np.argsort(places, kind="stable")]
-    dealt = np.empty(len(labels), np.int8)
-    position = int(random.integers(len(deck)))
+    cycle = np.repeat(parts, shares)[np.argsort(places, kind="stable")]
+    assigned = np.empty(len(labels), np.int8)
+    position = int(random.integers(len(cycle)))
     for _, rows in groups(labels):
-        hand = deck[(position + np.arange(len(rows))) % len(deck)]
+        of_class = cycle[(position + np.arange(len(rows))) % len(cycle)]
         position += len(rows)
-        if TRAIN in parts and TRAIN not in hand:
-            hand[0] = TRAIN
-        dealt[random.permutation(rows)] = hand
-    return dealt
+        if TRAIN in parts and TRAIN not in of_class:
+            of_class[0] = TRAIN
+        assigned[random.permutation(rows)] = of_class
+    return assigned

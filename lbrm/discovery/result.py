@@ -18,7 +18,8 @@ from lbrm.data.split import OPEN, TEST
 from lbrm.discovery.growth import Grown, Settings, grow
 from lbrm.discovery.risk import fit_classes, random_subproblems, restrict
 from lbrm.models.learners import Learner
-from lbrm.studies.study import Study, build_study
+from lbrm.studies.study import Study
+from lbrm.studies.training import build_study
 
 #: Each learner, with a line on it.
 LEARNERS = {
@@ -172,7 +173,7 @@ def discover(
         notes=tuple(grown.notes(names)),
     )
     study = build_study(learned, model, seed, workers.stage(0.6, 0.7), split)
-    answers = np.concatenate([tree.leaves[b.leaves.argmax(axis=1)] for b in study.beliefs("test")])
+    answers = np.concatenate([tree.leaves[b.leaves.argmax(axis=1)] for b in study.test.beliefs()])
 
     error = partial(_trained_error, recipe.learner, inputs, classes, train, seed)
     held = np.setdiff1d(np.arange(len(dataset)), train)
@@ -183,7 +184,7 @@ def discover(
     return Discovery(
         study,
         root_error,
-        float(np.mean(answers != study.truth("test"))),
+        float(np.mean(answers != study.test.truth)),
         subproblems,
         grown,
         source,

@@ -15,7 +15,7 @@ from lbrm.data.features import Features
 from lbrm.discovery.growth import Settings, grow
 from lbrm.estimator.stopping import seed_from
 from lbrm.models.per_node import NodeModel, fit_routers
-from lbrm.studies.study import chunk_rows
+from lbrm.studies.scoring import chunk_rows
 
 
 class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
@@ -62,7 +62,7 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         recipe = (
             models.NODE_RECIPES["ensemble-tree"]
             if self.estimator is None
-            else models.foreign_recipe(self.estimator)
+            else models.external_recipe(self.estimator)
         )
         features = Features.from_numbers(X)
         encoder = recipe.encoder(features)

@@ -26,11 +26,11 @@ export function finder({ settle }, scope) {
     oninput: () => {
       clearTimeout(typing);
       const value = search.value.trim();
-      typing = setTimeout(() => settle({ query: value ? { kind: "text", value, turn: 0 } : null }), 200);
+      typing = setTimeout(() => settle({ query: value ? { kind: "text", value, index: 0 } : null }), 200);
     },
   });
   const buttons = Object.entries(KINDS).map(([kind, [words, gloss]]) => {
-    const onclick = () => settle({ row: null, query: { kind, value: "", turn: query?.kind === kind ? query.turn + 1 : 0 } });
+    const onclick = () => settle({ row: null, query: { kind, value: "", index: query?.kind === kind ? query.index + 1 : 0 } });
     return html("button", { title: gloss, onclick }, words);
   });
 

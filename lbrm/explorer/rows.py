@@ -28,16 +28,14 @@ _FACTS = 12
 def matching(study: Study, policy: Policy, part: HeldOut, kind: str, value: Any = None) -> Ints:
     """Positions among the part's rows: with an outcome, "rescued", at a "node", or by "text"."""
     if kind == "text":
-        titles = study.remember(
-            ("titles", part), lambda: pd.Series(study.dataset.titles(study.rows(part)), dtype="str")
-        )
+        titles = pd.Series(study.dataset.titles(study.part(part).rows), dtype="str")
         return np.flatnonzero(titles.str.contains(str(value), case=False, regex=False))
-    tree, truth, answers = study.hierarchy, study.truth(part), study.answers(policy, part)
+    tree, truth, answers = study.hierarchy, study.part(part).truth, study.part(part).answers(policy)
     if kind == "node":
         return np.flatnonzero(answers == value)
     outcomes = judge(tree, answers, truth).outcomes
     if kind == "rescued":
-        guessed = judge(tree, study.answers(study.choose("std"), part), truth)
+        guessed = judge(tree, study.part(part).answers(study.choose("std")), truth)
         found = np.flatnonzero((guessed.wrong > 0) & (outcomes != Outcome.WRONG))
         return found[np.argsort(answers[found] == ROOT, kind="stable")]  # the root teaches least
     return np.flatnonzero(outcomes == _OUTCOMES[kind])
@@ -47,20 +45,20 @@ def look_up(study: Study, policy: Policy, view: View) -> tuple[View, dict[str, A
     """The view with a row, if it had none, and the listing that its query asks for."""
     if view.row is not None and not view.query:
         return view, None
-    query = view.query or {"kind": "rescued", "value": "", "turn": 0}
+    query = view.query or {"kind": "rescued", "value": "", "index": 0}
     found = matching(study, policy, view.part, query["kind"], query["value"])
     if view.row is None:
-        position = found[query["turn"] % len(found)] if len(found) else 0
-        view = replace(view, row=int(study.rows(view.part)[position]))
+        position = found[query["index"] % len(found)] if len(found) else 0
+        view = replace(view, row=int(study.part(view.part).rows[position]))
     return view, _listing(study, policy, view.part, found) if view.query else None
 
 
 def _listing(study: Study, policy: Policy, part: HeldOut, found: Ints) -> dict[str, Any]:
     first = found[:_LISTED]
     outcomes = judge(
-        study.hierarchy, study.answers(policy, part)[first], study.truth(part)[first]
+        study.hierarchy, study.part(part).answers(policy)[first], study.part(part).truth[first]
     ).outcomes
-    rows = study.rows(part)[first]
+    rows = study.part(part).rows[first]
     entries = zip(rows.tolist(), study.dataset.titles(rows), outcomes.tolist(), strict=True)
     return {
         "total": len(found),

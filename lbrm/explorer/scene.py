@@ -24,24 +24,11 @@ _POSITIONS = 240
 
 def positions(study: Study, rule: Rule, part: HeldOut) -> Floats:
     """Quantiles of the breakpoints, in few digits, and the optimum for each of `ALPHAS`."""
-
-    def compute() -> Floats:
-        if not rule.tunable:
-            return np.array([rule.low])
-        marks = study.curve(rule, part).landmarks(_POSITIONS)
-        short = np.array([float(f"{mark:.4g}") for mark in marks]).clip(rule.low, rule.high)
-        return np.unique([*short, marks[-1], *(best(study, rule, alpha) for alpha in ALPHAS)])
-
-    return study.remember(("positions", rule, part), compute)
-
-
-def best(study: Study, rule: Rule, alpha: float) -> float:
-    curve = study.curve(rule)
-    return (
-        study.remember(("best", rule, alpha), lambda: curve.best(alpha))
-        if alpha in ALPHAS
-        else curve.best(alpha)
-    )
+    if not rule.tunable:
+        return np.array([rule.low])
+    marks = study.curve(rule, part).landmarks(_POSITIONS)
+    short = np.array([float(f"{mark:.4g}") for mark in marks]).clip(rule.low, rule.high)
+    return np.unique([*short, marks[-1], *map(study.curve(rule).best, ALPHAS)])
 
 
 def rules_with(study: Study, policy: Policy) -> list[Rule]:
@@ -55,10 +42,10 @@ def scene(
     """The policy's α and parameter are among the positions. Only some rules get per-node counts."""
     tree, alphas = study.hierarchy, sorted({*ALPHAS, policy.alpha})
     for each in dict.fromkeys(("validation", part)):
-        study.prepare(RULES, each)
+        study.part(each).prepare(study.rules())
     rules = []
     for rule in rules_with(study, policy):
-        optima = [best(study, rule, alpha) for alpha in alphas]
+        optima = [study.curve(rule).best(alpha) for alpha in alphas]
         own = [policy.parameter] * (rule is policy.rule)
         parameters = np.unique([*positions(study, rule, part), *optima, *own])
         totals = study.curve(rule, part).at(parameters)
@@ -85,11 +72,11 @@ def scene(
                 "stops": _stops(study, rule, part, parameters) if rule.id in with_stops else None,
             }
         )
-    truths = tree.descendants @ np.bincount(study.truth(part), minlength=len(tree))
+    truths = tree.descendants @ np.bincount(study.part(part).truth, minlength=len(tree))
     return {
         "noun": study.dataset.card.noun,
         "part": part,
-        "rows": len(study.rows(part)),
+        "rows": len(study.part(part)),
         "alphas": alphas,
         "rules": rules,
         "tree": {
@@ -104,9 +91,9 @@ def scene(
 
 def _stops(study: Study, rule: Rule, part: HeldOut, parameters: Floats) -> dict[str, str]:
     """How the count of each (node, outcome) cell changes from one position to the next."""
-    tree, stairs = study.hierarchy, study.staircase(rule, part)
+    tree, stairs = study.hierarchy, study.part(part).staircase(rule)
     pair, pairs = judge_pairs(
-        tree, stairs.answers, np.repeat(study.truth(part), np.diff(stairs.offsets))
+        tree, stairs.answers, np.repeat(study.part(part).truth, np.diff(stairs.offsets))
     )
     cells = stairs.answers * len(Outcome) + pairs.outcomes[pair]
     enters = np.searchsorted(parameters, stairs.starts)

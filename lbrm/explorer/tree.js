@@ -64,7 +64,7 @@ export function treePanel({ move, settle }) {
     if (!box) return;
     if (box.isRest) zoom = { node: box.node, skip: zoom.skip + boxes[0].children.length - 1 };
     else if (box.folded.length || box.children.length) zoom = { node: box.node, skip: 0 };
-    settle({ query: { kind: "node", value: box.node, turn: 0 } });
+    settle({ query: { kind: "node", value: box.node, index: 0 } });
   }
 
   /** @param {number} node */

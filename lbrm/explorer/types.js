@@ -59,7 +59,7 @@
  */
 
 /**
- * @typedef {{kind: string, value: string | number, turn: number}} Query
+ * @typedef {{kind: string, value: string | number, index: number}} Query
  * @typedef {{total: number, rows: {row: number, title: string, outcome: number}[]}} Listing
  */
 

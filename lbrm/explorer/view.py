@@ -7,8 +7,8 @@ from typing import Any, Self
 from lbrm.base.errors import InputError, quote
 from lbrm.core.policy import Policy
 from lbrm.core.rules import find_rule
-from lbrm.data.split import HeldOut
-from lbrm.studies.study import HELD_OUT, Study
+from lbrm.data.split import HELD_OUT, HeldOut
+from lbrm.studies.study import Study
 
 #: The parameters of a URL that belong to the view, in the order in which they are applied.
 URL_NAMES = ("rule", "alpha", "lambda", "follow", "baseline", "rows", "row")
@@ -65,7 +65,7 @@ class View:
         if name == "row":
             if not (text.isdecimal() and len(text) < 12):
                 raise InputError(f"{quote(text)} is not a row’s number.")
-            if not any(int(text) in study.rows(part) for part in HELD_OUT):
+            if not any(int(text) in study.part(part).rows for part in HELD_OUT):
                 raise InputError(f"row {text} is not a validation or test row.")
             return replace(self, row=int(text))
         options: dict[str, Any] = (

@@ -67,7 +67,7 @@ def _near_least(study: Study, policy: Policy, best: Policy, hint: str) -> tuple[
 
 def _root(study: Study, policy: Policy) -> tuple[bool, str]:
     def at_root(each: Policy) -> float:
-        return float(np.mean(study.answers(each, "validation") == ROOT))
+        return float(np.mean(study.validation.answers(each) == ROOT))
 
     ha, curve = study.score(policy, "validation").ha, study.curve("climbing")
     boldest = float(curve.parameters[np.argmax(curve.totals.ha >= 0.9)])

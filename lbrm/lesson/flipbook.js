@@ -19,11 +19,11 @@ export default function render({ parentElement, data: { id, controls, frames } }
     if (!node || ("key" in event && !["Enter", " "].includes(event.key))) return;
     event.preventDefault();
     positions[clicked] = Number(node);
-    turn();
+    showFrame();
     /** @type {SVGElement} */ (stage.querySelector(`[data-pick="${node}"]`)).focus();
   }
 
-  function turn() {
+  function showFrame() {
     // The frames are the lesson's own markup, and hold no text of a user's.
     stage.innerHTML = frames[controls.reduce((frame, { values }, at) => frame * values.length + positions[at], 0)];
   }
@@ -34,13 +34,13 @@ export default function render({ parentElement, data: { id, controls, frames } }
     const oninput = () => {
       positions[at] = input.valueAsNumber;
       write(output, (input.ariaValueText = values[positions[at]]));
-      turn();
+      showFrame();
     };
     const range = { min: 0, max: values.length - 1, value: first };
     const input = html("input", { type: "range", "aria-label": label, "aria-valuetext": values[first], ...range, oninput });
     return label ? html("div", { class: "line control" }, html("span", {}, label), input, output) : null;
   }
 
-  turn();
+  showFrame();
   parentElement.append(html("div", { class: "lbrm flipbook", id }, ...controls.map(slider), stage));
 }

@@ -48,11 +48,11 @@ NODE_RECIPES = {
 }
 
 
-def foreign_recipe(classifier: Any, by_class: bool = False) -> NodeRecipe:
+def external_recipe(classifier: Any, by_class: bool = False) -> NodeRecipe:
     """A scikit-learn classifier gets the numbers unscaled, as it would anywhere else."""
     if not (hasattr(classifier, "fit") and hasattr(classifier, "get_params")):
         raise InputError(f"{quote(classifier)} is not a scikit-learn classifier.")
-    return NodeRecipe(partial(learners.foreign, classifier), by_class, standardise=False)
+    return NodeRecipe(partial(learners.external, classifier), by_class, standardise=False)
 
 
 def check_model(model: Any) -> None:
@@ -78,7 +78,7 @@ def train(
         from lbrm.models.auto import fit_auto  # imports much of scikit-learn
 
         return fit_auto(hierarchy, features, labels, seed, workers)
-    recipe = NODE_RECIPES[model] if isinstance(model, str) else foreign_recipe(model)
+    recipe = NODE_RECIPES[model] if isinstance(model, str) else external_recipe(model)
     encoder = recipe.encoder(features)
     inputs = encoder.encode(features)
     routers = fit_routers(hierarchy, inputs, labels, recipe.learner, seed, workers, recipe.by_class)

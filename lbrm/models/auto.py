@@ -95,17 +95,17 @@ def _plans(blocks: list[Matrix]) -> list[Plan]:
         plans += [
             (standard, members.network),
             (ranks, partial(members.trees, share=0.4 * (width <= 100))),
-            (standard, partial(members.waves, kernel="gauss")),
-            (ranks, partial(members.waves, kernel="laplace")),
+            (standard, partial(members.fourier_ridge, kernel="gauss")),
+            (ranks, partial(members.fourier_ridge, kernel="laplace")),
         ]
     if sparse.issparse(blocks[0]) and width:
-        plans.append((standard, partial(members.margins, c=0.1)))
+        plans.append((standard, partial(members.linear_svm, c=0.1)))
     plans += [
-        (letters, partial(members.margins, c=1.0)),
+        (letters, partial(members.linear_svm, c=1.0)),
         (phrases, members.naive_bayes),
         (letters, members.naive_bayes),
         (phrases + letters + ends, partial(members.naive_bayes, complement=True)),
-        (phrases + letters + ends, partial(members.margins, c=0.3)),
+        (phrases + letters + ends, partial(members.linear_svm, c=0.3)),
     ]
     return [plan for plan in plans if plan[0]]
 

@@ -8,7 +8,7 @@ from scipy import sparse, special
 from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
-from lbrm.models.classifiers import Forest, Linear, Network, Waves
+from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network
 from lbrm.models.encoder import Categories, Encoder, Vocabulary, side_by_side
 from lbrm.models.model import Model
 from lbrm.models.per_node import Routers
@@ -17,7 +17,7 @@ from lbrm.models.per_node import Routers
 @dataclass(frozen=True, eq=False)
 class Member:
     blocks: tuple[int, ...]  # which of the blend's blocks of inputs it reads
-    classifier: Linear | Forest | Network | Waves | Routers
+    classifier: Linear | Forest | Network | FourierLinear | Routers
     classes: Ints  # the nodes that it was trained on
 
     def scores(self, hierarchy: Hierarchy, blocks: list[Matrix], classes: Ints) -> Floats:

@@ -116,7 +116,7 @@ class Network:
 
 
 @dataclass(frozen=True, eq=False)
-class Waves:
+class FourierLinear:
     """A linear model on random Fourier features."""
 
     angles: Linear
@@ -125,15 +125,17 @@ class Waves:
     def scores(self, inputs: Matrix) -> Floats:
         step = limits.CHUNK_CELLS // len(self.angles.bias) + 1
         blocks = (inputs[start : start + step] for start in range(0, inputs.shape[0], step))
-        return np.concatenate([self.output.scores(waves_of(self.angles, b)) for b in blocks])
+        return np.concatenate(
+            [self.output.scores(fourier_features(self.angles, b)) for b in blocks]
+        )
 
 
-def waves_of(angles: Linear, inputs: Matrix) -> Floats:
+def fourier_features(angles: Linear, inputs: Matrix) -> Floats:
     return np.cos(angles.scores(inputs)) * np.sqrt(2 / len(angles.bias))
 
 
 @dataclass(frozen=True, eq=False)
-class Foreign:
+class ExternalClassifier:
     """Any scikit-learn classifier. It cannot be stored."""
 
     estimator: Any

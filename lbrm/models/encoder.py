@@ -105,7 +105,7 @@ class Numbers:
     """Fills missing numbers with the mean, marks where it did, and rescales."""
 
     means: Floats
-    gappy: Ints  # the columns that had missing values in training
+    has_missing: Ints  # the columns that had missing values in training
     shifts: Floats  # empty if the numbers are used as they are
     scales: Floats
     #: If not empty, quantiles × columns: values are first replaced by their rank among these.
@@ -120,20 +120,20 @@ class Numbers:
             scales = none if scaling == "raw" else np.where(largest > 0, largest, 1.0)
             return cls(none, np.empty(0, int), none, scales, none)
         means = numbers.mean(axis=0, dtype=np.float64)
-        gappy = np.flatnonzero(np.isnan(means))
-        known = (~np.isnan(numbers[:, gappy])).sum(axis=0)
-        means[gappy] = np.nansum(numbers[:, gappy], axis=0) / np.maximum(known, 1)
+        has_missing = np.flatnonzero(np.isnan(means))
+        known = (~np.isnan(numbers[:, has_missing])).sum(axis=0)
+        means[has_missing] = np.nansum(numbers[:, has_missing], axis=0) / np.maximum(known, 1)
         if scaling == "raw":
-            return cls(means, gappy, none, none, none)
+            return cls(means, has_missing, none, none, none)
         quantiles = none
         if scaling == "ranks" and numbers.shape[1]:
-            filled = cls(means, gappy, none, none, none)._fill(numbers)
+            filled = cls(means, has_missing, none, none, none)._fill(numbers)
             quantiles = np.quantile(filled, np.linspace(0, 1, 101), axis=0)
-        values = cls(means, gappy, none, none, quantiles)._fill(numbers)
+        values = cls(means, has_missing, none, none, quantiles)._fill(numbers)
         spread = values.std(axis=0, dtype=np.float64)
         shifts = values.mean(axis=0, dtype=np.float64)
         varies = spread > 1e-12 * np.abs(shifts)
-        return cls(means, gappy, shifts, np.where(varies, spread, 1.0), quantiles)
+        return cls(means, has_missing, shifts, np.where(varies, spread, 1.0), quantiles)
 
     def _fill(self, numbers: Floats) -> Floats:
         if np.isnan(numbers.sum()):
@@ -159,8 +159,8 @@ class Numbers:
         if len(self.scales):
             values = np.subtract(values, self.shifts, order="C")
             values /= self.scales
-        if len(self.gappy):
-            values = np.hstack([values, np.isnan(numbers[:, self.gappy])])
+        if len(self.has_missing):
+            values = np.hstack([values, np.isnan(numbers[:, self.has_missing])])
         return values
 
 

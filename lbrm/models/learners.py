@@ -4,19 +4,15 @@ A learner takes inputs, targets and a seed. Targets are rows × classes: a row w
 under k children counts 1/k for each. Every class has rows, and there are two or more.
 """
 
-import warnings
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from lbrm.base.arrays import Floats, Ints, Matrix
-from lbrm.models.classifiers import Classifier, Foreign, Forest, Linear, inputs_for
+from lbrm.models.classifiers import Classifier, ExternalClassifier, Forest, Linear, inputs_for
 
 Learner: TypeAlias = Callable[[Matrix, Floats, int], Classifier]
-
-# scikit-learn takes many small classes for a regression problem. Here they are classes.
-warnings.filterwarnings("ignore", "The number of unique classes is greater", UserWarning)
 
 
 def _one_class_a_row(inputs: Matrix, targets: Floats) -> tuple[Matrix, Ints, Floats | None]:
@@ -55,7 +51,7 @@ def shallow_tree(inputs: Matrix, targets: Floats, seed: int) -> Forest:
     return Forest.from_tree(tree.fit(inputs, classes, sample_weight=weights).tree_)
 
 
-def foreign(prototype: Any, inputs: Matrix, targets: Floats, seed: int) -> Foreign:
+def external(prototype: Any, inputs: Matrix, targets: Floats, seed: int) -> ExternalClassifier:
     """A clone of any scikit-learn classifier, seeded wherever it is not already."""
     from sklearn.base import clone
     from sklearn.pipeline import Pipeline
@@ -70,4 +66,4 @@ def foreign(prototype: Any, inputs: Matrix, targets: Floats, seed: int) -> Forei
     options = {}
     if weights is not None and has_fit_parameter(last, "sample_weight"):
         options[f"{step}__sample_weight" if step else "sample_weight"] = weights
-    return Foreign(estimator.fit(inputs_for(estimator, inputs), classes, **options))
+    return ExternalClassifier(estimator.fit(inputs_for(estimator, inputs), classes, **options))

@@ -2,29 +2,30 @@
 
 import math
 import threading
-import warnings
 from typing import Literal
 
 import numpy as np
 from scipy import linalg
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
 from sklearn.tree import ExtraTreeClassifier
 
 from lbrm.base.arrays import Ints, Matrix
-from lbrm.models.classifiers import Forest, Linear, Network, Waves, linear_from, waves_of
+from lbrm.models.classifiers import (
+    Forest,
+    FourierLinear,
+    Linear,
+    Network,
+    fourier_features,
+    linear_from,
+)
 
 _TREES = 150
-_WAVES = 3_000
+_FOURIER_FEATURES = 3_000
 _BLOCK_ROWS = 4_000
 # liblinear has one random generator a process, so two fits at once would not be repeatable.
 _liblinear_lock = threading.Lock()
-
-# Members stop early on purpose; the blend weighs them by what they then achieve. A filter
-# around each fit would not be safe across threads.
-warnings.filterwarnings("ignore", category=ConvergenceWarning, module=r"sklearn\.(svm|neural)")
 
 
 def trees(inputs: Matrix, classes: Ints, seed: int, share: float = 0.0) -> Forest:
@@ -50,34 +51,36 @@ def network(inputs: Matrix, classes: Ints, seed: int) -> Network:
     return Network(Linear(weights[0], bias[0]), linear_from(weights[1].T, bias[1]))
 
 
-def waves(inputs: Matrix, classes: Ints, seed: int, kernel: Literal["gauss", "laplace"]) -> Waves:
+def fourier_ridge(
+    inputs: Matrix, classes: Ints, seed: int, kernel: Literal["gauss", "laplace"]
+) -> FourierLinear:
     """Ridge regression on random Fourier features, which stands in for a kernel machine.
 
     Unlike one, it keeps no training rows.
     """
     random, (rows, width) = np.random.default_rng(seed), inputs.shape
     if kernel == "gauss":
-        frequencies = random.normal(size=(width, _WAVES)) * math.sqrt(2 / width)
+        frequencies = random.normal(size=(width, _FOURIER_FEATURES)) * math.sqrt(2 / width)
     else:
-        frequencies = random.standard_cauchy((width, _WAVES)) / width
-    angles = Linear(frequencies.astype(np.float32), random.uniform(0, 2 * np.pi, _WAVES))
+        frequencies = random.standard_cauchy((width, _FOURIER_FEATURES)) / width
+    angles = Linear(frequencies.astype(np.float32), random.uniform(0, 2 * np.pi, _FOURIER_FEATURES))
     prior, ridge = np.bincount(classes) / rows, 0.1
     targets = (classes[:, None] == np.arange(len(prior))) - prior
-    if rows < _WAVES:
-        values = waves_of(angles, inputs)
+    if rows < _FOURIER_FEATURES:
+        values = fourier_features(angles, inputs)
         gram = values @ values.T + ridge * np.eye(rows)
-        return Waves(
+        return FourierLinear(
             angles, Linear(values.T @ linalg.cho_solve(linalg.cho_factor(gram), targets), prior)
         )
-    gram, moments = ridge * np.eye(_WAVES), np.zeros((_WAVES, len(prior)))
+    gram, moments = ridge * np.eye(_FOURIER_FEATURES), np.zeros((_FOURIER_FEATURES, len(prior)))
     for start in range(0, rows, _BLOCK_ROWS):
-        values = waves_of(angles, inputs[start : start + _BLOCK_ROWS])
+        values = fourier_features(angles, inputs[start : start + _BLOCK_ROWS])
         gram += values.T @ values
         moments += values.T @ targets[start : start + _BLOCK_ROWS]
-    return Waves(angles, Linear(linalg.cho_solve(linalg.cho_factor(gram), moments), prior))
+    return FourierLinear(angles, Linear(linalg.cho_solve(linalg.cho_factor(gram), moments), prior))
 
 
-def margins(inputs: Matrix, classes: Ints, seed: int, c: float) -> Linear:
+def linear_svm(inputs: Matrix, classes: Ints, seed: int, c: float) -> Linear:
     """A linear support vector machine."""
     with _liblinear_lock:
         fitted = LinearSVC(C=c, dual=True, tol=0.03, max_iter=200, random_state=seed)

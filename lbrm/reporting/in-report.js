@@ -15,7 +15,7 @@ function findRows() {
   const { scene, view } = offline;
   const rule = ruleOf(scene, view.rule);
   const stairOf = (/** @type {Example} */ row) => stairAt(row, rule, nearest(rule.parameters, view.parameter));
-  const { kind, value, turn } = view.query ?? { kind: "", value: "", turn: 0 };
+  const { kind, value, index } = view.query ?? { kind: "", value: "", index: 0 };
   /** @type {Record<string, (row: Example) => boolean>} */
   const tests = {
     text: (row) => row.title.toLowerCase().includes(String(value).toLowerCase()),
@@ -26,7 +26,7 @@ function findRows() {
   };
   const found = kind ? saved.examples.filter(tests[kind]) : [];
   const rows = found.map((each) => ({ row: each.row, title: each.title, outcome: stairOf(each).outcome }));
-  view.row ??= (found[turn % found.length] ?? offline.example).row;
+  view.row ??= (found[index % found.length] ?? offline.example).row;
   offline.example = saved.examples.find(({ row }) => row === view.row) ?? offline.example;
   offline.listing = { total: rows.length, rows };
 }

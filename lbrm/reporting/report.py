@@ -108,7 +108,7 @@ def _examples(study: Study, policy: Policy) -> dict[str, list[int]]:
     """Test rows of each kind, evenly spread."""
     examples = {}
     for kind in _EXAMPLES:
-        found = study.rows("test")[rows.matching(study, policy, "test", kind)]
+        found = study.test.rows[rows.matching(study, policy, "test", kind)]
         examples[kind] = found[:: max(1, len(found) // _EXAMPLES_OF_A_KIND)][
             :_EXAMPLES_OF_A_KIND
         ].tolist()
@@ -132,7 +132,7 @@ def _example_table(study: Study, policy: Policy, examples: dict[str, list[int]])
 
 def _explorer_data(study: Study, policy: Policy, examples: dict[str, list[int]]) -> Markup:
     shown = list(dict.fromkeys(row for kind in examples.values() for row in kind))
-    with_stops = list(RULES) if len(study.rows("test")) <= _ALL_RULES_UP_TO else [policy.rule.id]
+    with_stops = list(RULES) if len(study.test) <= _ALL_RULES_UP_TO else [policy.rule.id]
     data = {
         "scene": scene(study, policy, "test", with_stops),
         "view": asdict(replace(View.of(study, policy), part="test", row=shown[0])),
@@ -155,9 +155,9 @@ def _method(study: Study, policy: Policy) -> list[str]:
         f"The hierarchy has {count(len(tree.leaves), 'class', 'classes')} on "
         f"{count(tree.depth, 'level')}. {data.card.credit}",
         model,
-        f"Settings are tuned on {count(len(study.rows('validation')), 'validation row')}, and all "
+        f"Settings are tuned on {count(len(study.validation), 'validation row')}, and all "
         "figures here come from "
-        f"{count(len(study.rows('test')), 'test row')} (seed {study.seed}). They hold for rows "
+        f"{count(len(study.test), 'test row')} (seed {study.seed}). They hold for rows "
         "like these.",
         f"The rule is {policy.rule.title}. {policy.rule.summary}",
         "The error (WTIE) is the mean number of steps in the hierarchy from answer to truth. A "

@@ -3,6 +3,7 @@
 import json
 import zipfile
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import IO, Any
 
 import numpy as np
@@ -15,17 +16,17 @@ from lbrm.base.parallel import Workers
 from lbrm.core.policy import Policy
 from lbrm.core.rules import RULES
 from lbrm.data.features import Features
-from lbrm.data.split import TRAIN, Split
-from lbrm.models.classifiers import Foreign
+from lbrm.data.split import HELD_OUT, TRAIN, Split
+from lbrm.models.classifiers import ExternalClassifier
 from lbrm.models.model import LostModel, Model
 from lbrm.models.per_node import NodeModel
 from lbrm.reading.files import File, FileLike, check_unpacked, damaged_as
-from lbrm.studies.format import decode, encode
-from lbrm.studies.study import HELD_OUT, Study, model_outputs
+from lbrm.studies.fields import Archive
+from lbrm.studies.format import FORMAT, MANIFEST, VERSION
+from lbrm.studies.scoring import model_outputs
+from lbrm.studies.study import Study
 
-FORMAT = "lbrm-study"
-VERSION = 1
-_MANIFEST = "study.json"
+_MANIFEST_NAME = "study.json"
 _MOST_BYTES = 2 * limits.UNPACKED_BYTES
 
 
@@ -33,25 +34,25 @@ def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> 
     """Returns the study as the file holds it."""
     study = replace(_storable(study, rows), policy=policy)
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        content = {
-            "format": FORMAT,
-            "version": VERSION,
-            "settings": {"model": study.model_name, "seed": study.seed},
-            "policy": {
-                "rule": policy.rule.id,
-                "learned": policy.rule.learned,
-                "parameter": policy.parameter,
-                "alpha": policy.alpha,
-                "promise": policy.promise,
-            },
-            "schema": study.schema,
-            "model": study.model,
-            "dataset": study.dataset,
-            "split": study.split.parts,
-            "outputs": dict(study.outputs),
-        }
-        manifest = json.dumps(encode(content, archive), allow_nan=False)
-        archive.writestr(_MANIFEST, manifest)
+        content = SimpleNamespace(
+            format=FORMAT,
+            version=VERSION,
+            settings=SimpleNamespace(model=study.model_name, seed=study.seed),
+            policy=SimpleNamespace(
+                rule=policy.rule.id,
+                learned=policy.rule.learned,
+                parameter=policy.parameter,
+                alpha=policy.alpha,
+                promise=policy.promise,
+            ),
+            schema=study.schema,
+            model=study.model,
+            dataset=study.dataset,
+            split=study.split.parts,
+            outputs=study.outputs,
+        )
+        manifest = json.dumps(MANIFEST.write(content, Archive(archive)), allow_nan=False)
+        archive.writestr(_MANIFEST_NAME, manifest)
         if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
             raise InputError(
                 f"the study would take more than {limits.size(_MOST_BYTES)}, the most that can be "
@@ -85,7 +86,7 @@ def _storable(study: Study, rows: bool) -> Study:
             held_out = held_out[np.linspace(0, len(held_out) - 1, most).astype(int)]
             notes.append(note(what, most, "row", f"row {held_out[1] + 1}"))
         for part in HELD_OUT:
-            if len(kept := np.intersect1d(study.rows(part), held_out)):
+            if len(kept := np.intersect1d(study.part(part).rows, held_out)):
                 outputs[part] = model_outputs(study.model, dataset, kept, Workers(study.jobs))
     bare = replace(
         dataset,
@@ -103,8 +104,10 @@ def _storable(study: Study, rows: bool) -> Study:
 
 def _storable_model(study: Study) -> Model:
     routers = study.model.routers.by_node if isinstance(study.model, NodeModel) else ()
-    foreign = any(router and isinstance(router.classifier, Foreign) for router in routers)
-    return LostModel(study.model_name) if foreign else study.model
+    external = any(
+        router and isinstance(router.classifier, ExternalClassifier) for router in routers
+    )
+    return LostModel(study.model_name) if external else study.model
 
 
 def read_study(source: FileLike) -> Study:
@@ -117,11 +120,13 @@ def read_study(source: FileLike) -> Study:
             limits.require_memory(
                 2 * unpacked, "opening it", "Close other programs, or save it without its rows."
             )
-            return _study(decode(_manifest(archive), archive))
+            return _study(MANIFEST.read(_manifest(archive), Archive(archive), "study"))
 
 
 def _manifest(archive: zipfile.ZipFile) -> Any:
-    manifest = json.loads(archive.read(_MANIFEST)) if _MANIFEST in archive.namelist() else {}
+    manifest = (
+        json.loads(archive.read(_MANIFEST_NAME)) if _MANIFEST_NAME in archive.namelist() else {}
+    )
     if manifest.get("format") != FORMAT:
         raise InputError(
             "it is not an LBRM study. Make one with “lbrm fit”, or on the Decide page."
@@ -135,22 +140,22 @@ def _manifest(archive: zipfile.ZipFile) -> Any:
 
 
 def _study(content: Any) -> Study:
-    saved, settings = content["policy"], content["settings"]
-    if saved["rule"] not in RULES:
+    saved, settings = content.policy, content.settings
+    if saved.rule not in RULES:
         raise InputError(
-            f"its policy uses the rule {quote(saved['rule'])}, which is not built in. Load that "
+            f"its policy uses the rule {quote(saved.rule)}, which is not built in. Load that "
             "rule’s file with --plugin."
         )
-    rule = replace(RULES[saved["rule"]], learned=saved["learned"])
+    rule = replace(RULES[saved.rule], learned=saved.learned)
     study = Study(
-        content["dataset"],
-        Split(content["split"]),
-        content["model"],
-        content["schema"],
-        settings["model"],
-        settings["seed"],
-        content["outputs"],
-        Policy(rule, saved["parameter"], saved["alpha"], saved["promise"]),
+        content.dataset,
+        Split(content.split),
+        content.model,
+        content.schema,
+        settings.model,
+        settings.seed,
+        content.outputs,
+        Policy(rule, saved.parameter, saved.alpha, saved.promise),
     )
     tree, labels = study.hierarchy, study.dataset.labels
     width = tree.first_edge[-1] if study.model.per_edge else len(tree.leaves)
@@ -158,7 +163,7 @@ def _study(content: Any) -> Study:
         len(labels) == len(study.split.parts) == len(study.dataset.features)
         and 0 <= labels.min() <= labels.max() < len(tree)
         and all(
-            study.outputs[part].shape == (len(study.rows(part)), width) for part in study.outputs
+            study.outputs[part].shape == (len(study.part(part)), width) for part in study.outputs
         )
     ):
         raise ValueError("its parts do not fit together")

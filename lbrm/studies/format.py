@@ -1,109 +1,190 @@
-"""Dataclasses to JSON and plain arrays, and back. Only the types named here are ever built."""
+"""The study format: every field of ``study.json``, by name. Only these types are ever built.
 
-import zipfile
-from dataclasses import fields
-from typing import Any
+Renaming a class or an attribute changes nothing here but the Python side. Any other change needs
+a higher `VERSION` and an entry in `lbrm.studies.migrations`: see docs/study-format.md.
+"""
 
-import numpy as np
-import pandas as pd
-from scipy import sparse
+from types import SimpleNamespace
 
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import Promise
 from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features, Schema
+from lbrm.data.split import HELD_OUT
 from lbrm.models import blend, classifiers, encoder, model, per_node
+from lbrm.studies.fields import (
+    FLAG,
+    FLOAT_MATRIX,
+    FLOATS,
+    INTEGER,
+    INTEGERS,
+    NUMBER,
+    TEXT,
+    Array,
+    ListOf,
+    MapOf,
+    Note,
+    Nullable,
+    OneOf,
+    Record,
+    Sparse,
+    TextColumns,
+    choice,
+)
 
-#: These names, and the types' fields, are the study format: see docs/study-format.md.
-TYPES: dict[str, type] = {
-    "hierarchy": Hierarchy,
-    "dataset": Dataset,
-    "card": Card,
-    "imported": Imported,
-    "schema": Schema,
-    "features": Features,
-    "promise": Promise,
-    "imported-model": model.ImportedModel,
-    "lost-model": model.LostModel,
-    "node-model": per_node.NodeModel,
-    "routers": per_node.Routers,
-    "router": per_node.Router,
-    "blend-model": blend.BlendModel,
-    "member": blend.Member,
-    "encoder": encoder.Encoder,
-    "numbers": encoder.Numbers,
-    "categories": encoder.Categories,
-    "vocabulary": encoder.Vocabulary,
-    "constant": classifiers.Constant,
-    "linear": classifiers.Linear,
-    "forest": classifiers.Forest,
-    "network": classifiers.Network,
-    "waves": classifiers.Waves,
-}
-_NAMES = {kind: name for name, kind in TYPES.items()}
+FORMAT = "lbrm-study"
+VERSION = 1
 
+_TEXTS = ListOf(TEXT)
 
-def encode(value: Any, archive: zipfile.ZipFile, written: dict[int, Any] | None = None) -> Any:
-    """The value as JSON. Its arrays go into the archive, each once."""
-    written = {} if written is None else written
+# The data
 
-    def inner(item: Any) -> Any:
-        return encode(item, archive, written)
+_HIERARCHY = Record(
+    "hierarchy", Hierarchy, {"names": _TEXTS, "parents": ListOf(ListOf(INTEGER)), "ids": _TEXTS}
+)
+_SCHEMA = Record("schema", Schema, {"numbers": _TEXTS, "categories": _TEXTS, "texts": _TEXTS})
+_FEATURES = Record(
+    "features",
+    Features,
+    {"schema": _SCHEMA, "numbers": OneOf(FLOAT_MATRIX, Sparse()), "words": TextColumns()},
+)
+_IMPORTED = Record("imported", Imported, {"leaves": ListOf(INTEGER), "logits": FLAG})
+_CARD = Record(
+    "card",
+    Card,
+    {"name": TEXT, "noun": TEXT, "task": TEXT, "credit": TEXT, "picture": ListOf(INTEGER)},
+)
+_DATASET = Record(
+    "dataset",
+    Dataset,
+    {
+        "hierarchy": _HIERARCHY,
+        "labels": INTEGERS,
+        "features": _FEATURES,
+        "extras": TextColumns(),
+        "id_column": Nullable(TEXT),
+        "parts": Nullable(INTEGERS),
+        "imported": Nullable(_IMPORTED),
+        "card": _CARD,
+        "notes": ListOf(Note()),
+    },
+)
 
-    if isinstance(value, np.generic):
-        return value.item()
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, tuple | list):
-        return [inner(item) for item in value]
-    if isinstance(value, dict):
-        return {key: inner(item) for key, item in value.items()}
-    if isinstance(value, np.ndarray):
-        if id(value) not in written:
-            written[id(value)] = (
-                f"arrays/{len(written)}.npy",
-                value,
-            )  # held, so the id stays its own
-            with archive.open(written[id(value)][0], "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, value, allow_pickle=False)
-        return {"type": "array", "file": written[id(value)][0]}
-    if sparse.issparse(value):
-        csr = sparse.csr_array(value)
-        return inner(
-            {
-                "type": "csr",
-                "shape": csr.shape,
-                "data": csr.data,
-                "indices": csr.indices,
-                "indptr": csr.indptr,
-            }
-        )
-    if isinstance(value, pd.DataFrame):
-        columns = [[name, value[name].tolist()] for name in value.columns]
-        return {"type": "texts", "rows": len(value), "columns": columns}
-    parts = {field.name: getattr(value, field.name) for field in fields(value)}
-    return inner({"type": _NAMES[type(value)], **parts})
+# From features to a model's inputs
 
+_NUMBERS = Record(
+    "numbers",
+    encoder.Numbers,
+    {
+        "means": FLOATS,
+        "gappy": INTEGERS,
+        "shifts": FLOATS,
+        "scales": FLOATS,
+        "quantiles": Array("f", (1, 2)),
+    },
+    {"gappy": "has_missing"},
+)
+_CATEGORIES = Record("categories", encoder.Categories, {"column": TEXT, "values": _TEXTS})
+_VOCABULARY = Record(
+    "vocabulary",
+    encoder.Vocabulary,
+    {
+        "column": TEXT,
+        "analyser": choice("words", "phrases", "letters", "ends"),
+        "terms": _TEXTS,
+        "idf": FLOATS,
+    },
+)
+_ENCODER = Record(
+    "encoder",
+    encoder.Encoder,
+    {"numbers": _NUMBERS, "categories": ListOf(_CATEGORIES), "texts": ListOf(_VOCABULARY)},
+)
 
-def decode(value: Any, archive: zipfile.ZipFile, read: dict[str, Any] | None = None) -> Any:
-    read = {} if read is None else read
-    if isinstance(value, list):
-        return tuple(decode(item, archive, read) for item in value)
-    if not isinstance(value, dict):
-        return value
-    kind = value.get("type")
-    if kind == "texts":
-        return pd.DataFrame(dict(value["columns"]), index=range(value["rows"]), dtype="str")
-    parts = {key: decode(item, archive, read) for key, item in value.items() if key != "type"}
-    if kind == "array":
-        if parts["file"] not in read:
-            with archive.open(parts["file"]) as member:
-                read[parts["file"]] = np.lib.format.read_array(member, allow_pickle=False)
-        return read[parts["file"]]
-    if kind == "csr":
-        matrix = sparse.csr_array(
-            (parts["data"], parts["indices"], parts["indptr"]), parts["shape"]
-        )
-        matrix.check_format(full_check=True)
-        return matrix
-    return parts if kind is None else TYPES[kind](**parts)
+# Classifiers
+
+_CONSTANT = Record("constant", classifiers.Constant, {"shares": FLOATS})
+_LINEAR = Record(
+    "linear", classifiers.Linear, {"weights": FLOAT_MATRIX, "bias": FLOATS, "one_vs_rest": FLAG}
+)
+_FOREST = Record(
+    "forest",
+    classifiers.Forest,
+    {
+        "roots": INTEGERS,
+        "feature": INTEGERS,
+        "threshold": FLOATS,
+        "left": INTEGERS,
+        "right": INTEGERS,
+        "shares": Sparse(),
+    },
+)
+_NETWORK = Record("network", classifiers.Network, {"hidden": _LINEAR, "output": _LINEAR})
+_FOURIER = Record("waves", classifiers.FourierLinear, {"angles": _LINEAR, "output": _LINEAR})
+_ROUTER = Record(
+    "router",
+    per_node.Router,
+    {
+        "classifier": OneOf(_CONSTANT, _LINEAR, _FOREST),
+        "shares": Sparse(),
+        "columns": Nullable(INTEGERS),
+    },
+)
+_ROUTERS = Record("routers", per_node.Routers, {"by_node": ListOf(Nullable(_ROUTER))})
+_MEMBER = Record(
+    "member",
+    blend.Member,
+    {
+        "blocks": ListOf(INTEGER),
+        "classifier": OneOf(_LINEAR, _FOREST, _NETWORK, _FOURIER, _ROUTERS),
+        "classes": INTEGERS,
+    },
+)
+_MODEL = OneOf(
+    Record("node-model", per_node.NodeModel, {"encoder": _ENCODER, "routers": _ROUTERS}),
+    Record(
+        "blend-model",
+        blend.BlendModel,
+        {
+            "blocks": ListOf(OneOf(_ENCODER, _VOCABULARY)),
+            "members": ListOf(_MEMBER),
+            "classes": INTEGERS,
+            "branches": Array("iu", (2,)),
+            "weights": FLOAT_MATRIX,
+            "bias": FLOATS,
+        },
+    ),
+    Record("imported-model", model.ImportedModel, {"leaves": ListOf(INTEGER), "logits": FLAG}),
+    Record("lost-model", model.LostModel, {"name": TEXT}),
+)
+
+# The decision
+
+_PROMISE = Record("promise", Promise, {"accuracy": NUMBER, "confidence": NUMBER})
+_POLICY = Record(
+    None,
+    SimpleNamespace,
+    {
+        "rule": TEXT,
+        "learned": ListOf(NUMBER),
+        "parameter": NUMBER,
+        "alpha": NUMBER,
+        "promise": Nullable(_PROMISE),
+    },
+)
+
+MANIFEST = Record(
+    None,
+    SimpleNamespace,
+    {
+        "format": choice(FORMAT),
+        "version": INTEGER,
+        "settings": Record(None, SimpleNamespace, {"model": TEXT, "seed": INTEGER}),
+        "policy": _POLICY,
+        "schema": _SCHEMA,
+        "model": _MODEL,
+        "dataset": _DATASET,
+        "split": INTEGERS,
+        "outputs": MapOf(FLOAT_MATRIX, choice(*HELD_OUT)),
+    },
+)

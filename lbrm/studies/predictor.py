@@ -1,5 +1,6 @@
 """Answering rows that a study has not seen."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
@@ -18,7 +19,8 @@ from lbrm.reading.columns import check_finite, read_features
 from lbrm.reading.probabilities import check_probabilities
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table, as_text
-from lbrm.studies.study import Study, chunk_rows
+from lbrm.studies.scoring import chunk_rows
+from lbrm.studies.study import Study
 
 T = TypeVar("T")
 
@@ -53,7 +55,7 @@ class NewRows:
         """The result of some work on the model's beliefs, for each chunk of rows in order."""
         model, tree = self.study.model, self.study.hierarchy
         tasks = (partial(_on_beliefs, work, model, tree, chunk) for chunk in self._chunks())
-        total = -(-len(self.table) // chunk_rows(tree, self.features))
+        total = math.ceil(len(self.table) / chunk_rows(tree, self.features))
         return workers.run(tasks, total, "Answering rows")
 
     def _chunks(self) -> Iterator[Features]:

@@ -147,7 +147,7 @@ def calibration(study: Study) -> None:
         "line are overconfident. Larger points hold more test rows; those with fewer than five "
         "are left out."
     )
-    bins = study.remember("reliability", lambda: reliability(study))
+    bins = session().memo("reliability", study, lambda: reliability(study))
     show.chart(
         figures.reliability(bins), "reliability", "Stated against observed probability, by level"
     )
@@ -167,8 +167,8 @@ def confusions(study: Study, alpha: float) -> None:
 
 
 def genetic(study: Study, alpha: float) -> None:
-    search = study.remember(("genetic", alpha), lambda: genetic_search(study, "lbrm", alpha))
-    lower, upper = study.remember("bounds", lambda: paper_bounds(study))
+    search = session().memo("genetic", (study, alpha), lambda: genetic_search(study, "lbrm", alpha))
+    lower, upper = session().memo("bounds", study, lambda: paper_bounds(study))
     show.hint(
         "The paper finds λ by a genetic search; this app finds the exact minimum by one sort. "
         f"The search ends at λ = {search.parameter:.4g} "

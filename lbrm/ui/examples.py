@@ -8,7 +8,7 @@ from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import SEPARATOR
 from lbrm.display import export
 from lbrm.reading.samples import read_sample
-from lbrm.studies.study import build_study
+from lbrm.studies.training import build_study
 
 
 def _foods() -> pd.DataFrame:
@@ -33,9 +33,9 @@ def _probabilities() -> pd.DataFrame:
     tree = study.hierarchy
     columns = tree.paths[tree.leaves]
     table = pd.concat(
-        pd.DataFrame(each.leaves.round(5), columns=columns) for each in study.beliefs("test")
+        pd.DataFrame(each.leaves.round(5), columns=columns) for each in study.test.beliefs()
     )
-    return table.assign(label=tree.paths[study.truth("test")])
+    return table.assign(label=tree.paths[study.test.truth])
 
 
 #: Each file's name, what it shows, and how it is made.

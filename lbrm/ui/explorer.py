@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from lbrm.core.policy import Policy
-from lbrm.core.rules import RULES
 from lbrm.display import assets
 from lbrm.explorer import rows
 from lbrm.explorer.scene import rules_with, scene
@@ -59,14 +58,16 @@ def draw(study: Study) -> None:
 def _live(study: Study, component: Any) -> None:
     state = session()
     report = st.session_state.get("explorer", {}).get("report") or {}
-    if report.get("revision") == state.revision and report["turn"] > state.results.get("turn", 0):
+    if report.get("revision") == state.revision and report["sequence"] > state.results.get(
+        "sequence", 0
+    ):
         given = report["view"]  # JSON makes no difference between 1 and 1.0
         state.view = View(**given | {name: float(given[name]) for name in ("parameter", "alpha")})
-        state.results["turn"] = report["turn"]
+        state.results["sequence"] = report["sequence"]
     policy = state.policy
     with st.container(key="above"):
         if state.view.part == "test":
-            waiting.needed("test rows", lambda workers: study.prepare(RULES, "test", workers))
+            waiting.needed("test rows", lambda workers: study.test.prepare(study.rules(), workers))
         _challenge(study, policy)
     state.view, listing = rows.look_up(study, policy, state.view)
     view, sent = state.view, state.results.get("scene")
@@ -80,7 +81,7 @@ def _live(study: Study, component: Any) -> None:
         "sceneId": sent.id,
         "scene": None if report.get("has") == sent.id else sent.text,
         "revision": state.revision,
-        "turn": report.get("turn", 0),
+        "sequence": report.get("sequence", 0),
         "view": asdict(view),
         "example": state.results["example"],
         "listing": listing,

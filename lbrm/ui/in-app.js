@@ -10,19 +10,19 @@ import { mountExplorer } from "../explorer/explorer.js";
  * @property {string} sceneId
  * @property {string | null} scene As JSON; left out once the browser has said that it has it.
  * @property {string} revision Changes when the server, not the browser, has set the view.
- * @property {number} turn The last of the browser's messages that the server has seen.
+ * @property {number} sequence The last of the browser's messages that the server has seen.
  * @property {View} view
  * @property {Example} example
  * @property {Listing | null} listing
  */
 
-/** @type {WeakMap<ParentNode, {state: State, sceneId: string, revision: string, turn: number, element: HTMLElement, redraw: () => void}>} */
+/** @type {WeakMap<ParentNode, {state: State, sceneId: string, revision: string, sequence: number, element: HTMLElement, redraw: () => void}>} */
 const mounted = new WeakMap();
 
 /** @param {{parentElement: ParentNode, data: Message, setStateValue: (name: string, value: unknown) => void}} component */
 export default function render({ parentElement, data, setStateValue }) {
   let known = mounted.get(parentElement);
-  if (known?.sceneId !== data.sceneId && !data.scene) return setStateValue("report", { has: "", turn: Date.now() });
+  if (known?.sceneId !== data.sceneId && !data.scene) return setStateValue("report", { has: "", sequence: Date.now() });
   const { view, example, listing, sceneId, revision } = data;
   const scene = known?.sceneId === sceneId ? known.state.scene : JSON.parse(String(data.scene));
 
@@ -30,20 +30,20 @@ export default function render({ parentElement, data, setStateValue }) {
     known?.element.remove();
     const state = { scene, view: { ...view }, example, listing };
     const onSettle = () => {
-      own.turn = Math.max(own.turn + 1, Date.now());
-      setStateValue("report", { view: { ...state.view }, has: own.sceneId, turn: own.turn, revision });
+      own.sequence = Math.max(own.sequence + 1, Date.now());
+      setStateValue("report", { view: { ...state.view }, has: own.sceneId, sequence: own.sequence, revision });
     };
-    const own = { state, sceneId, revision, turn: 0, ...mountExplorer(parentElement, state, { onSettle, hasAllRows: true }) };
+    const own = { state, sceneId, revision, sequence: 0, ...mountExplorer(parentElement, state, { onSettle, hasAllRows: true }) };
     mounted.set(parentElement, (known = own));
   }
   // The panels redraw what is a new object, so an unchanged example is left as it is.
   if (known.sceneId !== sceneId || known.state.example?.row !== example.row) known.state.example = example;
   known.sceneId = sceneId;
   known.state.scene = scene;
-  if (data.turn >= known.turn) {
+  if (data.sequence >= known.sequence) {
     known.state.view.row = view.row;
     known.state.listing = listing;
   }
-  known.element.dataset.turn = String(data.turn);
+  known.element.dataset.sequence = String(data.sequence);
   known.redraw();
 }

@@ -28,7 +28,7 @@ def choose_step() -> Step | None:
         )
     st.session_state.setdefault("step", "1")
 
-    def turn(by: int) -> None:
+    def move(by: int) -> None:
         st.session_state.step = str(int(st.session_state.step) + by)
 
     with st.container(horizontal=True):
@@ -43,8 +43,8 @@ def choose_step() -> Step | None:
         )
         at = int(number or 1) - 1
         st.space("stretch")
-        st.button("Back", disabled=at == 0, on_click=turn, args=(-1,))
-        st.button("Next", type="primary", disabled=at == len(STEPS), on_click=turn, args=(1,))
+        st.button("Back", disabled=at == 0, on_click=move, args=(-1,))
+        st.button("Next", type="primary", disabled=at == len(STEPS), on_click=move, args=(1,))
     address.write({"step": str(at + 1)})
     return STEPS[at] if at < len(STEPS) else None
 

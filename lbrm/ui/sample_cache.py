@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from lbrm.base.parallel import Workers
-from lbrm.core.rules import RULES
 from lbrm.data.dataset import Dataset
 from lbrm.data.split import Split
 from lbrm.reading.samples import read_sample
-from lbrm.studies.study import Study, build_study
+from lbrm.studies.study import Study
+from lbrm.studies.training import build_study
 from lbrm.ui.jobs import Job
 
 _MOST_KEPT = 6
@@ -42,5 +42,5 @@ def trained(
 ) -> Study:
     """With all that Explore needs first, so that it is part of the wait that shows progress."""
     study = build_study(dataset, model, seed, workers.stage(0, 0.95), split)
-    study.prepare(RULES, "validation", workers.stage(0.95, 1))
+    study.validation.prepare(study.rules(), workers.stage(0.95, 1))
     return study

@@ -52,7 +52,7 @@ def against_pinned(study: Study, policy: Policy) -> None:
 def one_row(study: Study, policy: Policy) -> None:
     """It starts from the row that Explore shows, or from blanks in a study without rows."""
     schema, row = study.schema, session().view.row
-    row = int(study.rows("validation")[0]) if row is None else row
+    row = int(study.validation.rows[0]) if row is None else row
     values: dict[str, Any] = dict.fromkeys(schema.numbers, np.nan) | dict.fromkeys(
         schema.categories + schema.texts, ""
     )

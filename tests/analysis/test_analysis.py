@@ -22,7 +22,7 @@ def calibrated():
 def rows_of(study, policy):
     """Each test row's answer, truth, and whether it is wrong, from the paths alone."""
     paths = study.hierarchy.paths
-    pairs = zip(paths[study.answers(policy, "test")], paths[study.truth("test")], strict=True)
+    pairs = zip(paths[study.test.answers(policy)], paths[study.test.truth], strict=True)
     return [
         (answer, truth, answer != "All" and not truth.startswith(answer)) for answer, truth in pairs
     ]
@@ -77,7 +77,7 @@ def test_branches_against_a_count_by_hand(foods):
 
 def test_columns_culprits_and_confusions(shop):
     policy = shop.choose()
-    rows, shops = rows_of(shop, policy), products()["shop"][shop.rows("test")]
+    rows, shops = rows_of(shop, policy), products()["shop"][shop.test.rows]
     by_shop = failures.by_column(shop, policy, 0.9, "shop").set_index("group")["wrong"]
     assert by_shop.to_dict() == Counter(
         name for name, row in zip(shops, rows, strict=True) if row[2]

@@ -63,7 +63,7 @@ def test_awkward_data_trains(model):
     table.loc[1:12, "category"] = "Home > Kitchen"
     table.loc[::7, ["price", "shop", "blurb"]] = None
     study = lbrm.study(lbrm.read(table, label="category", hierarchy=tree), model=model)
-    (beliefs,) = study.beliefs("test")
+    (beliefs,) = study.test.beliefs()
     assert beliefs.leaves.sum(axis=1) == pytest.approx(1)
     assert beliefs.mass[:, tree.names.index("Unsold")].max() == 0
     assert any("Unsold" in note for note in study.notes)
@@ -84,7 +84,7 @@ def test_test_labels_jobs_and_chunks_change_nothing(model, monkeypatch):
         assert (other.parameter, *other.rule.learned) == pytest.approx(
             (policy.parameter, *policy.rule.learned), rel=1e-9
         )
-        assert np.array_equal(first.answers(policy, "test"), second.answers(other, "test"))
+        assert np.array_equal(first.test.answers(policy), second.test.answers(other))
 
 
 def test_frames_arrays_and_sparse_matrices_are_taken_directly():

@@ -97,11 +97,9 @@ def test_imported_probabilities_are_answered_in_any_column_order(tmp_path):
     probabilities, truth = known_probabilities(tree, 300, 0)
     study = lbrm.study(imported(tree, probabilities, truth))
     lbrm.save(study, tmp_path / "p.lbrm", policy := study.choose("climbing", alpha=1.5))
-    rows = pd.DataFrame(probabilities, columns=tree.paths[tree.leaves]).iloc[
-        study.rows("test"), ::-1
-    ]
+    rows = pd.DataFrame(probabilities, columns=tree.paths[tree.leaves]).iloc[study.test.rows, ::-1]
     assert lbrm.predict(lbrm.load(tmp_path / "p.lbrm"), rows)["answer"].tolist() == list(
-        tree.paths[study.answers(policy, "test")]
+        tree.paths[study.test.answers(policy)]
     )
 
 

@@ -12,7 +12,7 @@ class Visitor:
 
 
 def test_work_goes_on_while_anyone_wants_it_and_no_longer():
-    first, second, turn, reported = (
+    first, second, proceed, reported = (
         Visitor(),
         Visitor(),
         threading.Semaphore(0),
@@ -20,18 +20,18 @@ def test_work_goes_on_while_anyone_wants_it_and_no_longer():
     )
 
     def work(workers):
-        while turn.acquire():
+        while proceed.acquire():
             workers.report(0.5, "Working")
             reported.release()
 
     job = Job(work, first)
     assert job.join(second)
     job.leave(first)
-    turn.release()
+    proceed.release()
     assert reported.acquire(timeout=30)
     del second
     gc.collect()
-    turn.release()
+    proceed.release()
     with pytest.raises(AbandonedError):
         job.result()
     assert not job.join(first)

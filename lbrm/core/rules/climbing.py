@@ -1,4 +1,7 @@
-"""Start at the likeliest leaf and climb until sure enough."""
+"""Start at the likeliest leaf and climb until sure enough.
+
+Goren, Galil and El-Yaniv, "Hierarchical selective classification", NeurIPS 2024.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""DARTS, the dual accuracy–reward trade-off search, as the LBRM paper compares with it."""
+"""DARTS, the dual accuracy–reward trade-off search, as the LBRM paper compares with it.
+
+Deng, Krause, Berg and Fei-Fei, "Hedging your bets", CVPR 2012.
+"""
 
 import math
 

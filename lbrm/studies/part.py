@@ -1,0 +1,72 @@
+"""A study's validation rows or its test rows, and what the rules make of them."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from lbrm.base.arrays import Ints
+from lbrm.base.parallel import Workers
+from lbrm.core.beliefs import Beliefs
+from lbrm.core.curve import Curve, sweep
+from lbrm.core.policy import Policy
+from lbrm.core.rules import Rule
+from lbrm.core.staircase import Staircase
+from lbrm.data.split import HeldOut
+from lbrm.studies.cache import Cache
+from lbrm.studies.scoring import ChunkScorer
+
+
+class Part:
+    """Each staircase and curve is computed once."""
+
+    def __init__(self, name: HeldOut, scorer: ChunkScorer, jobs: int) -> None:
+        self.name = name
+        self.hierarchy = scorer.dataset.hierarchy
+        #: Positions among the dataset's rows.
+        self.rows = scorer.rows
+        self.truth = scorer.dataset.labels[scorer.rows]
+        self._scorer, self._jobs, self._cache = scorer, jobs, Cache()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def beliefs(self, among: Ints | None = None) -> Iterator[Beliefs]:
+        """In chunks, for all rows or for some rising positions ``among`` them."""
+        return self._scorer.beliefs(among)
+
+    def fitted(self, rule: Rule) -> Rule:
+        return self._cache.get(("rule", rule), lambda: rule.fit(self.beliefs(), self.truth))
+
+    def prepare(self, rules: Iterable[Rule], workers: Workers | None = None) -> None:
+        """Build several rules' staircases in one pass over the rows."""
+        if missing := [rule for rule in rules if ("staircase", rule) not in self._cache]:
+            words = f"Scoring the {self.name} rows"
+            built = self._scorer.staircases(missing, workers or Workers(self._jobs), words)
+            for rule, staircase in zip(missing, built, strict=True):
+                self._cache.put(("staircase", rule), staircase)
+
+    def staircase(self, rule: Rule) -> Staircase:
+        def build() -> Staircase:
+            return self._scorer.staircases([rule], Workers(self._jobs), "")[0]
+
+        return self._cache.get(("staircase", rule), build)
+
+    def answers(self, policy: Policy) -> Ints:
+        return self.staircase(policy.rule).at(policy.parameter)
+
+    def curve(self, rule: Rule) -> Curve:
+        return self._cache.get(
+            ("curve", rule), lambda: sweep(rule, self.staircase(rule), self.hierarchy, self.truth)
+        )
+
+    def curve_on_unseen_half(self, rule: Rule, seed: int) -> Curve:
+        """Fit the rule on half the rows and sweep the rest, whose labels it has not seen."""
+
+        def compute() -> Curve:
+            shuffled = np.random.default_rng(seed).permutation(len(self))
+            fitting, walking = map(np.sort, np.array_split(shuffled, 2))
+            fitted = rule.fit(self.beliefs(fitting), self.truth[fitting])
+            stairs = Staircase.join([fitted.staircase(each) for each in self.beliefs(walking)])
+            return sweep(fitted, stairs, self.hierarchy, self.truth[walking])
+
+        return self._cache.get(("half", rule, seed), compute)

@@ -1,0 +1,43 @@
+"""From a dataset to a study."""
+
+from typing import Any
+
+from lbrm import models
+from lbrm.base import limits
+from lbrm.base.parallel import Workers
+from lbrm.data.dataset import Dataset
+from lbrm.data.split import HELD_OUT, Split
+from lbrm.models.model import ImportedModel, Model
+from lbrm.studies.scoring import model_outputs
+from lbrm.studies.study import Study
+
+IMPORTED = "imported"
+
+
+def build_study(
+    dataset: Dataset, recipe: Any, seed: int, workers: Workers, split: Split | None = None
+) -> Study:
+    """Split the rows and train, unless the dataset already holds probabilities."""
+    split = split or dataset.split(seed)
+    if dataset.imported:
+        imported = ImportedModel(dataset.imported.leaves, dataset.imported.logits)
+        return _assemble(dataset, split, imported, IMPORTED, seed, workers)
+    rows = split.rows("train")
+    features, labels = dataset.features.take(rows), dataset.labels[rows]
+    model = models.train(recipe, dataset.hierarchy, features, labels, seed, workers.stage(0, 0.9))
+    del features
+    return _assemble(dataset, split, model, recipe, seed, workers.stage(0.9, 1))
+
+
+def _assemble(
+    dataset: Dataset, split: Split, model: Model, recipe: Any, seed: int, workers: Workers
+) -> Study:
+    """Bundle a trained model, keeping its held-out outputs if they are small enough."""
+    outputs = {}
+    parts = {part: rows for part in HELD_OUT if len(rows := split.rows(part))}
+    if sum(map(len, parts.values())) * len(dataset.hierarchy) <= limits.KEPT_CELLS:
+        for at, (part, rows) in enumerate(parts.items()):
+            outputs[part] = model_outputs(model, dataset, rows, workers.stage(at / 2, (at + 1) / 2))
+    return Study(
+        dataset, split, model, dataset.features.schema, recipe, seed, outputs, jobs=workers.jobs
+    )
