@@ -15,7 +15,6 @@ from lbrm.base.parallel import Workers
 from lbrm.core.rules import RULES
 from lbrm.data.features import Features
 from lbrm.data.split import TEST, TRAIN, VALIDATION
-from lbrm.studies.predictor import NewRows
 
 _ROWS, _COLUMNS, _WIDTHS = 90_212, 512, (4, 9, 9)
 
@@ -39,9 +38,9 @@ def _contend(who: str, jobs: int, rows: int, widths: tuple[int, ...]) -> dict[st
 
         def predict() -> Any:
             policy = lbrm.Policy(RULES["lbrm"], 2.0)
-            return tree.paths[
-                np.concatenate(list(NewRows(study, inputs).each(policy.answers, Workers(jobs))))
-            ]
+            predictor = study.predictor(policy)
+            nodes = predictor.each(predictor.read(inputs), policy.answers, Workers(jobs))
+            return tree.paths[np.concatenate(list(nodes))]
 
     else:
         from hiclass import LocalClassifierPerParentNode

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lbrm.analysis.experiment import repeat
+from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError, quote, suggest
 from lbrm.base.parallel import Progress, Workers
 from lbrm.core.policy import Policy
@@ -17,13 +18,12 @@ from lbrm.data.dataset import Dataset
 from lbrm.discovery import result
 from lbrm.discovery.growth import Settings
 from lbrm.models import DEFAULT_MODEL
-from lbrm.reading.files import atomic
+from lbrm.reading.options import Options
 from lbrm.reading.samples import SAMPLES, read_sample
-from lbrm.reading.source import Options, read_dataset
+from lbrm.reading.source import read_dataset
 from lbrm.reading.tables.formats import read_labelled, read_table
 from lbrm.reporting import render_report
 from lbrm.studies.file import read_study, write_study
-from lbrm.studies.predictor import NewRows
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
 
@@ -40,9 +40,16 @@ def read(
     test: Any = None,
     probabilities: bool = False,
     logits: bool = False,
+    normalise: bool = False,
     roles: Mapping[str, str] | None = None,
+    layout: str | None = None,
+    code_column: str | None = None,
+    parent_column: str | None = None,
+    name_column: str | None = None,
+    hierarchy_sheet: str | None = None,
     separator: str | None = None,
     keep_na: bool = False,
+    cut_gaps: bool = False,
     decimal: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -52,17 +59,22 @@ def read(
     :param source: a sample's name, a file, a DataFrame, an array or a sparse matrix.
     :param y: the labels, if they are not a column: one a row, or one column a level.
     :param label: the column of labels, or the level columns from the top down.
-    :param hierarchy: a file, a `Hierarchy`, a networkx graph, or nested dicts and lists.
-        Without it the labels give the hierarchy.
+    :param hierarchy: a file, a `Hierarchy`, a DataFrame, a networkx graph, or nested dicts and
+        lists. Without it the labels give the hierarchy.
     :param id: the column that names each row.
     :param ignore: columns that no model may see.
     :param split: a column that says train, validation or test.
     :param test: a second table, of test rows.
     :param probabilities: the other columns are a model's leaf probabilities.
     :param logits: likewise, before the softmax.
+    :param normalise: likewise, but they need not sum to 1: each row is divided by its sum.
     :param roles: from a column to "number", "category" or "text", where the guess is wrong.
+    :param layout: of the hierarchy's file, or else of the labels, where it is not recognised.
+    :param code_column: of the hierarchy's table, as are ``parent_column`` and ``name_column``.
+    :param hierarchy_sheet: the workbook's sheet that holds the hierarchy.
     :param separator: what joins the names of a path, or "none".
     :param keep_na: a trailing NA is a class, not an unknown rank.
+    :param cut_gaps: a label with an empty level in the middle ends above it.
     :param decimal: "." or ",", where the numbers leave it open.
     :param encoding: of text files that are not UTF-8, UTF-16 or Windows-1252.
     :param sheet: of a workbook.
@@ -74,20 +86,27 @@ def read(
         (names,) if isinstance(names, str | int) else tuple(names) for names in (label, ignore)
     )
     options = Options(
-        label,
-        hierarchy,
-        id,
-        ignore,
-        split,
-        test,
-        probabilities,
-        logits,
-        dict(roles or {}),
-        separator,
-        keep_na,
-        decimal,
-        encoding,
-        sheet,
+        label=label,
+        hierarchy=hierarchy,
+        id=id,
+        ignore=ignore,
+        split=split,
+        test=test,
+        probabilities=probabilities,
+        logits=logits,
+        normalise=normalise,
+        roles=dict(roles or {}),
+        layout=layout,
+        code_column=code_column,
+        parent_column=parent_column,
+        name_column=name_column,
+        hierarchy_sheet=hierarchy_sheet,
+        separator=separator,
+        keep_na=keep_na,
+        cut_gaps=cut_gaps,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
     )
     if isinstance(source, str) and not os.path.isfile(source):  # noqa: PTH113  (names may be overlong)
         if source in SAMPLES:
@@ -151,13 +170,23 @@ def discover(
     )
 
 
-def predict(study: Study, rows: Any, policy: Policy | None = None) -> pd.DataFrame:
+def predict(
+    study: Study,
+    rows: Any,
+    policy: Policy | None = None,
+    *,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> pd.DataFrame:
     """Every row, in order: its other columns, then answer, depth, probability and reason.
 
     Without a policy, the one saved with the study is used. Notes are in ``attrs["notes"]``.
+    Numbers are read as the training table's were, unless ``decimal`` gives another mark.
     """
-    new = NewRows(study, rows)
-    answers = pd.concat(new.answers(_policy(study, policy), Workers(study.jobs)))
+    predictor = study.predictor(policy)
+    new = predictor.read(rows, decimal, encoding, sheet)
+    answers = pd.concat(predictor.answers(new, Workers(study.jobs)))
     answers.attrs["notes"] = new.notes
     return answers.set_axis(
         rows.index if isinstance(rows, pd.DataFrame) else np.arange(len(answers))
@@ -169,7 +198,7 @@ def save(
 ) -> None:
     """Write a ``.lbrm`` file, atomically. With ``rows=False`` it holds no row's id or values."""
     with atomic(path) as stream:
-        write_study(study, _policy(study, policy), stream, rows)
+        write_study(study, study.predictor(policy).policy, stream, rows)
 
 
 def load(path: str | os.PathLike[str]) -> Study:
@@ -179,16 +208,10 @@ def load(path: str | os.PathLike[str]) -> Study:
 
 def report(study: Study, path: str | os.PathLike[str], policy: Policy | None = None) -> None:
     """Write one HTML file that explains the policy, and works offline."""
-    page = render_report(study, _policy(study, policy))
+    page = render_report(study, study.predictor(policy).policy)
     with atomic(path) as stream:
         stream.write(page.encode())
 
 
 def _dataset(source: Any) -> Dataset:
     return source if isinstance(source, Dataset) else read(source)
-
-
-def _policy(study: Study, given: Policy | None) -> Policy:
-    if policy := given or study.policy:
-        return policy
-    raise InputError("this study has no saved policy. Pass one, such as study.choose().")

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from lbrm.base.arrays import Ints
-from lbrm.base.errors import note, quote
-from lbrm.data.dataset import Dataset
+from lbrm.base.errors import note, option, quote
+from lbrm.data.dataset import Dataset, Imported
+from lbrm.data.features import dense
 from lbrm.data.split import TRAIN, Split
 
 FEW_ROWS = 10
@@ -16,12 +17,32 @@ _MEND = "If it is not known before the label is, ignore it."
 
 
 def pitfalls(dataset: Dataset, split: Split) -> list[str]:
-    found = [] if dataset.imported else [*_giveaways(dataset), *_duplicates(dataset, split)]
+    if dataset.imported:
+        found = _predictions_as_truth(dataset, dataset.imported)
+    else:
+        found = [*_giveaways(dataset), *_duplicates(dataset, split)]
     tree, counts = dataset.hierarchy, dataset.rows_below
     if len(small := np.flatnonzero(tree.is_leaf & (counts > 0) & (counts < FEW_ROWS))):
         what = f"Classes with fewer than {FEW_ROWS} rows are too small to judge"
         found.append(note(what, len(small), "class", tree.paths[small[0]], "classes"))
     return found
+
+
+def _predictions_as_truth(dataset: Dataset, imported: Imported) -> list[str]:
+    leaves, features = dataset.hierarchy.leaves[list(imported.leaves)], dataset.features
+    start = 0
+    for chunk in features.chunks(features.block_rows):
+        values, labels = dense(chunk.numbers), dataset.labels[start : start + len(chunk)]
+        at_label = np.where(leaves == labels[:, None], values, -np.inf).max(axis=1)
+        if (at_label < values.max(axis=1)).any():
+            return []
+        start += len(chunk)
+    return [
+        "The label is the likeliest class in every row. If that column holds the model’s "
+        "prediction and not the truth, every figure flatters: name the true labels with "
+        + option("label")
+        + "."
+    ]
 
 
 def _giveaways(dataset: Dataset) -> list[str]:

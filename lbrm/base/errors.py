@@ -22,6 +22,8 @@ class Option:
 
     def __str__(self) -> str:
         """As a keyword argument."""
+        if self.name == "plugin":
+            return "import it"
         if self.name == "roles":
             return f"roles={{column: {self.value!r}}}"
         return f"{self.name}={'…' if self.value is None else repr(self.value)}"

@@ -114,7 +114,7 @@ def cluster(address: str) -> Iterator[None]:
     except (OSError, ValueError):
         raise InputError(
             f"no Dask scheduler answers at {quote(address)}. Start one with “dask scheduler”, "
-            "or leave out --scheduler to work on this machine."
+            "or work on this machine."
         ) from None
     with client:
         try:

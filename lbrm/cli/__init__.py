@@ -18,7 +18,9 @@ def main() -> None:
 
         lbrm.main(prog_name="lbrm")
     except InputError as error:
-        sys.exit(f"Error: {error}")
+        from lbrm.cli.output import with_flags
+
+        sys.exit(f"Error: {with_flags(error.message)}")
     except MemoryError:
         sys.exit("Error: the memory ran out. Use fewer rows or columns, or fewer --jobs.")
     except KeyboardInterrupt:

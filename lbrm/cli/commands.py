@@ -10,21 +10,22 @@ from lbrm import api
 from lbrm.analysis.experiment import readable, repeat, table_caption
 from lbrm.analysis.genetic import genetic_search
 from lbrm.analysis.pitfalls import pitfalls
+from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError, quote_all
 from lbrm.cli import options, stop
-from lbrm.cli.output import show_json, show_pairs, show_table, tell, working
+from lbrm.cli.output import show_json, show_pairs, show_table, tell, with_flags, working
 from lbrm.core.metrics import check_alpha
 from lbrm.core.policy import Promise
 from lbrm.core.rules import find_rule
 from lbrm.core.rules.local_risk import Lbrm
 from lbrm.data.dataset import Dataset
+from lbrm.data.spec import LabelSpec
 from lbrm.discovery import result
 from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.growth import Settings
 from lbrm.display import export
-from lbrm.reading.files import atomic
+from lbrm.reading.source import describe_layout
 from lbrm.studies.file import write_study
-from lbrm.studies.predictor import NewRows
 from lbrm.studies.study import BEST_RULE
 from lbrm.studies.training import build_study
 
@@ -76,7 +77,7 @@ def inspect(dataset: Dataset, seed: int, as_json: bool) -> None:
     try:
         warnings = pitfalls(dataset, dataset.split(seed))
     except InputError as too_few:
-        warnings = [f"It cannot be evaluated: {too_few}"]
+        warnings = ["It cannot be evaluated: " + too_few.message]
     kinds = {"numeric": schema.numbers, "categorical": schema.categories, "text": schema.texts}
     sizes = {
         "rows": len(dataset),
@@ -85,17 +86,22 @@ def inspect(dataset: Dataset, seed: int, as_json: bool) -> None:
         "depth": tree.depth,
     }
     leaf_names = sorted(tree.names[leaf] for leaf in tree.leaves)
+    written = dataset.spec.labels if dataset.spec else LabelSpec()
     if as_json:
         counts = {kind: len(names) for kind, names in kinds.items()}
         show_json(
             sizes
             | {"is_tree": tree.is_tree, "leaf_names": leaf_names}
+            | {"layout": written.hierarchy_layout or written.layout or None}
             | counts
-            | {"notes": dataset.notes, "warnings": warnings}
+            | {"notes": list(map(with_flags, dataset.notes))}
+            | {"warnings": list(map(with_flags, warnings))}
         )
     else:
         shape = {
             "shape": "a tree" if tree.is_tree else "a DAG",
+            "layout": describe_layout(written) or "the file’s own",
+            "first paths": quote_all(tree.paths[tree.leaves], 3),
             "leaf names": quote_all(leaf_names),
         }
         columns = {
@@ -231,11 +237,10 @@ def _check_choice(
 def predict(study: str, rows: str, out: str, jobs: int, **text_format: Any) -> None:
     """Answer new ROWS with a saved STUDY."""
     options.refuse_overwrite(out, study, rows)
-    saved = api.load(study)
-    assert saved.policy
-    new = NewRows(saved, rows, **text_format)
+    predictor = api.load(study).predictor()
+    new = predictor.read(rows, **text_format)
     with working(jobs) as workers, atomic(out) as stream:
-        for number, answers in enumerate(new.answers(saved.policy, workers)):
+        for number, answers in enumerate(predictor.answers(new, workers)):
             stream.write(export.to_csv(answers, header=number == 0))
     tell(new.notes)
     click.echo(f"Wrote {len(new.table):,} answers to {out}.", err=True)

@@ -2,6 +2,7 @@
 
 import runpy
 from collections.abc import Callable
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,7 +13,8 @@ from lbrm import api
 from lbrm.base.errors import InputError, within
 from lbrm.base.parallel import cluster
 from lbrm.models import DEFAULT_MODEL, MODELS
-from lbrm.reading.roles import FEATURE_ROLES
+from lbrm.reading.columns.roles import FEATURE_ROLES
+from lbrm.reading.options import Options
 
 Command: TypeAlias = Callable[..., Any]
 
@@ -88,30 +90,15 @@ def out(what: str) -> Callable[[Command], Command]:
     )
 
 
-_READ_OPTIONS = (
-    "label",
-    "hierarchy",
-    "id",
-    "ignore",
-    "split",
-    "test",
-    "probabilities",
-    "logits",
-    "separator",
-    "keep_na",
-    "decimal",
-    "encoding",
-    "sheet",
-)
-
-
 def source(command: Command) -> Command:
     """Adds SOURCE and its options, and hands the command the dataset that they describe."""
 
     @wraps(command)
     def with_dataset(source: str, **given: Any) -> Any:
         roles = {column: role for role in FEATURE_ROLES for column in given.pop(role)}
-        options = {name: given.pop(name) for name in _READ_OPTIONS}
+        options = {
+            each.name: given.pop(each.name) for each in fields(Options) if each.name in given
+        }
         refuse_overwrite(given.get("out"), source, options["hierarchy"], options["test"])
         return command(api.read(source, roles=roles, **options), **given)
 
@@ -133,14 +120,33 @@ def source(command: Command) -> Command:
             "--probabilities", is_flag=True, help="The other columns are leaf probabilities."
         ),
         click.option("--logits", is_flag=True, help="The other columns are leaf logits."),
+        click.option(
+            "--normalise",
+            "--normalize",
+            is_flag=True,
+            help="They are scores: divide each row by its sum.",
+        ),
         *(
             click.option(
                 f"--{role}", metavar="COL", multiple=True, help=f"Read a column as a {role}."
             )
             for role in FEATURE_ROLES
         ),
+        click.option(
+            "--layout", metavar="NAME", help="Of the hierarchy’s file, or else of the labels."
+        ),
+        *(
+            click.option(
+                f"--{what}-column", metavar="COL", help=f"The hierarchy’s column of {what}s."
+            )
+            for what in ("code", "parent", "name")
+        ),
+        click.option(
+            "--hierarchy-sheet", metavar="NAME", help="The sheet that holds the hierarchy."
+        ),
         click.option("--separator", metavar="MARK", help="What joins a path’s names, or “none”."),
         click.option("--keep-na", is_flag=True, help="A trailing NA is a class."),
+        click.option("--cut-gaps", is_flag=True, help="End a label above its first empty level."),
         text_format,
     )(with_dataset)
 

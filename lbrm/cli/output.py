@@ -1,7 +1,6 @@
 """Results on standard output; progress and notes on standard error."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -11,17 +10,29 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from lbrm.base.errors import Option, printable, worded
 from lbrm.base.parallel import Workers
 
 
+def _flag(option: Option) -> str:
+    if option.name == "roles":
+        return f"--{option.value}"
+    value = f" {option.value}" if isinstance(option.value, str) else ""
+    return "--" + option.name.replace("_", "-") + value
+
+
+def with_flags(message: str) -> str:
+    """A message of the library's, in the command line's words."""
+    return printable(worded(message, _flag))
+
+
 def _plain(text: object) -> str:
-    """Without control characters, which a terminal would obey."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(text))
+    return printable(str(text))
 
 
 def tell(notes: Iterable[str]) -> None:
     for note in notes:
-        click.echo(f"Note: {_plain(note)}", err=True)
+        click.echo(f"Note: {with_flags(note)}", err=True)
 
 
 def show_json(result: Mapping[str, Any]) -> None:

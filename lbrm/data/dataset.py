@@ -8,6 +8,7 @@ import pandas as pd
 from lbrm.base.arrays import Ints
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
+from lbrm.data.spec import TableSpec
 from lbrm.data.split import TEST, TRAIN, VALIDATION, Split
 
 
@@ -30,6 +31,8 @@ class Imported:
 
     leaves: tuple[int, ...]  # positions among the hierarchy's leaves
     logits: bool = False
+    #: The rows need not sum to 1: each is divided by its sum.
+    normalise: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +51,8 @@ class Dataset:
     card: Card = field(default_factory=Card)
     #: What was repaired or set aside.
     notes: tuple[str, ...] = ()
+    #: How its table was read. Without one, the table's columns are the features themselves.
+    spec: TableSpec | None = None
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -18,13 +18,12 @@ from lbrm.base.arrays import Floats, Ints
 from lbrm.base.errors import InputError, quote
 from lbrm.base.parallel import Workers
 from lbrm.core.beliefs import Beliefs
-from lbrm.core.hierarchy import ROOT, Hierarchy
+from lbrm.core.hierarchy import ROOT
 from lbrm.core.metrics import Scores, score
 from lbrm.models import DEFAULT_MODEL
 from lbrm.reading.labels.lookup import NodeLookup
-from lbrm.reading.labels.nodes import UNLABELLED, read_labels
+from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.reading.tables.table import from_frame
-from lbrm.studies.predictor import NewRows
 
 
 def seed_from(random_state: Any) -> int:
@@ -144,10 +143,11 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
 
     def _of_beliefs(self, X: Any, work: Callable[[Beliefs], Any]) -> Any:
         check_is_fitted(self)
-        rows = NewRows(self.study_, self._checked(X, reset=False))
+        predictor = self.study_.predictor(self.policy_)
+        rows = predictor.read(self._checked(X, reset=False))
         if not len(rows.table):
             raise InputError("X has no rows.")
-        return np.concatenate(list(rows.each(work, Workers(self.n_jobs or 1))))
+        return np.concatenate(list(predictor.each(rows, work, Workers(self.n_jobs or 1))))
 
     def _nodes(self, X: Any) -> Ints:
         check_is_fitted(self)
@@ -156,12 +156,14 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
     def _scores(self, X: Any, y: Any, alpha: float) -> Scores:
         """A label that `fit` never saw, as in cross-validation, extends the hierarchy."""
         answers, old = self._nodes(X), self.hierarchy_
+        spec = self.study_.spec.labels
         frames = [self._labels, pd.DataFrame(_checked_labels(y))]
-        tables = [
-            from_frame("y", frame.set_axis(range(frame.shape[1]), axis=1)) for frame in frames
-        ]
-        given: Hierarchy | None = None if self.hierarchy is None else old
-        tree, (_, truth) = read_labels(tables, tables[0].columns, given, None, False, [])
+        tables = [from_frame("y", each.set_axis(spec.columns, axis=1)) for each in frames]
+        labels = LabelColumns(tables, spec, [])
+        if self.hierarchy is None:
+            tree, (_, truth) = labels.grow()
+        else:
+            tree, (_, truth) = old, labels.look_up(NodeLookup(old, spec.aliases))
         if tree != old:
             lookup = NodeLookup(tree)
             found = [

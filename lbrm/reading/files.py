@@ -3,7 +3,7 @@
 import gzip
 import io
 import os
-import secrets
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +14,10 @@ from typing import IO, TypeAlias
 from charset_normalizer import from_bytes
 
 from lbrm.base import limits
-from lbrm.base.errors import InputError, quote
+from lbrm.base.errors import InputError, option, quote
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
+_NAME_IT = "name its encoding with " + option("encoding") + "."
 _SIGNATURES = {
     b"PK\x03\x04": "a zip archive or an Excel workbook",
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
@@ -85,16 +86,16 @@ class File:
         with self.open() as stream:
             _check_kind(stream.read(16), signatures)
 
-    def text(self, encoding: str | None = None, most: int = limits.FILE_BYTES) -> str:
+    def text(self, encoding: str | None, notes: list[str], most: int = limits.FILE_BYTES) -> str:
         self.expect(*[b"\x1f\x8b"] * self.gzipped, most=most)
         with self.open() as stream:
             data = (
                 _gunzip(stream, min(most, limits.UNPACKED_BYTES)) if self.gzipped else stream.read()
             )
         limits.require_memory(8 * len(data), "reading it", "Save it as Parquet, or use fewer rows.")
-        text = _decode(data, encoding).lstrip("\ufeff").rstrip("\x1a")
+        text = _decode(data, encoding, notes).lstrip("\ufeff").rstrip("\x1a")
         if "\0" in text:
-            raise InputError("it is not plain text. Save it as UTF-8, or name its --encoding.")
+            raise InputError("it is not plain text. Save it as UTF-8, or " + _NAME_IT)
         if not text.strip():
             raise InputError("the file is empty.")
         return text
@@ -134,7 +135,7 @@ def _gunzip(stream: IO[bytes], most: int) -> bytes:
     return data
 
 
-def _decode(data: bytes, encoding: str | None) -> str:
+def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
     if encoding:
         try:
             return data.decode(encoding)
@@ -142,8 +143,26 @@ def _decode(data: bytes, encoding: str | None) -> str:
             raise InputError(f"it cannot be read in the encoding {quote(encoding)}.") from None
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     if not matches:
-        raise InputError("its text is not UTF-8, UTF-16 or Windows-1252. Name its --encoding.")
-    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
+        raise InputError("its text is not UTF-8, UTF-16 or Windows-1252. Please " + _NAME_IT)
+    best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding))
+    text = str(best)
+    if best.encoding == "cp1252" and (foreign := re.search(r"[^\x00-\x7f]+\w*", text)):
+        word = re.split(r"\W", text[: foreign.start()][-40:])[-1] + foreign[0]
+        notes.append(
+            f"The text is not UTF-8, and was read as Windows-1252. If {quote(word)} looks wrong, "
+            + _NAME_IT
+            + " It may be cp1250 or cp1251."
+        )
+    return text
+
+
+def line_count(text: str) -> int:
+    """Whichever way the lines end.
+
+    >>> line_count("a\\r\\nb\\r\\n"), line_count("a\\rb")
+    (2, 2)
+    """
+    return max(text.count("\n"), text.count("\r")) + (not text.endswith(("\n", "\r")))
 
 
 @contextmanager
@@ -158,27 +177,3 @@ def damaged_as(kind: str) -> Iterator[None]:
         raise InputError(
             f"it is damaged, cut short or not a valid {kind} ({detail}). Save or copy it again."
         ) from None
-
-
-@contextmanager
-def atomic(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Write a file so that a failure, or a kill, leaves the old one whole."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
-    try:
-        if target.exists() and not target.is_file():  # a pipe or a device cannot be swapped
-            with target.open("wb") as stream:
-                yield stream
-            return
-        try:
-            with draft.open("xb") as stream:
-                if target.exists():
-                    draft.chmod(target.stat().st_mode)
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be written: {error.strerror}.") from None

@@ -8,7 +8,8 @@ from typing import Any
 
 from lbrm.base.errors import InputError, quote, suggest
 from lbrm.data.dataset import Card, Dataset
-from lbrm.reading.source import Options, read_dataset
+from lbrm.reading.options import Options
+from lbrm.reading.source import read_dataset
 
 SAMPLES = ("foods", "diagnoses", "things", "bacteria", "clothes")
 

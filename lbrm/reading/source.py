@@ -1,8 +1,7 @@
 """From a table and the user's options to a `Dataset`."""
 
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,27 @@ import pandas as pd
 from scipy import sparse
 
 from lbrm.base.arrays import Ints
-from lbrm.base.errors import InputError, note, quote, quote_all, within
+from lbrm.base.errors import InputError, note, option, quote, quote_all, within
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.data.dataset import Card, Dataset
-from lbrm.data.features import Features, Schema
+from lbrm.data.dataset import Card, Dataset, Imported
+from lbrm.data.features import Features
+from lbrm.data.spec import LabelSpec, TableSpec
 from lbrm.data.split import OPEN, TEST, TRAIN, VALIDATION
-from lbrm.reading.columns import check_finite, note_missing, read_features
-from lbrm.reading.hierarchies.layouts import read_hierarchy
-from lbrm.reading.labels.nodes import UNLABELLED, read_labels
-from lbrm.reading.probabilities import check_probabilities, match_columns
-from lbrm.reading.roles import FEATURE_ROLES, propose_labels, propose_role
+from lbrm.reading.cells import as_text, fold
+from lbrm.reading.columns.features import check_finite, fit_spec, note_missing, read_features
+from lbrm.reading.columns.probabilities import check_probabilities, match_columns
+from lbrm.reading.columns.proposal import propose
+from lbrm.reading.columns.roles import all_roles, given_roles
+from lbrm.reading.hierarchies.evidence import Found
+from lbrm.reading.hierarchies.layouts import HIERARCHY_LAYOUTS
+from lbrm.reading.hierarchies.sources import read_hierarchy
+from lbrm.reading.labels.layouts import LABEL_LAYOUTS
+from lbrm.reading.labels.lookup import NodeLookup
+from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
+from lbrm.reading.layouts import find_layout
+from lbrm.reading.options import Options
 from lbrm.reading.tables.formats import read_table
-from lbrm.reading.tables.table import Table, as_text, fold
+from lbrm.reading.tables.table import Table
 
 _PART_WORDS = {
     **dict.fromkeys(("train", "training"), TRAIN),
@@ -31,60 +39,32 @@ _PART_WORDS = {
 }
 
 
-@dataclass(frozen=True)
-class Options:
-    """How to read a source; `lbrm.read` documents each field."""
-
-    label: Sequence[str] = ()
-    hierarchy: Any = None
-    id: str | None = None
-    ignore: Sequence[str] = ()
-    split: str | None = None
-    test: Any = None
-    probabilities: bool = False
-    logits: bool = False
-    roles: dict[str, str] = field(default_factory=dict)
-    separator: str | None = None
-    keep_na: bool = False
-    decimal: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-
-    @property
-    def imported(self) -> bool:
-        return self.probabilities or self.logits
-
-
 def read_dataset(source: Any, options: Options) -> Dataset:
+    if options.hierarchy_sheet and options.hierarchy is None:
+        options = replace(options, hierarchy=source)
     sources = [source] if options.test is None else [source, options.test]
-    tables = [
-        read_table(each, options.encoding, options.sheet, list(map(str, options.label)))
-        for each in sources
-    ]
+    expected = list(map(str, options.label))
+    tables = [read_table(each, options.encoding, options.sheet, expected) for each in sources]
     notes = [each for table in tables for each in table.notes]
     with within(tables[0].name):
-        roles = _given_roles(tables[0], options)
-    label = [name for name, role in roles.items() if role == "label"]
+        roles = given_roles(tables[0], _label_names(tables[0], options), options)
+    label = tuple(name for name, role in roles.items() if role == "label")
     tables = [_without_footnotes(table, notes) for table in tables]
-    hierarchy = _given_hierarchy(tables[0], label, options, notes)
-    hierarchy, nodes = read_labels(
-        tables, label, hierarchy, options.separator, options.keep_na, notes
-    )
+    lookup, nodes, label_spec = _read_labels(tables, label, options, notes)
     tables = [t.take(np.flatnonzero(n != UNLABELLED)) for t, n in zip(tables, nodes, strict=True)]
     labels = np.concatenate([each[each != UNLABELLED] for each in nodes])
     with within(tables[0].name):
-        _check_classes(hierarchy, labels, notes)
-        schema = _propose_rest(tables[0], roles, options, notes)
+        _check_classes(lookup.hierarchy, labels, notes)
+        roles = all_roles(tables[0], roles, options.imported, notes)
+        spec = replace(fit_spec(tables[0], roles, options.decimal), labels=label_spec)
         imported = (
-            match_columns(hierarchy, schema.numbers, options.logits, notes)
-            if options.imported
-            else None
+            match_columns(lookup, spec.schema.numbers, options, notes) if options.imported else None
         )
         parts = _parts(tables, roles, options, notes)
-    features = _join([_features(table, schema, options, notes) for table in tables])
+    features = _join([_features(table, spec, imported, options, notes) for table in tables])
     aside = [name for name, role in roles.items() if role in ("id", "ignored")]
     return Dataset(
-        hierarchy,
+        lookup.hierarchy,
         labels,
         features,
         pd.concat([_extras(table, aside) for table in tables], ignore_index=True).fillna(""),
@@ -93,32 +73,52 @@ def read_dataset(source: Any, options: Options) -> Dataset:
         imported,
         Card(tables[0].name),
         tuple(dict.fromkeys(notes)),
+        spec,
     )
 
 
-def _given_roles(table: Table, options: Options) -> dict[str, str]:
-    label = options.label or ([table.label] if table.label else [])
-    if not label:
-        raise InputError(
-            "name the column of labels with --label. It may be "
-            f"{quote_all(propose_labels(table))}; "
-            f"the columns are {quote_all(table.columns)}."
+def describe_layout(spec: LabelSpec) -> str:
+    """How the hierarchy was written, in words; "" if it came ready made."""
+    if spec.hierarchy_layout:
+        return find_layout(HIERARCHY_LAYOUTS, spec.hierarchy_layout).title
+    return find_layout(LABEL_LAYOUTS, spec.layout).title if spec.layout else ""
+
+
+def _label_names(table: Table, options: Options) -> list[str]:
+    if label := list(options.label or ([table.label] if table.label else [])):
+        return label
+    raise InputError(
+        "name the column of labels with " + option("label") + ". It may be "
+        f"{quote_all(propose(table).label)}; the columns are {quote_all(table.columns)}."
+    )
+
+
+def _read_labels(
+    tables: list[Table], label: tuple[str, ...], options: Options, notes: list[str]
+) -> tuple[NodeLookup, list[Ints], LabelSpec]:
+    """A layout that the user names is the hierarchy file's if there is one, else the labels'."""
+    layout = options.layout or "" if options.hierarchy is None else ""
+    spec = LabelSpec(label, layout, "", options.separator, options.keep_na, options.cut_gaps)
+    columns = LabelColumns(tables, spec, notes)
+    if options.hierarchy is not None:
+        name, found = read_hierarchy(options, columns.names(), tables[0])
+    elif tables[0].hierarchy is not None:
+        name, found = "", Found(tables[0].hierarchy)
+    else:
+        hierarchy, nodes = columns.grow()
+        return NodeLookup(hierarchy), nodes, columns.spec
+    notes += found.notes
+    tree, advice = found.hierarchy, ""
+    if name:
+        advice = (
+            f" The hierarchy was read as {find_layout(HIERARCHY_LAYOUTS, name).title}, with leaves "
+            f"such as {quote_all(tree.paths[tree.leaves], 2)}; if that is wrong, see "
+            + option("layout")
+            + "."
         )
-    if strange := set(options.roles.values()) - set(FEATURE_ROLES):
-        raise InputError(f"a feature is a number, a category or a text, not {quote_all(strange)}.")
-    roles: dict[str, str] = {}
-    for name, role in (
-        *((name, "label") for name in label),
-        (options.id, "id"),
-        (options.split, "split"),
-        *((name, "ignored") for name in options.ignore),
-        *options.roles.items(),
-    ):
-        if name is not None and roles.setdefault(column := table.find(name), role) != role:
-            raise InputError(
-                f"the column {quote(column)} cannot be both {roles[column]} and {role}."
-            )
-    return roles
+    lookup = NodeLookup(tree, found.aliases)
+    nodes = columns.look_up(lookup, advice)
+    return lookup, nodes, replace(columns.spec, hierarchy_layout=name, aliases=found.aliases)
 
 
 def _without_footnotes(table: Table, notes: list[str]) -> Table:
@@ -138,15 +138,6 @@ def _without_footnotes(table: Table, notes: list[str]) -> Table:
             )
         )
     return table.take(np.arange(end))
-
-
-def _given_hierarchy(
-    table: Table, label: list[str], options: Options, notes: list[str]
-) -> Hierarchy | None:
-    if options.hierarchy is None:
-        return table.hierarchy
-    labels = {fold(text) for name in label for text in as_text(table.column(name)).unique()}
-    return read_hierarchy(options.hierarchy, labels, options.encoding, notes)
 
 
 def _check_classes(hierarchy: Hierarchy, labels: Ints, notes: list[str]) -> None:
@@ -188,41 +179,6 @@ def _roughly(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".,;: ")
 
 
-def _propose_rest(
-    table: Table, roles: dict[str, str], options: Options, notes: list[str]
-) -> Schema:
-    """Give each remaining column a role, in ``roles``, and name the features."""
-    left_out: dict[str, list[str]] = {}
-    for name in table.frame.columns:
-        if name in roles:
-            continue
-        role, why = propose_role(name, table.frame[name])
-        if table.roles.get(name) == "id":
-            role, why = "id", "it is the table’s index"
-        elif options.imported and role != "id":
-            role = "number"
-        else:
-            role = table.roles.get(name, role)
-        roles[name] = "ignored" if role == "id" and "id" in roles.values() else role
-        if role not in FEATURE_ROLES:
-            left_out.setdefault(why, []).append(name)
-    notes += [
-        note(f"Not used as a feature, because {why}", len(names), "column", names[0])
-        for why, names in left_out.items()
-    ]
-    schema = Schema(
-        *(
-            tuple(n for n in table.columns if roles.get(n, "number") == kind)
-            for kind in FEATURE_ROLES
-        )
-    )
-    if not schema.names:
-        raise InputError("no column is left to learn from. Add one, or ignore fewer.")
-    if options.imported and schema.names != schema.numbers:
-        raise InputError("with probabilities, a column cannot be a category or a text. Ignore it.")
-    return schema
-
-
 def _parts(
     tables: list[Table], roles: dict[str, str], options: Options, notes: list[str]
 ) -> Ints | None:
@@ -248,11 +204,13 @@ def _parts(
     )
 
 
-def _features(table: Table, schema: Schema, options: Options, notes: list[str]) -> Features:
+def _features(
+    table: Table, spec: TableSpec, imported: Imported | None, options: Options, notes: list[str]
+) -> Features:
     with within(table.name):
-        features = read_features(table, schema, options.decimal, notes)
-        if options.imported:
-            check_probabilities(table, features, options.logits)
+        features = read_features(table, spec, options.decimal, notes)
+        if imported:
+            check_probabilities(table, features, imported)
         else:
             check_finite(table, features)
             note_missing(table, features, notes)

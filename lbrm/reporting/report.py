@@ -149,7 +149,7 @@ def _method(study: Study, policy: Policy) -> list[str]:
         if data.imported
         else f"The {study.model_name} model was trained on "
         f"{count(trained, 'row') if trained else 'rows that are not in this study'}, from "
-        f"{count(len(study.schema.names), 'column')}."
+        f"{count(len(study.spec.schema.names), 'column')}."
     )
     return [
         f"The hierarchy has {count(len(tree.leaves), 'class', 'classes')} on "

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from lbrm.base import limits
-from lbrm.base.errors import InputError, count, note, quote, within
+from lbrm.base.errors import InputError, count, note, option, quote, within
 from lbrm.base.parallel import Workers
 from lbrm.core.policy import Policy
 from lbrm.core.rules import RULES
@@ -21,8 +21,9 @@ from lbrm.models.classifiers import ExternalClassifier
 from lbrm.models.model import LostModel, Model
 from lbrm.models.per_node import NodeModel
 from lbrm.reading.files import File, FileLike, check_unpacked, damaged_as
-from lbrm.studies.fields import Archive
+from lbrm.studies.fields import Archive, FieldError
 from lbrm.studies.format import FORMAT, MANIFEST, VERSION
+from lbrm.studies.migrations import migrate
 from lbrm.studies.scoring import model_outputs
 from lbrm.studies.study import Study
 
@@ -45,7 +46,6 @@ def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> 
                 alpha=policy.alpha,
                 promise=policy.promise,
             ),
-            schema=study.schema,
             model=study.model,
             dataset=study.dataset,
             split=study.split.parts,
@@ -95,11 +95,10 @@ def _storable(study: Study, rows: bool) -> Study:
         extras=pd.DataFrame(),
         id_column=None,
         parts=None,
+        spec=study.spec,
         notes=tuple(notes),  # the readers' notes quote cells
     )
-    return Study(
-        bare, Split(parts[held_out]), model, study.schema, study.recipe, study.seed, outputs
-    )
+    return Study(bare, Split(parts[held_out]), model, study.recipe, study.seed, outputs)
 
 
 def _storable_model(study: Study) -> Model:
@@ -127,16 +126,18 @@ def _manifest(archive: zipfile.ZipFile) -> Any:
     manifest = (
         json.loads(archive.read(_MANIFEST_NAME)) if _MANIFEST_NAME in archive.namelist() else {}
     )
-    if manifest.get("format") != FORMAT:
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise InputError(
             "it is not an LBRM study. Make one with “lbrm fit”, or on the Decide page."
         )
+    if type(manifest.get("version")) is not int or manifest["version"] < 1:
+        raise FieldError("study.version", "a whole number from 1")
     if manifest["version"] > VERSION:
         raise InputError(
             f"it has format version {manifest['version']}, and this release reads up to {VERSION}. "
             "It comes from a newer release: upgrade lbrm to open it."
         )
-    return manifest
+    return migrate(manifest)
 
 
 def _study(content: Any) -> Study:
@@ -144,14 +145,13 @@ def _study(content: Any) -> Study:
     if saved.rule not in RULES:
         raise InputError(
             f"its policy uses the rule {quote(saved.rule)}, which is not built in. Load that "
-            "rule’s file with --plugin."
+            "rule’s file first (" + option("plugin") + ")."
         )
     rule = replace(RULES[saved.rule], learned=saved.learned)
     study = Study(
         content.dataset,
         Split(content.split),
         content.model,
-        content.schema,
         settings.model,
         settings.seed,
         content.outputs,

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import Promise
+from lbrm.data import spec
 from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features, Schema
 from lbrm.data.split import HELD_OUT
@@ -33,7 +34,7 @@ from lbrm.studies.fields import (
 )
 
 FORMAT = "lbrm-study"
-VERSION = 1
+VERSION = 2
 
 _TEXTS = ListOf(TEXT)
 
@@ -48,7 +49,44 @@ _FEATURES = Record(
     Features,
     {"schema": _SCHEMA, "numbers": OneOf(FLOAT_MATRIX, Sparse()), "words": TextColumns()},
 )
-_IMPORTED = Record("imported", Imported, {"leaves": ListOf(INTEGER), "logits": FLAG})
+_NUMERIC_COLUMN = OneOf(
+    Record(
+        "number-column",
+        spec.NumberColumn,
+        {"name": TEXT, "decimal": Nullable(choice(".", ",")), "unit": Nullable(TEXT)},
+    ),
+    Record("vector-column", spec.VectorColumn, {"name": TEXT, "length": INTEGER}),
+    Record("scores-column", spec.ScoresColumn, {"name": TEXT, "classes": _TEXTS}),
+)
+_CATEGORY_COLUMN = Record(
+    "category-column", spec.CategoryColumn, {"name": TEXT, "not_blank": _TEXTS}
+)
+_LABEL_SPEC = Record(
+    "label-spec",
+    spec.LabelSpec,
+    {
+        "columns": _TEXTS,
+        "layout": TEXT,
+        "hierarchy_layout": TEXT,
+        "separator": Nullable(TEXT),
+        "keep_na": FLAG,
+        "cut_gaps": FLAG,
+        "aliases": MapOf(TEXT),
+    },
+)
+_TABLE_SPEC = Record(
+    "table-spec",
+    spec.TableSpec,
+    {
+        "numbers": ListOf(_NUMERIC_COLUMN),
+        "categories": ListOf(_CATEGORY_COLUMN),
+        "texts": _TEXTS,
+        "labels": _LABEL_SPEC,
+    },
+)
+_IMPORTED = Record(
+    "imported", Imported, {"leaves": ListOf(INTEGER), "logits": FLAG, "normalise": FLAG}
+)
 _CARD = Record(
     "card",
     Card,
@@ -67,6 +105,7 @@ _DATASET = Record(
         "imported": Nullable(_IMPORTED),
         "card": _CARD,
         "notes": ListOf(Note()),
+        "spec": Nullable(_TABLE_SPEC),
     },
 )
 
@@ -181,7 +220,6 @@ MANIFEST = Record(
         "version": INTEGER,
         "settings": Record(None, SimpleNamespace, {"model": TEXT, "seed": INTEGER}),
         "policy": _POLICY,
-        "schema": _SCHEMA,
         "model": _MODEL,
         "dataset": _DATASET,
         "split": INTEGERS,

@@ -1,7 +1,8 @@
-"""Answering rows that a study has not seen."""
+"""Answering new rows. The command line, the app, `lbrm.predict` and the estimator all come here."""
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -13,90 +14,100 @@ from lbrm.core.beliefs import Beliefs
 from lbrm.core.explanation import reasons
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import Policy
+from lbrm.data.dataset import Imported
 from lbrm.data.features import Features
+from lbrm.data.spec import TableSpec
 from lbrm.models.model import Model
-from lbrm.reading.columns import check_finite, read_features
-from lbrm.reading.probabilities import check_probabilities
+from lbrm.reading.cells import as_text
+from lbrm.reading.columns.features import check_finite, read_features
+from lbrm.reading.columns.probabilities import check_probabilities
 from lbrm.reading.tables.formats import read_table
-from lbrm.reading.tables.table import Table, as_text
+from lbrm.reading.tables.table import Table
 from lbrm.studies.scoring import chunk_rows
-from lbrm.studies.study import Study
 
 T = TypeVar("T")
 
-ANSWER_COLUMNS = ("answer", "depth", "probability", "reason")
 
-
+@dataclass(frozen=True, eq=False)
 class NewRows:
-    """A table, matched to the columns that a study's model reads."""
+    table: Table
+    features: Features
+    notes: list[str]
 
-    def __init__(
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictor:
+    """How the training table was read, the model, and a policy."""
+
+    hierarchy: Hierarchy
+    spec: TableSpec
+    model: Model
+    policy: Policy
+    imported: Imported | None = None
+
+    def read(
         self,
-        study: Study,
         source: Any,
         decimal: str | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
-    ) -> None:
-        self.study = study
-        self.table: Table = read_table(source, encoding, sheet, study.schema.names, every_row=True)
-        self.notes = list(self.table.notes)
-        with within(self.table.name):
-            self.features = read_features(self.table, study.schema, decimal, self.notes)
-        for known in study.model.categories:
-            values = self.features.words[known.column]
-            if len(unseen := values[(known.codes(self.features) < 0) & (values != "")]):
+    ) -> NewRows:
+        table = read_table(source, encoding, sheet, self.spec.columns, every_row=True)
+        notes = list(table.notes)
+        with within(table.name):
+            features = read_features(table, self.spec, decimal, notes)
+        for known in self.model.categories:
+            values = features.words[known.column]
+            if len(unseen := values[(known.codes(features) < 0) & (values != "")]):
                 what = (
                     f"Values of {quote(known.column)} that the model has not seen tell it nothing"
                 )
-                self.notes.append(note(what, len(unseen), "row", unseen.iloc[0]))
+                notes.append(note(what, len(unseen), "row", unseen.iloc[0]))
+        return NewRows(table, features, notes)
 
-    def each(self, work: Callable[[Beliefs], T], workers: Workers) -> Iterator[T]:
+    def each(self, rows: NewRows, work: Callable[[Beliefs], T], workers: Workers) -> Iterator[T]:
         """The result of some work on the model's beliefs, for each chunk of rows in order."""
-        model, tree = self.study.model, self.study.hierarchy
-        tasks = (partial(_on_beliefs, work, model, tree, chunk) for chunk in self._chunks())
-        total = math.ceil(len(self.table) / chunk_rows(tree, self.features))
-        return workers.run(tasks, total, "Answering rows")
+        size = chunk_rows(self.hierarchy, rows.features)
+        tasks = (partial(self._on_beliefs, work, chunk) for chunk in self._chunks(rows, size))
+        return workers.run(tasks, math.ceil(len(rows.table) / size), "Answering rows")
 
-    def _chunks(self) -> Iterator[Features]:
-        """Checked as they are read, so that a file on disk is read once."""
-        start, imported = 0, self.study.dataset.imported
-        for chunk in self.features.chunks(chunk_rows(self.study.hierarchy, self.features)):
-            with within(self.table.name):
-                if imported:
-                    check_probabilities(self.table, chunk, imported.logits, start)
-                else:
-                    check_finite(self.table, chunk, start)
-            start += len(chunk)
-            yield chunk
-
-    def answers(self, policy: Policy, workers: Workers) -> Iterator[pd.DataFrame]:
+    def answers(self, rows: NewRows, workers: Workers) -> Iterator[pd.DataFrame]:
         """Every row in order, a chunk at a time: its other columns, then the answer."""
-        carried, start = self._carried(), 0
-        if not len(self.table):
+        carried, start = self._carried(rows.table), 0
+        if not len(rows.table):
             yield carried.reindex(columns=[*carried.columns, *ANSWER_COLUMNS])
-        for answers in self.each(partial(_answer, policy), workers):
+        for answers in self.each(rows, partial(_answer, self.policy), workers):
             own = carried.iloc[start : start + len(answers)]
             start += len(answers)
             yield pd.concat([own, answers.set_axis(own.index)], axis=1)
 
-    def _carried(self) -> pd.DataFrame:
-        frame = self.table.frame
-        features = set(self.table.match(self.study.schema.names))
+    def _on_beliefs(self, work: Callable[[Beliefs], T], features: Features) -> T:
+        return work(self.model.beliefs(self.hierarchy, features))
+
+    def _chunks(self, rows: NewRows, size: int) -> Iterator[Features]:
+        """Checked as they are read, so that a file on disk is read once."""
+        start = 0
+        for chunk in rows.features.chunks(size):
+            with within(rows.table.name):
+                if self.imported:
+                    check_probabilities(rows.table, chunk, self.imported, start)
+                else:
+                    check_finite(rows.table, chunk, start)
+            start += len(chunk)
+            yield chunk
+
+    def _carried(self, table: Table) -> pd.DataFrame:
+        frame, features = table.frame, set(table.match(self.spec.columns))
         kept = {
             f"input {name}" if name in ANSWER_COLUMNS else name: as_text(frame[name])
             for name in frame.columns
             if name not in features
         }
-        return pd.DataFrame(kept or {"row": range(1, len(frame) + 1)}, frame.index).reset_index(
-            drop=True
-        )
+        carried = pd.DataFrame(kept or {"row": range(1, len(frame) + 1)}, frame.index)
+        return carried.reset_index(drop=True)
 
 
-def _on_beliefs(
-    work: Callable[[Beliefs], T], model: Model, tree: Hierarchy, features: Features
-) -> T:
-    return work(model.beliefs(tree, features))
+ANSWER_COLUMNS = ("answer", "depth", "probability", "reason")
 
 
 def _answer(policy: Policy, beliefs: Beliefs) -> pd.DataFrame:

@@ -18,10 +18,11 @@ from lbrm.core.metrics import Scores, check_alpha, score
 from lbrm.core.policy import Policy, Promise
 from lbrm.core.rules import RULES, Rule, find_rule
 from lbrm.data.dataset import Dataset
-from lbrm.data.features import Schema
+from lbrm.data.spec import TableSpec
 from lbrm.data.split import HELD_OUT, HeldOut, Split
 from lbrm.models.model import Model
 from lbrm.studies.part import Part
+from lbrm.studies.predictor import Predictor
 from lbrm.studies.promises import keep
 from lbrm.studies.scoring import ChunkScorer
 
@@ -41,8 +42,6 @@ class Study:
     dataset: Dataset
     split: Split
     model: Model
-    #: The columns that the model reads.
-    schema: Schema
     #: The model's name, or the scikit-learn classifier that it was made from.
     recipe: Any
     seed: int
@@ -118,10 +117,20 @@ class Study:
 
     # What follows serves the rest of the package, and is not public.
 
+    @cached_property
+    def spec(self) -> TableSpec:
+        return self.dataset.spec or TableSpec.of(self.dataset.features.schema)
+
+    def predictor(self, policy: Policy | None = None) -> Predictor:
+        """Without a policy, the saved one is used."""
+        if not (policy := policy or self.policy):
+            raise InputError("this study has no saved policy. Pass one, such as study.choose().")
+        return Predictor(self.hierarchy, self.spec, self.model, policy, self.dataset.imported)
+
     @property
     def has_rows(self) -> bool:
         """False for a study that was saved without its rows' values."""
-        return self.dataset.features.schema == self.schema
+        return self.dataset.features.schema == self.spec.schema
 
     @property
     def can_retrain(self) -> bool:

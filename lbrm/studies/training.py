@@ -38,6 +38,4 @@ def _assemble(
     if sum(map(len, parts.values())) * len(dataset.hierarchy) <= limits.KEPT_CELLS:
         for at, (part, rows) in enumerate(parts.items()):
             outputs[part] = model_outputs(model, dataset, rows, workers.stage(at / 2, (at + 1) / 2))
-    return Study(
-        dataset, split, model, dataset.features.schema, recipe, seed, outputs, jobs=workers.jobs
-    )
+    return Study(dataset, split, model, recipe, seed, outputs, jobs=workers.jobs)

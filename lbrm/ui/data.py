@@ -13,12 +13,15 @@ from lbrm.data.split import PARTS
 from lbrm.display import export
 from lbrm.display.markup import tag
 from lbrm.models import MODELS
+from lbrm.reading.cells import cell_text
 from lbrm.reading.files import File
-from lbrm.reading.tables.table import Table, cell_text
+from lbrm.reading.source import describe_layout
+from lbrm.reading.tables.table import Table
 from lbrm.studies.file import contents, read_study
 from lbrm.ui import frame, sample_cache, show, waiting
 from lbrm.ui.examples import EXAMPLES
 from lbrm.ui.session import session
+from lbrm.ui.wording import in_app_words
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_NODES = 5, 30, 300
 
@@ -58,6 +61,10 @@ def preview_hierarchy(dataset: Dataset) -> None:
         f"{count(len(tree.leaves), 'class', 'classes')} on {count(tree.depth, 'level')}, and "
         f"{count(len(dataset), 'labelled row')}."
     )
+    layout = describe_layout(dataset.spec.labels) if dataset.spec else ""
+    if layout:
+        show.html(tag("p", "It was read as ", tag("b", layout), ". Its first paths are:"))
+        show.notes(tree.paths[tree.leaves[:3]])
     show.hint(
         shape + f" These are the first {_PREVIEW_NODES} nodes." * (len(tree) > _PREVIEW_NODES)
     )
@@ -90,7 +97,7 @@ def train(dataset: Dataset) -> None:
     sizes = [f"{len(split.rows(part)):,} {part}" for part in PARTS if len(split.rows(part))]
     show.hint(f"Rows: {', '.join(sizes)}.")
     for warning in session().memo("pitfalls", (dataset, seed), lambda: pitfalls(dataset, split)):
-        st.warning(show.plain(warning))
+        st.warning(show.plain(in_app_words(warning)))
     can_discover = dataset.hierarchy.depth == 1 and not dataset.imported
     if can_discover:
         st.info(

@@ -14,6 +14,7 @@ from lbrm.reading.files import File
 from lbrm.reading.samples import SAMPLES
 from lbrm.studies.study import Study
 from lbrm.ui import sample_cache
+from lbrm.ui.forms import DataForm
 from lbrm.ui.jobs import Job
 
 T = TypeVar("T")
@@ -46,6 +47,7 @@ class Session:
     #: The policy that Explore was opened on, if it came from a file or from Decide.
     decided: Policy | None = None
     challenge: str | None = None
+    data_form: DataForm = field(default_factory=DataForm)
     files: dict[str, File] = field(default_factory=dict)
     #: Work on the present study, running or done, and other things that go when it goes.
     jobs: dict[str, Job[Any]] = field(default_factory=dict)

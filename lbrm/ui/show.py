@@ -13,24 +13,10 @@ from lbrm.base.errors import InputError
 from lbrm.display import export, markup
 from lbrm.reading.files import File
 from lbrm.ui.session import session
+from lbrm.ui.wording import in_app_words
 
 # Streamlit turns these into links, emoji and arrows even when they are escaped, but not in code.
 _REWRITTEN = re.compile(r":\S+:|://|www\.|\S@\S|->|<-|--|[<>~]=")
-#: The library's messages name the command line's options. These are the app's words for them.
-_CONTROLS = {
-    "--label": "“Label”",
-    "--hierarchy": "hierarchy file",
-    "--ignore it": "ignore it",
-    "--ignore": "“ignored”",
-    "--category": "“category”",
-    "--text": "“text”",
-    "--logits": "“A model’s logits”",
-    "--separator": "“Path separator”",
-    "--keep-na": "“A trailing NA is a class”",
-    "--decimal": "“Decimal mark”",
-    "--encoding": "“Encoding”",
-    "--sheet": "“Sheet”",
-}
 
 
 def plain(text: str) -> str:
@@ -49,13 +35,8 @@ def plain(text: str) -> str:
     return re.sub(r"\S+", word, " ".join(text.split()))
 
 
-def _in_app_words(message: str) -> str:
-    quoted_or_option = "“[^”]*”|" + "|".join(_CONTROLS)
-    return re.sub(quoted_or_option, lambda found: _CONTROLS.get(found[0], found[0]), message)
-
-
 def problem(error: InputError) -> None:
-    message = _in_app_words(str(error))
+    message = in_app_words(error.message)
     starts_with_a_word = re.match(r"[a-z]+ (?![^ ]*:)", message)  # and not with a file's name
     st.error(plain(message[0].upper() + message[1:] if starts_with_a_word else message))
 
@@ -80,7 +61,7 @@ def hint(text: str) -> None:
 
 
 def notes(lines: Iterable[str]) -> None:
-    if worded := [_in_app_words(line) for line in lines]:
+    if worded := [in_app_words(line) for line in lines]:
         html(markup.bullets(worded))
 
 

@@ -8,52 +8,77 @@ import streamlit as st
 
 from lbrm.base.errors import InputError, count, quote_all
 from lbrm.data.dataset import Dataset
+from lbrm.reading.columns.proposal import Proposal, propose
+from lbrm.reading.columns.roles import FEATURE_ROLES, propose_role
 from lbrm.reading.files import File
-from lbrm.reading.roles import FEATURE_ROLES, propose_role, propose_roles
+from lbrm.reading.hierarchies.layouts import HIERARCHY_LAYOUTS
+from lbrm.reading.labels.layouts import LABEL_LAYOUTS
+from lbrm.reading.options import Options
 from lbrm.reading.samples import sample_card, sample_source
-from lbrm.reading.source import Options, read_dataset
+from lbrm.reading.source import read_dataset
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
 from lbrm.ui import show
+from lbrm.ui.binding import entry
 from lbrm.ui.session import session
+from lbrm.ui.wording import CONTROLS
 
 _SHOWN_ROLES = 24
-_KINDS: dict[str, dict[str, Any]] = {
-    "Features to learn from": {},
-    "A model’s probabilities": {"probabilities": True},
-    "A model’s logits": {"logits": True},
+_ROLES = ("id", *FEATURE_ROLES, "ignored")
+_OUTPUTS = {"": "Features to learn from"} | {
+    name: CONTROLS[name] for name in ("probabilities", "logits", "normalise")
 }
-_KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
-def more_files_and_options() -> Options:
-    with st.expander("A hierarchy file, a file of test rows, and reading options"):
-        left, right = st.columns(2)
-        with left:
-            hierarchy = show.upload(
-                "Hierarchy, if the labels do not give it: an edge list, JSON, an outline, Newick "
-                "or OBO",
-                "hierarchy file",
+def _text_options(**hints: str) -> dict[str, Any]:
+    options = session().data_form.options
+    return {
+        name: st.text_input(CONTROLS[name], placeholder=hint, **entry(options, name, "", "read"))
+        or None
+        for name, hint in hints.items()
+    }
+
+
+def file_options() -> Options:
+    with st.expander("A file of test rows, and reading options"):
+        test = show.upload("Test rows, if they are a table of their own", "test file")
+        with st.container(horizontal=True):
+            texts = _text_options(
+                decimal=". or ,", encoding="such as cp1250", sheet="the workbook’s main one"
             )
-        with right:
-            test = show.upload("Test rows, if they are a table of their own", "test file")
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            texts: dict[str, Any] = {
-                name: st.text_input(label, key=name, placeholder=hint, **_KEPT) or None
-                for name, label, hint in (
-                    ("separator", "Path separator", "found by itself; or: none"),
-                    ("decimal", "Decimal mark", ". or ,"),
-                    ("encoding", "Encoding", "such as cp1250"),
-                    ("sheet", "Sheet", "the workbook’s main one"),
-                )
-            }
-            keep_na = st.checkbox("A trailing NA is a class", key="keep_na", **_KEPT)
-    for file, what in ((hierarchy, "hierarchy comes"), (test, "test rows come")):
-        if file:  # it outlasts the table that it was given for, so it must not be out of sight
-            st.info(
-                show.plain(f"The {what} from {file.name}. It can be removed in the section above.")
-            )
-    return Options(hierarchy=hierarchy, test=test, keep_na=keep_na, **texts)
+    if test:  # it outlasts the table that it was given for, so it must not be out of sight
+        st.info(show.plain(f"The test rows come from {test.name}. It can be removed just above."))
+    return Options(test=test, **texts)
+
+
+def layout_options(given: Options, table_file: File | None) -> Options:
+    """The controls that overrule how the hierarchy is read."""
+    options = session().data_form.options
+    layouts = (
+        HIERARCHY_LAYOUTS if given.hierarchy or options.get("hierarchy_sheet") else LABEL_LAYOUTS
+    )
+    titles = {"": "Recognise it"} | {each.name: f"{each.name}: {each.title}" for each in layouts}
+    if options.get("layout") not in titles:
+        options.pop("layout", None)
+    layout = st.selectbox(
+        CONTROLS["layout"],
+        titles,
+        format_func=titles.__getitem__,
+        **entry(options, "layout", "", "read"),
+    )
+    with st.expander("More on labels and the hierarchy"):
+        with st.container(horizontal=True):
+            texts = _text_options(separator="or: none", hierarchy_sheet="of a workbook")
+        if layouts is HIERARCHY_LAYOUTS:
+            with st.container(horizontal=True):
+                hint = "header or number"
+                texts |= _text_options(code_column=hint, parent_column=hint, name_column=hint)
+        flags: dict[str, Any] = {
+            name: st.checkbox(CONTROLS[name], **entry(options, name, False, "read"))
+            for name in ("keep_na", "cut_gaps")
+        }
+    hierarchy = given.hierarchy or (table_file if texts["hierarchy_sheet"] else None)
+    return replace(given, hierarchy=hierarchy, layout=layout or None, **texts | flags)
 
 
 def sample_table(sample: str) -> tuple[Table, Options]:
@@ -69,74 +94,64 @@ def uploaded_table(file: File | Path, options: Options) -> Table:
         )
 
 
+def _proposed(table: Table) -> tuple[Proposal, dict[str, str]]:
+    return propose(table), {name: propose_role(table, name)[0] for name in table.columns}
+
+
 def choose_roles(table: Table, given: Options) -> Options:
-    """Widgets are keyed by the table's name and columns, so a mended file keeps its roles."""
-    prefix = f"{hash((table.name, *table.columns))} "
-    proposed = dict(session().memo("roles", table, lambda: propose_roles(table)))
-    with_role = {
-        role: [name for name in proposed if proposed[name] == role] for role in ("label", "split")
-    }
-    for name in (*with_role["label"], *with_role["split"]):
-        proposed[name] = table.roles.get(name) or propose_role(name, table.frame[name])[0]
+    form = session().data_form
+    form.apply_to(table.columns)
+    proposal, proposed = session().memo("roles", table, lambda: _proposed(table))
     first, second, third = st.columns([3, 2, 2])
     label = first.multiselect(
-        "Label: one column, or one for each level from the top down",
+        f"{CONTROLS['label']}: one column, or one for each level from the top down",
         table.columns,
-        list(given.label) or with_role["label"],
-        key=prefix + "label",
         select_all=False,
-        **_KEPT,
+        **entry(form.choices, "label", list(given.label or proposal.label), "columns"),
     )
-    splits = [None, *table.frame.columns]
+    drawn = "By the test file" if given.test else "At random"
     split = second.selectbox(
         "Split",
-        splits,
-        splits.index(next(iter(with_role["split"]), None)),
-        lambda name: (
-            f"As the column {name} says"
-            if name
-            else "By the test file"
-            if given.test
-            else "At random: 64 / 16 / 20"
-        ),
-        key=prefix + "split",
-        **_KEPT,
+        ["", *table.frame.columns],
+        format_func=lambda name: f"As the column {name} says" if name else drawn,
+        **entry(form.choices, "split", proposal.split or "", "columns"),
     )
-    kind = third.selectbox("The other columns hold", _KINDS, key=prefix + "kind", **_KEPT)
-    others = {
-        name: proposed.get(name, "number") for name in table.columns if name not in (*label, split)
-    }
-    defaults = others | ({given.id: "id"} if given.id in others else {})
-    if _KINDS[kind]:
-        defaults = {
-            name: "ignored" if role in ("category", "text") else role
-            for name, role in defaults.items()
-        }
-    chosen = defaults | _role_boxes(defaults, prefix + kind)
+    output = third.selectbox(
+        "The other columns hold",
+        _OUTPUTS,
+        format_func=_OUTPUTS.__getitem__,
+        **entry(form.choices, "output", proposal.output, "columns"),
+    )
+    others = {name: role for name, role in proposed.items() if name not in (*label, split)}
+    defaults = dict(others)
+    if given.id in others:
+        defaults[given.id] = "id"
+    if output:
+        defaults |= {name: "ignored" for name in others if name in proposal.ignore}
+    chosen = defaults | _role_boxes(defaults)
     ids = [name for name, role in chosen.items() if role == "id"]
     if not label:
         raise InputError("choose the column that holds the labels.")
-    if len(ids) > 1:
-        raise InputError(f"only one column can be the id, not {quote_all(ids)}. Ignore the others.")
     # A role that is left as proposed is not passed on, so that the reader's notes say why.
     changed = {name: role for name, role in chosen.items() if role != others[name]}
+    if len(named := [name for name in ids if name in changed]) > 1:
+        raise InputError(
+            f"only one column can be the id, not {quote_all(named)}. Ignore the others."
+        )
+    outputs: dict[str, Any] = {output: True} if output else {}
     return replace(
         given,
         label=tuple(label),
-        split=split,
-        id=next(iter(ids), None),
-        ignore=tuple(
-            name
-            for name, role in chosen.items()
-            if role == "ignored" and (name in changed or _KINDS[kind])
-        ),
+        split=split or None,
+        id=next(iter(named), None),
+        ignore=tuple(name for name, role in changed.items() if role == "ignored"),
         roles={name: role for name, role in changed.items() if role in FEATURE_ROLES},
-        **_KINDS[kind],
+        **outputs,
     )
 
 
-def _role_boxes(defaults: dict[str, str], prefix: str) -> dict[str, str]:
-    shown = list(defaults)
+def _role_boxes(defaults: dict[str, str]) -> dict[str, str]:
+    form, shown = session().data_form, list(defaults)
     if len(shown) > _SHOWN_ROLES:
         shown = [name for name in shown if defaults[name] != "number"][:_SHOWN_ROLES]
         rest = [name for name in defaults if name not in shown]
@@ -145,17 +160,17 @@ def _role_boxes(defaults: dict[str, str], prefix: str) -> dict[str, str]:
             f"{count(len(rest), 'column')} not shown, {numbers:,} of them numbers. Pick any whose "
             "role should change"
         )
-        shown += st.multiselect(label, rest, key=prefix + "more", select_all=False, **_KEPT)
-    roles = ("id", *FEATURE_ROLES, "ignored")
+        form.choices["more"] = [name for name in form.choices.get("more", []) if name in rest]
+        shown += st.multiselect(
+            label, rest, select_all=False, **entry(form.choices, "more", [], "columns")
+        )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         return {
             name: st.selectbox(
                 show.plain(name),
-                roles,
-                roles.index(defaults[name]),
-                key=f"{prefix} role {name}",
+                _ROLES,
                 width=140,
-                **_KEPT,
+                **entry(form.roles, name, defaults[name], "role"),
             )
             for name in shown
         }

@@ -1,5 +1,6 @@
 """The Decide page's what-ifs: another setting, an edited row, and new rows."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,9 +13,9 @@ from lbrm.base.errors import count
 from lbrm.base.parallel import Workers
 from lbrm.core.explanation import Explanation, explain
 from lbrm.core.policy import Policy
+from lbrm.data.spec import TableSpec
 from lbrm.display.markup import tag
 from lbrm.reading.files import File
-from lbrm.studies.predictor import NewRows
 from lbrm.studies.study import Study
 from lbrm.ui import show, waiting
 from lbrm.ui.session import session
@@ -51,7 +52,7 @@ def against_pinned(study: Study, policy: Policy) -> None:
 
 def one_row(study: Study, policy: Policy) -> None:
     """It starts from the row that Explore shows, or from blanks in a study without rows."""
-    schema, row = study.schema, session().view.row
+    schema, row = study.spec.schema, session().view.row
     row = int(study.validation.rows[0]) if row is None else row
     values: dict[str, Any] = dict.fromkeys(schema.numbers, np.nan) | dict.fromkeys(
         schema.categories + schema.texts, ""
@@ -78,9 +79,9 @@ def one_row(study: Study, policy: Policy) -> None:
             else:
                 width = 600 if name in schema.texts else 180
                 values[name] = st.text_input(label, key=key, width=width, persist_state="session")
-    (explanation,) = NewRows(study, pd.DataFrame([values])).each(
-        partial(explain, policy), Workers(1)
-    )
+    predictor = replace(study.predictor(policy), spec=TableSpec.of(schema))
+    edited = predictor.read(pd.DataFrame([values]))
+    (explanation,) = predictor.each(edited, partial(explain, policy), Workers(1))
     _risk_path(policy, explanation)
 
 
@@ -119,8 +120,9 @@ def new_rows(study: Study, policy: Policy) -> None:
         ]
 
     def answer(workers: Workers, file: File = file) -> tuple[pd.DataFrame, list[str]]:
-        rows = NewRows(study, file, *options)
-        return pd.concat(rows.answers(policy, workers)), rows.notes
+        predictor = study.predictor(policy)
+        rows = predictor.read(file, *options)
+        return pd.concat(predictor.answers(rows, workers)), rows.notes
 
     answers, notes = waiting.needed("answers", answer, (file, policy, options))
     show.download_csv(f"Download {count(len(answers), 'answer')}", "answers", answers)

@@ -63,12 +63,22 @@ def test_a_failed_upload_leaves_the_study_as_it_was(visit, shop_csv, tmp_path):
 
 def test_an_example_of_probabilities_skips_training(visit, tmp_path):
     tab = visit("Data")
-    tab.upload(tab.download("A model’s probabilities", tmp_path)).pick(
-        "The other columns hold", "probabilities"
-    )
+    tab.upload(tab.download("A model’s probabilities", tmp_path))
     tab.click("Use these probabilities").arrive("Explore").go("Discover").sees(
         "needs rows with features"
     )
+
+
+def test_the_layout_is_shown_and_a_mended_table_keeps_its_roles(visit, tmp_path):
+    table = products(120, classes=["a/b", "a/c", "d/e"])
+    table.to_csv(tmp_path / "first.csv", index=False)
+    table[1:].to_csv(tmp_path / "mended.csv", index=False)
+    tab = visit("Data").sees("Hierarchy file").upload(tmp_path / "first.csv")
+    tab.sees("It was read as paths").sees("a > b").pick("weight", "ignored").pick("Layout", "flat")
+    tab.sees("read as plain class names").upload(tmp_path / "mended.csv").sees("119 labelled rows")
+    tab.sees("3 classes on 1 level").click("Train").arrive("Explore").go("Decide")
+    tab.click("Try one row", "tab").sees("price")
+    expect(tab.page.get_by_label("weight")).to_have_count(0)
 
 
 def test_flat_labels_lead_to_a_learned_hierarchy(visit, tmp_path):

@@ -1,27 +1,88 @@
 """Small files as people keep them, and the field's benchmark files."""
 
+import csv
 import json
+import re
 
+import openpyxl
 import pytest
 
 from lbrm.core.rules import RULES
 from tests.conftest import INPUTS, reference_file
 
-CASES = json.loads((INPUTS / "cases.json").read_text(encoding="utf-8"))
+CASES = {
+    name: case | {"folder": folder}
+    for folder in (INPUTS, INPUTS.with_name("layouts"))
+    for name, case in json.loads((folder / "cases.json").read_text(encoding="utf-8")).items()
+}
+SAVED_ALREADY = (
+    "title row, semicolons, decimal commas, Windows text",
+    "a workbook with empty rows on top",
+    "an empty file",
+)
+# Codes such as 01 and 1.10 are kept as text, as a careful user would keep them.
+NUMBER = r"-?(0|[1-9]\d*)(\.\d*[1-9])?"
+
+
+def as_windows_saves(path, folder):
+    text = path.read_text(encoding="utf-8").replace("\n", "\r\n")
+    (folder / path.name).write_bytes(text.encode("utf-8-sig"))
+    return path.name
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.reader(stream, delimiter="\t" if path.suffix == ".tsv" else ","))
+
+
+def as_a_european_spreadsheet_saves(path, folder):
+    if path.suffix not in (".csv", ".tsv"):
+        return as_windows_saves(path, folder)
+    rows = [["Saved on 3 March"], [], *rows_of(path)]
+    width = max(map(len, rows))
+    with (folder / f"{path.stem}.csv").open("w", encoding="cp1252", newline="") as stream:
+        csv.writer(stream, delimiter=";").writerows(row + [""] * (width - len(row)) for row in rows)
+    return f"{path.stem}.csv"
+
+
+def as_a_workbook(path, folder):
+    if path.suffix not in (".csv", ".tsv"):
+        return as_windows_saves(path, folder)
+    book = openpyxl.Workbook()
+    for row in rows_of(path):
+        book.active.append([float(c) if re.fullmatch(NUMBER, c) else c for c in row])
+    for cell in (cell for row in book.active for cell in row if cell.data_type == "f"):
+        cell.data_type = "s"
+    book.save(folder / f"{path.stem}.xlsx")
+    return f"{path.stem}.xlsx"
+
+
+@pytest.mark.parametrize("save", [as_windows_saves, as_a_european_spreadsheet_saves, as_a_workbook])
+@pytest.mark.parametrize("name", [name for name in CASES if name not in SAVED_ALREADY])
+def test_case_saved_another_way(name, save, run, tmp_path, monkeypatch):
+    case = CASES[name]
+    paths = {word: case["folder"] / word for word in case["args"]}
+    words = [save(paths[w], tmp_path) if paths[w].is_file() else w for w in case["args"]]
+    monkeypatch.chdir(tmp_path)
+    assert_as_expected(run("inspect", *words, "--json"), case)
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, run, monkeypatch):
     case = CASES[name]
-    monkeypatch.chdir(INPUTS)
-    result = run("inspect", *case["args"], "--json")
+    monkeypatch.chdir(case["folder"])
+    assert_as_expected(run("inspect", *case["args"], "--json"), case)
+    if "expect" in case:
+        assert list(run("evaluate", *case["args"], "--json").json["rules"]) == list(RULES)
+
+
+def assert_as_expected(result, case):
     if "error_names" in case:
         assert all(word.lower() in result.error.lower() for word in case["error_names"]), (
             result.error
         )
         return
     assert {key: result.json[key] for key in case["expect"]} == case["expect"]
-    assert list(run("evaluate", *case["args"], "--json").json["rules"]) == list(RULES)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """Layouts that must read alike, and input that must be refused."""
 
+import csv
 import gzip
-import json
+import subprocess
+import sys
 
 import networkx
 import numpy as np
@@ -61,7 +63,7 @@ def test_na_is_a_class_above_a_filled_level_and_unknown_at_the_end():
         ("x,a,b,c\n1,A,,C\n2,A,B,D\n", {"label": ["a", "b", "c"]}, "line 2.*gap"),
         ("x,y\n1,A > B | C > D\n2,A > E\n", {}, "line 2.*one"),
         ("x,y\n1,A\ninf,B\n", {}, "line 3.*infinite"),
-        ("A,B,y\n1.2,-0.2,A\n.5,.5,B\n", {"probabilities": True}, "negative.*--logits"),
+        ("A,B,y\n1.2,-0.2,A\n.5,.5,B\n", {"probabilities": True}, "negative.*logits=True"),
         ("A,B,y\n.2,.2,A\n.5,.5,B\n", {"probabilities": True}, "sum to 0.4"),
         ("A,Z,y\n.5,.5,A\n.5,.5,B\n", {"probabilities": True}, "match no leaf: “Z”"),
         ("PK\x03\x04 and so on", {}, "not the type of file"),
@@ -125,55 +127,13 @@ def test_the_example_files_give_the_samples_labels(foods, tmp_path):
         assert list(found.hierarchy.paths[found.labels]) == list(
             foods.hierarchy.paths[foods.dataset.labels]
         )
-        assert found.features.schema == foods.schema
+        assert found.features.schema == foods.spec.schema
 
 
 @pytest.mark.parametrize("twin", ["Home.", "Ｈｏｍｅ"])
 def test_names_that_look_alike_are_pointed_out(twin):
     (note,) = lbrm.read([[1], [2], [3]], ["Home > Pans", "Sport", f"{twin} > Hoses"]).notes
     assert f"“{twin}” and “Home”" in note
-
-
-MEAT_AND_FISH = {
-    "a.md": "# Meat\n- Beef\n- Lamb\n\n# Fish\n- Cod\n- Tuna\n",
-    "blanks.csv": "Meat,Beef\n,Lamb\nFish,Cod\n,Tuna\n",
-    "weights.csv": "Meat,Beef,1\nMeat,Lamb,0.5\nFish,Cod,1\nFish,Tuna,2\n",
-    "kinds.csv": "parent,child,label\n"
-    "Meat,Beef,is_a\nMeat,Lamb,is_a\nFish,Cod,is_a\nFish,Tuna,is_a\n",
-    "super.csv": "supercategory,category,subcategory\n"
-    "F,Meat,Beef\nF,Meat,Lamb\nF,Fish,Cod\nF,Fish,Tuna\n",
-    "header.csv": "group,type,item\nF,Meat,Beef\nF,Meat,Lamb\nF,Fish,Cod\nF,Fish,Tuna\n",
-    "parents.json": json.dumps(
-        [{"id": "Meat", "parents": [], "children": ["Beef", "Lamb"]}]
-        + [{"id": name, "parents": ["Meat"]} for name in ("Beef", "Lamb")]
-        + [{"id": name, "parents": ["Fish"]} for name in ("Cod", "Tuna")]
-    ),
-    "graph.json": json.dumps(
-        {
-            "nodes": [
-                {"id": at, "name": name}
-                for at, name in enumerate(["Meat", "Fish", "Beef", "Lamb", "Cod", "Tuna"])
-            ],
-            "links": [{"source": at // 2 - 1, "target": at} for at in range(2, 6)],
-        }
-    ),
-}
-
-
-@pytest.mark.parametrize("name", MEAT_AND_FISH)
-def test_other_ways_to_write_a_hierarchy(name, tmp_path):
-    (tmp_path / name).write_text(MEAT_AND_FISH[name])
-    tree = lbrm.read(
-        np.eye(4), ["Beef", "Lamb", "Cod", "Tuna"], hierarchy=tmp_path / name
-    ).hierarchy
-    assert list(tree.paths[1:]) == [
-        "Meat",
-        "Meat > Beef",
-        "Meat > Lamb",
-        "Fish",
-        "Fish > Cod",
-        "Fish > Tuna",
-    ]
 
 
 def test_sparse_and_commented_arff(tmp_path):
@@ -183,6 +143,54 @@ def test_sparse_and_commented_arff(tmp_path):
     found = lbrm.read(path, label="y")
     assert list(found.hierarchy.paths[found.labels]) == ["A", "B%", "A"]
     assert found.features.numbers.ravel().tolist() == [1, 0, 3]
+
+
+def test_arff_escapes_tabs_and_weights(tmp_path):
+    (path := tmp_path / "a.arff").write_text(
+        "@attribute x real\n@attribute 'the text' string\n@attribute y {A,B}\n@data\n"
+        "1,'it\\'s good, 100%',A,{2}\n2\t\"a \\\"b\\\"\"\tB\n{1 'c, d', 2 B}, {0.5}\n?,'?',A\n"
+    )
+    found = lbrm.read(path, label="y", roles={"the text": "text"})
+    assert found.features.words["the text"].tolist() == ["it's good, 100%", 'a "b"', "c, d", "?"]
+    assert found.features.numbers.ravel().tolist() == pytest.approx([1, 2, 0, np.nan], nan_ok=True)
+    assert "Row weights are not used: 2 lines, such as “line 5”." in found.notes
+
+
+def test_a_guessed_encoding_is_noted_with_a_word(run, tmp_path):
+    (path := tmp_path / "a.csv").write_bytes("x,y\n1,Mięso\n2,Ryby\n".encode("cp1250"))
+    assert (
+        "Windows-1252. If “Miêso” looks wrong, name its encoding with --encoding."
+        in run("inspect", path, "--label", "y").err
+    )
+    assert "Mięso" in lbrm.read(path, label="y", encoding="cp1250").hierarchy.names
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.csv", "x,y\r" + "1,A\r" * 101), ("a.jsonl", "{\n" * 101)]
+)
+def test_too_many_lines_are_refused_before_any_is_parsed(name, text, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 100)
+    monkeypatch.setattr(csv, "reader", None)
+    (tmp_path / name).write_text(text, newline="")
+    with pytest.raises(lbrm.InputError, match="more than 100 rows"):
+        lbrm.read(tmp_path / name, label="y")
+
+
+def test_a_cells_terminal_escapes_are_not_passed_on(run, tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1,A\n2,B\n3,A\n4,B\n5,A\n\x1b[2J,B\n")
+    assert r"“\x1b[2J” is not a number" in run("inspect", tmp_path / "a.csv", "--label", "y").error
+
+
+def test_importing_and_reading_change_no_global_state(tmp_path):
+    (tmp_path / "a.csv").write_text(f"x,y\n{'a' * 200_000},A\nb,B\n")
+    program = """
+import csv, sys, warnings, pandas, scipy.optimize, sklearn.svm, sklearn.neural_network, sklearn.tree
+before = csv.field_size_limit(), list(warnings.filters)
+import lbrm, lbrm.models.auto
+lbrm.read(sys.argv[1], label="y")
+assert (csv.field_size_limit(), warnings.filters) == before
+"""
+    subprocess.run([sys.executable, "-c", program, tmp_path / "a.csv"], check=True)
 
 
 def test_npz_class_names_are_not_feature_names(tmp_path):

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import runpy
 import signal
 import subprocess
@@ -126,7 +127,7 @@ def pickled(name, content):
         ),
         (
             lambda path: rewritten(
-                path, lambda _, text: text.replace(b'"version": 1', b'"version": 2')
+                path, lambda _, text: re.sub(rb'"version": \d+', b'"version": 99', text)
             ),
             "newer release",
         ),
@@ -137,6 +138,33 @@ def test_a_bad_file_is_refused(saved, spoil, words):
     saved.write_bytes(spoil(saved))
     with pytest.raises(lbrm.InputError, match=f"shop.lbrm: .*{words}"):
         lbrm.load(saved)
+
+
+def with_each_field_spoilt(value):
+    """Copies of a manifest, each with one value replaced by one of another type."""
+    yield 7 if value is None or isinstance(value, str) else "7"
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from (value | {key: other} for other in with_each_field_spoilt(item))
+    elif isinstance(value, list) and value:
+        yield from ([other, *value[1:]] for other in with_each_field_spoilt(value[0]))
+
+
+def test_a_field_of_the_wrong_type_is_refused(tmp_path):
+    path, refused = tmp_path / "good.lbrm", 0
+    lbrm.save(lbrm.load(VERSION_1 / "promise.lbrm"), path)
+    with zipfile.ZipFile(path) as archive:
+        manifest = json.loads(archive.read("study.json"))
+    for spoilt in with_each_field_spoilt(manifest):
+        text = json.dumps(spoilt).encode()
+        content = rewritten(
+            path, lambda name, old, text=text: text if name == "study.json" else old
+        )
+        (tmp_path / "a.lbrm").write_bytes(content)
+        with pytest.raises(lbrm.InputError, match=r"damaged|not an LBRM study"):
+            lbrm.load(tmp_path / "a.lbrm")
+        refused += 1
+    assert refused > 60
 
 
 def test_an_oversized_file_is_refused(saved, monkeypatch):

@@ -1,19 +1,23 @@
 """Finding the node that a label means: by id, by path or by name."""
 
 import re
+from collections.abc import Mapping
 
-from lbrm.base.errors import InputError, quote, quote_all, suggest
+from lbrm.base.errors import InputError, closest, quote, quote_all
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
-from lbrm.reading.labels.paths import SEPARATORS, multi_label, split_path, without_rank
-from lbrm.reading.tables.table import fold, tidy
+from lbrm.reading.cells import fold, tidy
+from lbrm.reading.labels.evidence import multi_label, without_rank
+from lbrm.reading.labels.paths import SEPARATORS, split_path
 
 
 class NodeLookup:
-    def __init__(self, hierarchy: Hierarchy) -> None:
-        self.hierarchy = hierarchy
+    def __init__(self, hierarchy: Hierarchy, aliases: Mapping[str, str] | None = None) -> None:
+        self.hierarchy, self.aliases = hierarchy, aliases or {}
         self._names = [fold(without_rank(name)) for name in hierarchy.names]
         self._by_name: dict[str, list[int]] = {}
         self._by_id: dict[str, list[int]] = {}
+        # A spreadsheet makes 101 of the code 0101.
+        self._by_number: dict[str, list[int]] = {}
         # A learned hierarchy keeps each class's old path as its id.
         self._by_old_path: dict[tuple[str, ...], list[int]] = {}
         for node, name in enumerate(self._names):
@@ -24,17 +28,20 @@ class NodeLookup:
             self._by_name.setdefault(name, []).append(node)
             if hierarchy.ids[node]:
                 self._by_id.setdefault(fold(hierarchy.ids[node]), []).append(node)
+            if (code := hierarchy.ids[node] or name).isdigit():
+                self._by_number.setdefault(code.lstrip("0"), []).append(node)
 
     def candidates(self, label: str) -> list[int]:
         """The nodes that fit, by the first way of reading the label that fits any."""
         label = tidy(label)
+        label = self.aliases.get(label, label)
         if nodes := self._by_id.get(label.casefold()):
             return [node for node in nodes if self.hierarchy.ids[node] == label] or nodes
         for separator in (None, *SEPARATORS):
             if nodes := self.by_path(split_path(label, separator)):
                 return nodes
         whole = re.fullmatch(r"(\d+)\.0+", label)  # a whole number that passed through floats
-        return self.candidates(whole[1]) if whole else []
+        return self.candidates(whole[1]) if whole else self._by_number.get(label, [])
 
     def by_path(self, path: list[str]) -> list[int]:
         """The nodes at the end of such a path. One that starts at the top comes first."""
@@ -56,10 +63,12 @@ class NodeLookup:
             return nodes[:1] if len(names) > 1 else nodes[-1:]
         return nodes or self._by_old_path.get(tuple(names), [])
 
-    def node(self, path: list[str]) -> int:
-        """The one node that a label, or a row of level columns, means."""
+    def node(self, path: list[str]) -> int | None:
+        """The one node that a label, or a row of level columns, means; None if there is none."""
         label = SEPARATOR.join(filter(None, path))
-        nodes = self.candidates(path[0]) if len(path) == 1 else self.by_path(path)
+        nodes = (
+            self.candidates(path[0]) if len(path) == 1 else self.by_path(path) or self._by_ids(path)
+        )
         if len(nodes) == 1:
             return nodes[0]
         if nodes:
@@ -71,9 +80,22 @@ class NodeLookup:
             parts = label.split(mark)
             if len(parts) > 1 and all(self.candidates(part) for part in parts):
                 raise InputError(multi_label(label))
+        return None
+
+    def _by_ids(self, path: list[str]) -> list[int]:
+        """The node of the last id, if the others are those of its ancestors."""
+        found = [self._by_id.get(fold(each), []) for each in path]
+        return [
+            node
+            for node in found[-1]
+            if all(set(nodes) & set(self.hierarchy.ancestors[[node]].indices) for nodes in found)
+        ]
+
+    def closest(self, label: str) -> str | None:
+        """What an unknown label may be a slip for. Of a path, the last name must be close."""
         tree = self.hierarchy
-        known = tree.paths if SEPARATOR in label else (*tree.names, *tree.ids)
-        raise InputError(
-            f"the label {quote(label)} is not in the hierarchy.{suggest(label, known)} "
-            "Correct it, add it to the hierarchy, or check that the right column is the label."
-        )
+        if SEPARATOR not in label:
+            return closest(label, (*tree.names, *tree.ids))
+        name = closest(label.rpartition(SEPARATOR)[2], tree.names)
+        paths = [tree.paths[node] for node in self._by_name.get(fold(name or ""), ())]
+        return closest(label, paths) or next(iter(paths), None)

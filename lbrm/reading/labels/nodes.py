@@ -2,150 +2,188 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lbrm.base.arrays import Ints
-from lbrm.base.errors import InputError, note, quote, within
+from lbrm.base.errors import InputError, count, note, option, quote, within
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
+from lbrm.data.spec import LabelSpec
+from lbrm.reading.cells import as_text, cell_text, is_list, structured, tidy
+from lbrm.reading.labels.evidence import Labels, without_rank
+from lbrm.reading.labels.layouts import LABEL_LAYOUTS
 from lbrm.reading.labels.lookup import NodeLookup
-from lbrm.reading.labels.paths import (
-    find_separator,
-    mend_spacing,
-    multi_label,
-    several_labels,
-    split_path,
-    without_rank,
-)
-from lbrm.reading.tables.table import Table, as_text, tidy
+from lbrm.reading.layouts import choose
+from lbrm.reading.tables.table import Table
 
 UNLABELLED = -1
-_UNKNOWN = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "-", "?"}
+_MOST_LISTED, _MOST_SUGGESTED = 200, 20  # unknown labels
 
 
 @dataclass
-class _Spelling:
+class Spelling:
     """One distinct way in which rows are labelled."""
 
     typed: str
-    path: list[str]
+    cells: list[Any]
     rows: int
     place: str  # of the first such row
+    path: list[str] = field(default_factory=list)
 
 
-def read_labels(
-    tables: Sequence[Table],
-    columns: Sequence[str],
-    hierarchy: Hierarchy | None,
-    separator: str | None,
-    keep_na: bool,
-    notes: list[str],
-) -> tuple[Hierarchy, list[Ints]]:
-    """The hierarchy, and for each table each row's node or `UNLABELLED`."""
-    spellings: list[_Spelling] = []
-    codes = [_collect(table, columns, spellings, notes) for table in tables]
-    lookup = None if hierarchy is None else NodeLookup(hierarchy)
-    if len(columns) == 1 and (lookup is None or separator):
-        _split(spellings, separator, notes)
-    _trim(spellings, lambda name: keep_na or bool(lookup and lookup.candidates(name)), notes)
-    if not any(spelling.path for spelling in spellings):
-        raise InputError(f"{tables[0].name}: no row has a label in {quote(columns[0])}.")
-    if lookup is None:
-        hierarchy, nodes = _grow(spellings, notes)
-    else:
-        hierarchy, nodes = lookup.hierarchy, _look_up(spellings, lookup, notes)
-    _report(
-        "Rows without a label were set aside", [s for s in spellings if not s.path], notes, True
-    )
-    return hierarchy, [np.array(nodes, dtype=np.int32)[each] for each in codes]
+class LabelColumns:
+    """The label cells of some tables. Each distinct label is read once."""
 
+    def __init__(self, tables: Sequence[Table], spec: LabelSpec, notes: list[str]) -> None:
+        self.spec, self.notes = spec, notes
+        self.spellings: list[Spelling] = []
+        self._codes = [self._collect(table) for table in tables]
+        self._table_name = tables[0].name
 
-def _report(
-    what: str, spellings: list[_Spelling], notes: list[str], by_place: bool = False
-) -> None:
-    if spellings:
-        example = spellings[0].place if by_place else spellings[0].typed
-        notes.append(note(what, sum(spelling.rows for spelling in spellings), "row", example))
+    def names(self) -> set[str]:
+        """Each cell's text, and the names in cells that hold lists."""
+        cells = [cell for spelling in self.spellings for cell in spelling.cells]
+        listed = (name for cell in cells if is_list(each := structured(cell)) for name in each)
+        return {cell_text(cell) for cell in (*cells, *listed)}
 
+    def grow(self) -> tuple[Hierarchy, list[Ints]]:
+        """The tree that the labels spell out; and for each table, each row's node."""
+        self._split(self.spellings, lambda _: False)
+        self._report_unlabelled()
+        with within(self._table_name):
+            hierarchy, nodes = _grow(self.spellings, self.notes)
+        return hierarchy, self._by_row(nodes)
 
-def _collect(
-    table: Table, columns: Sequence[str], found: list[_Spelling], notes: list[str]
-) -> Ints:
-    with within(table.name):
-        cells = pd.concat(
-            [as_text(table.column(table.find(name))) for name in columns], axis=1, ignore_index=True
+    def look_up(self, lookup: NodeLookup, advice: str = "") -> list[Ints]:
+        """For each table, each row's node. A label may be an id, a name or a path."""
+        others = []
+        for spelling in self.spellings:
+            cell, *more = spelling.cells
+            if (
+                not (more or self.spec.separator)
+                and isinstance(cell, str)
+                and lookup.candidates(cell)
+            ):
+                spelling.path = [cell]
+            else:
+                others.append(spelling)
+        self._split(others, lambda name: bool(lookup.candidates(name)))
+        self._report_unlabelled()
+        return self._by_row(_look_up(self.spellings, lookup, self.notes, advice))
+
+    def _by_row(self, nodes: list[int]) -> list[Ints]:
+        return [np.array(nodes, dtype=np.int32)[codes] for codes in self._codes]
+
+    def _collect(self, table: Table) -> Ints:
+        with within(table.name):
+            columns = [table.column(table.find(name)) for name in self.spec.columns]
+        keys = [c.map(_as_typed) if c.dtype == object else as_text(c) for c in columns]
+        frame = pd.concat(keys, axis=1, ignore_index=True)
+        codes = frame.groupby(list(frame.columns), sort=False).ngroup().to_numpy()
+        _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
+        start, spaced = len(self.spellings), []
+        distinct = zip(*(column.iloc[firsts].astype(object) for column in columns), strict=True)
+        for first, rows, given in zip(firsts, counts, distinct, strict=True):
+            texts = list(map(_as_typed, given))
+            cells = [c if _is_structured(c) else tidy(t) for c, t in zip(given, texts, strict=True)]
+            place = f"{table.name}: {table.place(first)}"
+            self.spellings.append(Spelling(SEPARATOR.join(texts), cells, int(rows), place))
+            if any(tidy(text) not in (text, "") for text in texts):
+                spaced.append(self.spellings[-1])
+        _report("Stray spaces in labels were trimmed", spaced, self.notes)
+        return codes + start
+
+    def _split(self, spellings: list[Spelling], is_class: Callable[[str], bool]) -> None:
+        """Give each its path, by the layout that the spec names or that proves itself."""
+        if not spellings:
+            return
+        spec = self.spec
+        unsplit = spec.separator == "none"
+        labels = Labels(
+            [spelling.cells for spelling in spellings],
+            [spelling.place for spelling in spellings],
+            spec.columns,
+            None if unsplit else spec.separator,
         )
-    codes = cells.groupby(list(cells.columns), sort=False).ngroup().to_numpy()
-    _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
-    start, spaced = len(found), []
-    for first, rows, typed in zip(
-        firsts, counts, cells.iloc[firsts].to_numpy().tolist(), strict=True
-    ):
-        path = [tidy(cell) for cell in typed]
-        place = f"{table.name}: {table.place(first)}"
-        found.append(_Spelling(SEPARATOR.join(typed), path, int(rows), place))
-        if path != typed and any(path):
-            spaced.append(found[-1])
-    _report("Stray spaces in labels were trimmed", spaced, notes)
-    return codes + start
+        name = spec.layout or ("flat" if unsplit and len(spec.columns) == 1 else None)
+        with within(self._table_name):
+            layout, paths = choose(LABEL_LAYOUTS, labels, name, lambda found: repr(found.names))
+        self.spec = replace(spec, layout=layout.name, separator=spec.separator or paths.separator)
+        for spelling, names in zip(spellings, paths.names, strict=True):
+            spelling.path = list(map(without_rank, names))
+        if not spec.separator and paths.separator not in (None, SEPARATOR):
+            what = f"Labels were read as {layout.title}, split on {quote(paths.separator)} (see "
+            split = [spelling for spelling in spellings if len(spelling.path) > 1]
+            _report(what + option("separator") + ")", split, self.notes)
+        self._trim(
+            spellings, lambda n: paths.is_placeholder(n) and not (spec.keep_na or is_class(n))
+        )
 
-
-def _split(spellings: list[_Spelling], separator: str | None, notes: list[str]) -> None:
-    labels = {spelling.path[0] for spelling in spellings} - _UNKNOWN - {""}
-    if separator is None:
-        separator = find_separator(labels)
-        if separator not in (None, SEPARATOR):
-            what = f"Labels were read as paths, split on {quote(separator)} (see --separator)"
-            _report(what, [s for s in spellings if str(separator) in s.path[0]], notes)
-        tops = {split_path(label, separator)[0] for label in labels}
+    def _trim(self, spellings: list[Spelling], is_unknown: Callable[[str], bool]) -> None:
+        """Drop empty and unknown ranks from the ends of paths."""
+        empty, unknown, gaps = [], [], []
         for spelling in spellings:
-            if several_labels(spelling.path[0], labels, tops, separator):
-                raise InputError(f"{spelling.place}: {multi_label(spelling.typed)}")
-    elif separator == "none":
-        return
-    paths = [
-        s.path if s.path[0] in _UNKNOWN else split_path(s.path[0], separator) for s in spellings
-    ]
-    for spelling, path in zip(
-        spellings, mend_spacing(paths) if separator == SEPARATOR else paths, strict=True
-    ):
-        spelling.path = path
-
-
-def _trim(spellings: list[_Spelling], is_class: Callable[[str], bool], notes: list[str]) -> None:
-    """Drop empty and unknown ranks from the ends of paths, and refuse gaps."""
-    empty, unknown = [], []
-    for spelling in spellings:
-        path = [without_rank(name) for name in spelling.path]
-        dropped = []
-        while path and (not path[-1] or (path[-1] in _UNKNOWN and not is_class(path[-1]))):
-            dropped.append(path.pop())
-        if "" in path:
+            dropped = _drop_ends(spelling.path, is_unknown)
+            if "" in spelling.path:
+                gaps.append(spelling)
+            elif any(dropped):
+                unknown.append(spelling)
+            elif dropped and spelling.path:
+                empty.append(spelling)
+        if gaps and not self.spec.cut_gaps:
             raise InputError(
-                f"{spelling.place}: the label {quote(spelling.typed)} has a gap: level "
-                f"{path.index('') + 1} is empty, but a deeper one is filled. Fill it in, or "
-                "empty the levels below it."
+                f"{gaps[0].place}: the label {quote(gaps[0].typed)} has a gap: level "
+                f"{gaps[0].path.index('') + 1} is empty, but a deeper one is filled "
+                f"({count(sum(each.rows for each in gaps), 'row')} with a gap in all). Fill it in, "
+                "or cut such labels at the gap with " + option("cut_gaps", True) + "."
             )
-        if any(dropped):
-            unknown.append(spelling)
-        elif dropped and path:
-            empty.append(spelling)
-        spelling.path = path
-    _report("Empty ranks at the end of a label were left off", empty, notes)
-    _report(
-        "A trailing NA was read as an unknown rank (--keep-na makes it a class)", unknown, notes
-    )
+        for spelling in gaps:
+            del spelling.path[spelling.path.index("") :]
+            _drop_ends(spelling.path, is_unknown)
+        _report("Labels with a gap were cut at the gap", gaps, self.notes)
+        _report("Empty ranks at the end of a label were left off", empty, self.notes)
+        what = "A trailing NA or placeholder was read as an unknown rank ("
+        _report(what + option("keep_na", True) + " makes it a class)", unknown, self.notes)
+
+    def _report_unlabelled(self) -> None:
+        without = [spelling for spelling in self.spellings if not spelling.path]
+        if len(without) == len(self.spellings):
+            column = quote(self.spec.columns[0])
+            raise InputError(f"{self._table_name}: no row has a label in {column}.")
+        if without:
+            rows = sum(spelling.rows for spelling in without)
+            what = "Rows without a label were set aside"
+            self.notes.append(note(what, rows, "row", without[0].place))
 
 
-def _grow(spellings: list[_Spelling], notes: list[str]) -> tuple[Hierarchy, list[int]]:
+def _is_structured(cell: Any) -> bool:
+    return is_list(cell) or isinstance(cell, dict)
+
+
+def _as_typed(cell: Any) -> str:
+    return repr(list(cell) if is_list(cell) else cell) if _is_structured(cell) else cell_text(cell)
+
+
+def _drop_ends(path: list[str], is_unknown: Callable[[str], bool]) -> list[str]:
+    dropped = []
+    while path and (not path[-1] or is_unknown(path[-1])):
+        dropped.append(path.pop())
+    return dropped
+
+
+def _report(what: str, spellings: list[Spelling], notes: list[str]) -> None:
+    if spellings:
+        notes.append(note(what, sum(each.rows for each in spellings), "row", spellings[0].typed))
+
+
+def _grow(spellings: list[Spelling], notes: list[str]) -> tuple[Hierarchy, list[int]]:
     """A tree of the paths, in alphabetical order. Names that differ in case only are merged."""
     votes: dict[tuple[str, ...], Counter[str]] = {}
     keys = [tuple(name.casefold() for name in spelling.path) for spelling in spellings]
-    with within(spellings[0].place.rpartition(":")[0]):
-        ordered = sorted(set(keys) - {()})
-        shape = Hierarchy.from_paths(ordered)
+    shape = Hierarchy.from_paths(sorted(set(keys) - {()}))
     for key, spelling in zip(keys, spellings, strict=True):
         for depth, name in enumerate(spelling.path):
             votes.setdefault(key[: depth + 1], Counter())[name] += spelling.rows
@@ -160,22 +198,45 @@ def _grow(spellings: list[_Spelling], notes: list[str]) -> tuple[Hierarchy, list
         if any(usual[key[: depth + 1]] != name for depth, name in enumerate(spelling.path))
     ]
     _report("Labels that differ only in letter case were merged", merged, notes)
-    return Hierarchy(names, shape.parents, shape.ids), [
-        node_of.get(key, UNLABELLED) for key in keys
-    ]
+    nodes = [node_of.get(key, UNLABELLED) for key in keys]
+    return Hierarchy(names, shape.parents, shape.ids), nodes
 
 
-def _look_up(spellings: list[_Spelling], lookup: NodeLookup, notes: list[str]) -> list[int]:
-    nodes, recased = [], []
+def _look_up(
+    spellings: list[Spelling], lookup: NodeLookup, notes: list[str], advice: str
+) -> list[int]:
+    nodes, recased, renamed, unknown = [], [], [], []
     for spelling in spellings:
         with within(spelling.place):
-            nodes.append(lookup.node(spelling.path) if spelling.path else UNLABELLED)
-        name = lookup.hierarchy.names[nodes[-1]]
-        if (
-            spelling.path
-            and name.casefold() in spelling.path[-1].casefold()
-            and name not in spelling.path[-1]
-        ):
+            node = lookup.node(spelling.path) if spelling.path else UNLABELLED
+        if node is None:
+            unknown.append(spelling)
+            continue
+        nodes.append(node)
+        name, last = lookup.hierarchy.names[node], "".join(spelling.path[-1:])
+        if name.casefold() in last.casefold() and name not in last:
             recased.append(spelling)
+        if last in lookup.aliases:
+            renamed.append(spelling)
+    if unknown:
+        raise InputError(_list_unknown(unknown, lookup) + advice)
     _report("Labels were matched in spite of their letter case", recased, notes)
+    _report("Former ids were read as the classes that replace them", renamed, notes)
     return nodes
+
+
+def _list_unknown(unknown: list[Spelling], lookup: NodeLookup) -> str:
+    rows: Counter[str] = Counter()
+    for spelling in unknown:
+        rows[SEPARATOR.join(spelling.path)] += spelling.rows
+    listed = []
+    for at, (label, number) in enumerate(rows.most_common(_MOST_LISTED)):
+        close = lookup.closest(label) if at < _MOST_SUGGESTED else None
+        guess = f"; did you mean {quote(close)}?" if close else ""
+        listed.append(f"{quote(label)} ({count(number, 'row')}{guess})")
+    more = f", and {len(rows) - len(listed):,} more" * (len(rows) > len(listed))
+    return (
+        f"{unknown[0].place}: {count(len(rows), 'label is', 'labels are')} not in the hierarchy: "
+        f"{', '.join(listed)}{more}. Correct or add them, or check that the right column is the "
+        "label."
+    )

@@ -1,22 +1,29 @@
-"""Labels written as paths: finding the separator, and splitting on it."""
+"""Names joined by a mark: ``Meat > Red meat > Beef``."""
 
 import re
 from collections import Counter
 from collections.abc import Collection
 
-from lbrm.base.errors import quote
 from lbrm.core.hierarchy import SEPARATOR
+from lbrm.reading.labels.evidence import UNKNOWN, Labels, Paths
+from lbrm.reading.layouts import MismatchError
 
 SEPARATORS = (SEPARATOR, ";", "|", ">", "›", "»", "→", "::", "/", "\\")
-_RANK = re.compile(r"^(?:[a-z]{1,2}|D_\d+)__\s*")
 
 
-def without_rank(name: str) -> str:
-    """
-    >>> without_rank("g__Bacillus"), without_rank("s__")
-    ('Bacillus', '')
-    """
-    return _RANK.sub("", name)
+def read(labels: Labels) -> Paths:
+    texts = labels.texts()
+    known = set(texts) - UNKNOWN - {""}
+    separator = labels.separator or find_separator(known)
+    if not separator:
+        raise MismatchError
+    if not labels.separator:
+        tops = {split_path(label, separator)[0] for label in known}
+        for at, text in enumerate(texts):
+            if is_list_of_labels(text, known) or _is_list_of_paths(text, tops, separator):
+                raise labels.several(at, text)
+    paths = [[text] if text in UNKNOWN else split_path(text, separator) for text in texts]
+    return Paths(mend_spacing(paths) if separator == SEPARATOR else paths, separator)
 
 
 def split_path(label: str, separator: str | None) -> list[str]:
@@ -33,7 +40,7 @@ def find_separator(labels: Collection[str]) -> str | None:
     """The mark that makes these distinct labels paths, if any.
 
     A mark other than `` > `` may be part of a name, as in "Indoor/outdoor". It counts only
-    if many labels have it, and some share what comes before it or spell out a rank.
+    if all labels have it, or if many have and some share what comes before it.
     """
     for separator in SEPARATORS:
         marked = [label for label in labels if separator in label]
@@ -41,8 +48,7 @@ def find_separator(labels: Collection[str]) -> str | None:
             return separator
         if marked and 3 * len(marked) >= len(labels):
             tops = Counter(split_path(label, separator)[0].casefold() for label in labels)
-            everywhere = len(marked) == len(labels)
-            if everywhere or max(tops.values()) > 1 or any(map(_RANK.match, marked)):
+            if len(marked) == len(labels) or max(tops.values()) > 1:
                 return separator
     return None
 
@@ -58,25 +64,20 @@ def mend_spacing(paths: list[list[str]]) -> list[list[str]]:
     return [[part for name in path for part in split(name)] for path in paths]
 
 
-def several_labels(
-    label: str, labels: Collection[str], tops: Collection[str], separator: str | None
-) -> bool:
-    """Whether a label is really a list: of other labels, or of paths that each start at the top."""
-    for mark in ";|,@":
-        parts = [part.strip() for part in label.split(mark)]
-        if len(set(parts)) < 2:
-            continue
-        if all(part in labels for part in parts):
-            return True
-        if separator and mark != separator:
-            paths = [split_path(part, separator) for part in parts[1:]]
-            if any(len(path) > 1 and (path[0] in tops or mark == "|") for path in paths):
-                return True
-    return False
+def _items(label: str, mark: str) -> list[str]:
+    parts = [part.strip() for part in label.split(mark)]
+    return parts if len(set(parts)) > 1 else []
 
 
-def multi_label(label: str) -> str:
-    return (
-        f"{quote(label)} holds more than one label. Multi-label rows are not supported: keep "
-        "one label a row."
+def is_list_of_labels(label: str, labels: Collection[str]) -> bool:
+    lists = (_items(label, mark) for mark in ";|,@")
+    return any(items and all(item in labels for item in items) for items in lists)
+
+
+def _is_list_of_paths(label: str, tops: Collection[str], separator: str) -> bool:
+    """Whether a second path starts at the top, after another mark."""
+    return any(
+        len(path) > 1 and (path[0] in tops or mark == "|")
+        for mark in ";|,@".replace(separator, "")
+        for path in (split_path(item, separator) for item in _items(label, mark)[1:])
     )

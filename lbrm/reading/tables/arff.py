@@ -1,62 +1,88 @@
 """ARFF, with the ``hierarchical`` attribute of Clus, which other readers reject."""
 
-import csv
 import re
 
 import numpy as np
 import pandas as pd
 
-from lbrm.base.errors import InputError, quote
+from lbrm.base.errors import InputError, note, quote
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.reading.files import File
-from lbrm.reading.tables.table import Table, column_names
+from lbrm.reading.files import File, line_count
+from lbrm.reading.tables.table import Table, check_shape, column_names
 
-_ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|\S+)\s+(.*)""", re.I)
-_COMMENT = re.compile(r"""^((?:'[^']*'|"[^"]*"|[^'"%])*)%.*""")
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|\S+)\s+(.*)", re.I)
+_COMMENT = re.compile(rf"""^((?:{_QUOTED}|[^'"%])*)%.*""")
+_WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.eE+-]+\s*\}$")
+# A value ends at a comma or a tab. In a sparse row it follows its column's number.
+_VALUE = re.compile(rf" *({_QUOTED}|[^,\t]*?) *(?:\s*,\s*|\t+|$)")
+_SPARSE_VALUE = re.compile(rf"(\d+)\s+({_QUOTED}|[^,]*)")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def read_arff(file: File, encoding: str | None) -> Table:
-    kinds: list[tuple[str, str]] = []
-    rows: dict[int, list[str]] = {}
-    omitted: list[str] = []
-    in_data = False
-    for number, line in enumerate(map(str.strip, file.text(encoding).splitlines()), 1):
-        if not (line := _COMMENT.sub(r"\1", line).rstrip() if "%" in line else line):
-            continue
-        if in_data:
-            rows[number] = _cells(line, number, omitted)
-        elif attribute := _ATTRIBUTE.match(line):
-            kinds.append((attribute[1].strip("'\""), attribute[2]))
-            # A sparse row leaves out zeros, and for a nominal attribute its first value.
-            omitted.append([*_split(attribute[2]), ""][0] if attribute[2].startswith("{") else "0")
-        else:
-            in_data = line.lower().startswith("@data")
-    if not rows:
+    notes: list[str] = []
+    text = file.text(encoding, notes)
+    start = re.search(r"(?i)(?:^|[\r\n])\s*@data\b.*?[\r\n]", text)
+    if not start:
         raise InputError("it is not ARFF, or is empty: no rows follow an @DATA line.")
-    names = column_names([name for name, _ in kinds])
-    frame = pd.DataFrame(list(rows.values()), list(rows), names, dtype="str").replace("?", "")
+    header, data = text[: start.end()], text[start.end() :]
+    check_shape(line_count(data.strip()), 0)
+    attributes = [found for _, line in _lines(header, 1) if (found := _ATTRIBUTE.match(line))]
+    kinds = [attribute[2] for attribute in attributes]
+    # A sparse row leaves out zeros, and for a nominal attribute its first value.
+    omitted = [_values(kind.strip("{} "))[0] if kind.startswith("{") else "0" for kind in kinds]
+    rows, weighted = {}, []
+    for number, line in _lines(data, line_count(header) + 1 - data.startswith("\n")):
+        line, weights = _WEIGHT.subn("", line)
+        weighted += [number] * weights
+        rows[number] = _cells(line, number, omitted)
+    if not rows:
+        raise InputError("it is empty: no rows follow the @DATA line.")
+    if weighted:
+        notes.append(note("Row weights are not used", len(weighted), "line", f"line {weighted[0]}"))
+    names = column_names([_unquoted(attribute[1]) for attribute in attributes])
+    frame = pd.DataFrame(list(rows.values()), list(rows), names, dtype="str")
     roles, label, hierarchy = {}, None, None
-    for name, (_, kind) in zip(names, kinds, strict=True):
+    for name, kind in zip(names, kinds, strict=True):
         if kind.lower().startswith("hierarchical"):
             label, hierarchy = name, _hierarchy(kind[len("hierarchical") :])
             frame[name] = _deepest(frame[name], hierarchy)
         elif kind.startswith("{"):
             roles[name] = "category"
-    return Table(file.name, frame, None, "line", (), label, hierarchy, roles)
+    return Table(file.name, frame, None, "line", tuple(notes), label, hierarchy, roles)
 
 
-def _split(line: str) -> list[str]:
-    mark = '"' if '"' in line else "'"
-    return next(csv.reader([line.strip("{} ")], quotechar=mark, skipinitialspace=True), [])
+def _lines(text: str, first: int) -> list[tuple[int, str]]:
+    """Numbered, and without comments."""
+    lines = (
+        (number, (_COMMENT.sub(r"\1", line) if "%" in line else line).strip())
+        for number, line in enumerate(re.split(r"\r\n?|\n", text), first)
+    )
+    return [(number, line) for number, line in lines if line]
+
+
+def _unquoted(value: str) -> str:
+    """A bare ? is a missing value."""
+    if not re.fullmatch(_QUOTED, value):
+        return "" if value == "?" else value
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), value[1:-1])
+
+
+def _values(line: str) -> list[str]:
+    if not re.search(r"""['"\t]""", line):  # most lines, and much faster
+        return ["" if value == "?" else value for value in map(str.strip, line.split(","))]
+    return [_unquoted(found[1]) for found in _VALUE.finditer(line) if found[0]]
 
 
 def _cells(line: str, number: int, omitted: list[str]) -> list[str]:
-    cells, width = _split(line), len(omitted)
     if line.startswith("{"):
-        given = dict(cell.strip().partition(" ")[::2] for cell in cells)
-        cells = [given.pop(str(at), omitted[at]).strip("'\"") for at in range(width)] + list(given)
-    if len(cells) != width:
-        raise InputError(f"line {number} has {len(cells)} values for {width} attributes.")
+        given = {int(at): _unquoted(v.strip()) for at, v in _SPARSE_VALUE.findall(line.strip("{}"))}
+        cells = [given.pop(at, absent) for at, absent in enumerate(omitted)] + list(given.values())
+    else:
+        cells = _values(line)
+    if len(cells) != len(omitted):
+        raise InputError(f"line {number} has {len(cells)} values for {len(omitted)} attributes.")
     return cells
 
 

@@ -8,8 +8,9 @@ from scipy import sparse
 from lbrm.base.errors import InputError, quote, quote_all
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import dense
+from lbrm.reading.cells import cell_text
 from lbrm.reading.files import File, check_unpacked, damaged_as
-from lbrm.reading.tables.table import Table, cell_text, from_matrix, with_column
+from lbrm.reading.tables.table import Table, from_matrix, with_column
 
 _OUTPUT_KEYS = ("probabilities", "probs", "proba", "logits", "scores")
 _MATRIX_KEYS = ("x", "features", "data", *_OUTPUT_KEYS)

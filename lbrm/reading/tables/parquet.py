@@ -1,6 +1,6 @@
 """Parquet files. The numbers of a large one stay on disk."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -74,7 +74,7 @@ def _open(stream: Any) -> Any:
     return pq.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
 
 
-def read_parquet(file: File) -> Table:
+def read_parquet(file: File, expected: Sequence[str]) -> Table:
     file.expect(b"PAR1", most=np.inf)
     with damaged_as("Parquet file"), file.open() as stream:
         source = _open(stream)
@@ -86,7 +86,7 @@ def read_parquet(file: File) -> Table:
         check_unpacked(_unpacked_size(source.metadata, set(loaded)), 4 * limits.UNPACKED_BYTES)
         limits.require_memory(24 * rows * len(loaded), "reading it", "Use fewer rows or columns.")
         frame = source.read(loaded).to_pandas()
-    table = from_frame(file.name, frame)
+    table = from_frame(file.name, frame, expected)
     if not on_disk:
         return table
     numbers = ParquetNumbers(file, on_disk, np.arange(rows))

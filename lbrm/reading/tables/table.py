@@ -1,8 +1,7 @@
 """A table as it was read, before any column has a role."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,8 +14,7 @@ from lbrm.base.arrays import Ints, Matrix
 from lbrm.base.errors import InputError, quote, quote_all, suggest
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features, numbered_columns
-
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\u200e\u200f"))
+from lbrm.reading.cells import cell_text, fold, tidy
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +32,8 @@ class Table:
     label: str | None = None
     hierarchy: Hierarchy | None = None
     roles: dict[str, str] = field(default_factory=dict)
+    #: Of a workbook.
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         check_shape(len(self), len(self.columns))
@@ -70,6 +70,11 @@ class Table:
             )
         return column
 
+    def find_all(self, name: object) -> list[str]:
+        """The column; or, for a struct that was flattened, the columns of its fields."""
+        fields = [column for column in self.frame.columns if column.startswith(f"{name}.")]
+        return fields if fields and self.match([str(name)]) == [None] else [self.find(name)]
+
     def column(self, name: str) -> "pd.Series[Any]":
         if self.block is None or name in self.frame:
             return self.frame[name]
@@ -87,43 +92,6 @@ def check_shape(rows: int, columns: int) -> None:
     limits.at_most(columns, limits.COLUMNS, "columns", "Keep the ones that matter.")
 
 
-def tidy(text: str) -> str:
-    """One spelling for text that looks the same: composed accents, and single plain spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
-
-
-def fold(text: str) -> str:
-    return tidy(text).casefold()
-
-
-def cell_text(value: Any) -> str:
-    """A typed cell as a person would have written it."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list | tuple | np.ndarray):
-        return " | ".join(map(cell_text, value))
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    if pd.isna(value):
-        return ""
-    if (
-        isinstance(value, float | np.floating)
-        and float(value).is_integer()
-        and abs(float(value)) < 1e15
-    ):
-        return str(int(value))
-    return str(value)
-
-
-def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
-    if isinstance(column.dtype, pd.StringDtype):
-        return column.fillna("").astype("str")
-    if pd.api.types.is_integer_dtype(column):
-        return column.astype("str").fillna("")
-    texts = [cell_text(value) for value in column.astype(object)]
-    return pd.Series(texts, column.index, dtype="str", name=column.name)
-
-
 def column_names(header: Sequence[object]) -> list[str]:
     """Tidy names, with one made up for each blank. Two columns cannot share a name."""
     names = [tidy(cell_text(name)) or f"Column {at}" for at, name in enumerate(header, 1)]
@@ -132,12 +100,26 @@ def column_names(header: Sequence[object]) -> list[str]:
     return names
 
 
-def from_frame(name: str, frame: pd.DataFrame, **details: Any) -> Table:
+def from_frame(
+    name: str, frame: pd.DataFrame, expected: Collection[str] = (), **details: Any
+) -> Table:
+    """A column of objects becomes a column for each field, unless it is ``expected`` whole."""
     if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
         details["roles"] = {tidy(str(level)): "id" for level in frame.index.names if level}
         frame = frame.reset_index()
     frame = frame.set_axis(column_names(list(frame.columns)), axis=1)
-    return Table(name, frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), **details)
+    frame = _flattened(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), set(map(fold, expected)))
+    return Table(name, frame, **details)
+
+
+def _flattened(frame: pd.DataFrame, kept: set[str]) -> pd.DataFrame:
+    for name in frame.columns[frame.dtypes == np.dtype(object)]:
+        cells = frame[name].dropna()
+        if len(cells) and fold(name) not in kept and all(isinstance(c, dict) for c in cells):
+            fields = pd.json_normalize(cells.tolist()).set_axis(cells.index).add_prefix(f"{name}.")
+            at = frame.columns.get_loc(name)
+            frame = pd.concat([frame.iloc[:, :at], fields, frame.iloc[:, at + 1 :]], axis=1)
+    return frame.set_axis(column_names(list(frame.columns)), axis=1)
 
 
 def from_matrix(

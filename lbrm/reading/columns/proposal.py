@@ -1,0 +1,180 @@
+"""Proposing a table's label, its split, and whether it holds a model's output.
+
+The values decide. Headers only break ties.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cmp_to_key, partial
+
+import numpy as np
+import pandas as pd
+
+from lbrm.base.arrays import Floats
+from lbrm.base.errors import InputError
+from lbrm.reading.cells import as_text, fold, is_blank, is_typed
+from lbrm.reading.columns.features import fit_spec, read_features
+from lbrm.reading.columns.lists import holds_scores
+from lbrm.reading.columns.probabilities import sum_to_one, without_prefix
+from lbrm.reading.columns.roles import LOOK_AT, propose_role
+from lbrm.reading.tables.table import Table
+
+_LABEL_NAME = re.compile(
+    r"(.*[ _])?(labels?|class|category|target|lineage|taxonomy|taxon|path|kind|type|truth)|y", re.I
+)
+_NUMBERED_LEVEL = re.compile(r"(.*[ _.])?(level|lvl|l|tier|rank)[ _]?\d+([ _].*)?", re.I)
+_LEVEL_NAME = re.compile(
+    rf"{_NUMBERED_LEVEL.pattern}|.*(categor|department|group|segment|section|division).*"
+    r"|cat[ _]?\d+|(sub|super)?[ _-]?(domain|kingdom|phylum|class|order|family|genus|species|type)",
+    re.I,
+)
+_PREDICTION_NAME = re.compile(r"pred|guess|output|model|argmax|top.?1|_hat", re.I)
+_SPLIT_WORDS = {"train", "training", "validation", "valid", "val", "dev", "test", "testing", ""}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    label: tuple[str, ...]
+    split: str | None = None
+    #: "probabilities", "logits" or "normalise", if the table holds a model's output; else "".
+    output: str = ""
+    #: Number columns that stand beside a model's output, and are no part of it.
+    ignore: tuple[str, ...] = ()
+
+
+def propose(table: Table) -> Proposal:
+    sample = table.take(np.arange(0, len(table), max(1, math.ceil(len(table) / LOOK_AT))))
+    roles = {name: propose_role(sample, name)[0] for name in sample.columns}
+    cells = {name: as_text(sample.frame[name]).map(fold) for name in sample.frame.columns}
+    cells = {name: texts.mask(is_blank(texts), "") for name, texts in cells.items()}
+    split = next((n for n in cells if {"test"} < set(cells[n]) <= _SPLIT_WORDS), None)
+    # A class has several rows, unless the table is tiny.
+    classes = {
+        name: texts
+        for name, texts in cells.items()
+        if name != split and 1 < texts.nunique() <= max(0.8 * len(sample), 5)
+    }
+    if output := _model_output(sample, roles, classes, split):
+        return output
+    if table.label:
+        return Proposal((table.label,), split)
+    return Proposal(_levels(classes, roles) or tuple(sample.frame.columns[-1:]), split)
+
+
+def _last_name(text: str) -> str:
+    return re.split(r"\s*[>/;|]\s*", fold(text))[-1]
+
+
+def _model_output(
+    table: Table, roles: dict[str, str], classes: dict[str, "pd.Series[str]"], split: str | None
+) -> Proposal | None:
+    """Columns that are named by the values of another, which is then the truth or a prediction."""
+    numbers = [name for name in roles if roles[name] == "number"]
+    listed = [
+        n for n in table.frame if not is_typed(table.frame[n]) and holds_scores(table.frame[n])
+    ]
+    try:
+        given = dict.fromkeys(listed[:1], "scores") or dict.fromkeys(numbers, "number")
+        features = read_features(table, fit_spec(table, given, None), None, [])
+    except InputError:  # the reader will report it
+        return None
+    names = features.schema.numbers
+    leaves = np.array([_last_name(without_prefix(name)) for name in names], dtype=object)
+    ends = {name: texts.map(_last_name).to_numpy() for name, texts in classes.items()}
+    naming = [name for name in ends if pd.Series(ends[name]).isin(leaves).mean() > 0.5]
+    if not naming:
+        return None
+    values = features.frame().to_numpy(float)
+    named = np.isin(leaves, np.concatenate([ends[name] for name in naming]))
+    # A leaf may have no row. Its column is told from a stray one by lying between 0 and 1.
+    shares = ((values >= 0) & (values <= 1)).all(axis=0)
+    best = np.where(named, np.nan_to_num(values), -np.inf).max(axis=1)
+    is_confidence = np.isclose(values, best[:, None], atol=0.01).mean(axis=0) > 0.95
+    is_output = named | ((shares | ~shares[named].all()) & ~is_confidence & ~np.isin(names, naming))
+    likeliest = leaves[is_output][np.nan_to_num(values[:, is_output]).argmax(axis=1)]
+
+    def looks_predicted(name: str) -> tuple[bool, bool, float]:
+        agreement = float(np.mean(ends[name] == likeliest))
+        return agreement > 0.99, bool(_PREDICTION_NAME.search(name)), agreement
+
+    truth = min(naming, key=looks_predicted)
+    outputs = set(np.array(names, dtype=object)[is_output])
+    label = _levels({n: classes[n] for n in classes if n == truth or n not in naming}, roles, truth)
+    ignore = tuple(name for name in numbers if name not in outputs and name not in label)
+    return Proposal(label, split, _kind_of_output(values[:, is_output]), ignore)
+
+
+def _kind_of_output(values: Floats) -> str:
+    if np.nanmin(values) < 0 or np.nanmax(values) > 100:
+        return "logits"
+    return "probabilities" if sum_to_one(values).mean() > 0.9 else "normalise"
+
+
+def _levels(
+    classes: dict[str, "pd.Series[str]"], roles: dict[str, str], anchor: str | None = None
+) -> tuple[str, ...]:
+    """The likeliest label column, with the columns that nest with it, from the top down."""
+    worded = [name for name in classes if roles[name] != "number"]
+    if not anchor and (paths := [n for n in worded if classes[n].str.contains(" > ").mean() > 0.5]):
+        return (min(paths, key=lambda name: bool(_PREDICTION_NAME.search(name))),)
+    candidates = [name for name in classes if name in worded or _LEVEL_NAME.fullmatch(name)]
+
+    def chain_of(anchor: str) -> list[str]:
+        chain = [anchor]
+        for name in candidates:
+            if name != anchor and all(_nested(classes, name, other) for other in chain):
+                # A feature such as a brand may lie within a class, but it is no level.
+                finer = _breadth(classes, name, anchor) >= 0
+                if not finer or _LEVEL_NAME.fullmatch(name) or not _says_label(anchor):
+                    chain.append(name)
+        in_table_order = [name for name in classes if name in chain]
+        return sorted(in_table_order, key=cmp_to_key(partial(_breadth, classes)))
+
+    def merit(chain: list[str]) -> tuple[bool, bool, int, bool, bool]:
+        is_named = any(map(_LABEL_NAME.fullmatch, chain))
+        # A lone column of numbers called "Order" is no level.
+        is_level = any(map(_says_label, chain)) and (len(chain) > 1 or chain[0] in worded)
+        return (
+            not any(map(_PREDICTION_NAME.search, chain)),
+            is_named or is_level,
+            len(chain),
+            is_named,
+            chain[0] in worded,
+        )
+
+    if anchor:
+        has_path = classes[anchor].str.contains(" > ").any()
+        return (anchor,) if has_path else tuple(chain_of(anchor))
+    anchors = [name for name in classes if _says_label(name)] + worded[::-1][:20]
+    chains = sorted(map(chain_of, anchors), key=merit, reverse=True)
+    return tuple(chains[0]) if chains else ()
+
+
+def _says_label(name: str) -> bool:
+    return bool(_LABEL_NAME.fullmatch(name) or _LEVEL_NAME.fullmatch(name))
+
+
+def _both_filled(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> pd.DataFrame:
+    pairs = pd.DataFrame({"one": classes[one], "other": classes[other]})
+    return pairs[(pairs != "").all(axis=1)]
+
+
+def _breadth(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> int:
+    """Negative if ``one`` is the broader: it has fewer values, or is filled more often."""
+    pairs = _both_filled(classes, one, other)
+    blanks = int((classes[one] == "").sum() - (classes[other] == "").sum())
+    return pairs["one"].nunique() - pairs["other"].nunique() or blanks
+
+
+def _nested(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> bool:
+    """Whether most values of the finer column have one value of the broader."""
+    if _NUMBERED_LEVEL.fullmatch(one) and _NUMBERED_LEVEL.fullmatch(other):
+        return True  # Men and Women may both have Shoes and Shirts
+    fine, broad = ("one", "other") if _breadth(classes, one, other) > 0 else ("other", "one")
+    pairs = _both_filled(classes, one, other)
+    by_value = pairs.groupby(fine)[broad].agg(["size", "nunique"])
+    repeated = by_value[by_value["size"] > 1]
+    is_label = _says_label(one) and _says_label(other)
+    informative = pairs[broad].value_counts(normalize=True).max() < 0.9 or is_label
+    return bool(len(repeated) and informative and (repeated["nunique"] == 1).mean() >= 0.75)

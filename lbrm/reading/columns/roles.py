@@ -1,0 +1,100 @@
+"""What each column is for: as the user says, or else as its values suggest."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from lbrm.base.errors import InputError, note, quote, quote_all
+from lbrm.reading.cells import as_text, is_blank, is_typed
+from lbrm.reading.columns.lists import holds_scores, holds_vectors
+from lbrm.reading.columns.numbers import numeric_share
+from lbrm.reading.options import Options
+from lbrm.reading.tables.table import Table
+
+#: What a user may make of a column. A column of lists that is a "number" is a vector.
+FEATURE_ROLES = ("number", "category", "text")
+LOOK_AT = 2_000  # rows, evenly spread
+
+_ID_NAME = re.compile(r"(.*[ _-])?(id|uuid|sku)|index|row|no\.?|#|unnamed: \d+", re.I)
+_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{2,4}( .*)?"
+
+
+def propose_role(table: Table, name: str) -> tuple[str, str]:
+    """A role for a column that is not the label; and why, if no model will see it."""
+    if name not in table.frame:
+        return "number", ""
+    if name in table.roles:
+        return table.roles[name], "it is the table’s index"
+    column: pd.Series[Any] = table.frame[name].dropna()
+    column = column.iloc[:: max(1, len(column) // LOOK_AT)]
+    if _ID_NAME.fullmatch(name) and len(column) and as_text(column).is_unique:
+        return "id", "it numbers the rows"
+    if is_typed(column) or holds_vectors(column):
+        return ("number", "") if len(column) else ("ignored", "it is empty")
+    cells = as_text(column).str.strip()
+    texts = cells[~is_blank(cells)]
+    if texts.empty:  # but "None" and "Unknown" may still tell rows apart
+        return ("category", "") if cells[cells != ""].nunique() > 1 else ("ignored", "it is empty")
+    if texts.str.fullmatch(_DATE).mean() > 0.8:
+        return "ignored", "it holds dates"
+    # A few stray cells do not make numbers into categories: they are refused when read.
+    if numeric_share(texts) >= 0.8:
+        return "number", ""
+    distinct, words = texts.nunique(), texts.str.count(r"\s+").mean() + 1
+    if distinct == len(texts) > 20 and words == 1 and texts.str.contains(r"\d").mean() > 0.8:
+        return "id", "it holds a different code in each row"
+    varied = distinct > max(20, len(texts) / 2) or (words >= 2 and distinct > 200)
+    return ("text" if varied or words >= 5 else "category"), ""
+
+
+def given_roles(table: Table, label: list[str], options: Options) -> dict[str, str]:
+    """Of the columns that the options name."""
+    if strange := set(options.roles.values()) - set(FEATURE_ROLES):
+        raise InputError(f"a feature is a number, a category or a text, not {quote_all(strange)}.")
+    roles: dict[str, str] = {}
+    for name, role in (
+        *((name, "label") for name in label),
+        (options.id, "id"),
+        (options.split, "split"),
+        *((name, "ignored") for name in options.ignore),
+        *options.roles.items(),
+    ):
+        for column in () if name is None else table.find_all(name):
+            if roles.setdefault(column, role) != role:
+                raise InputError(
+                    f"the column {quote(column)} cannot be both {roles[column]} and {role}."
+                )
+    return roles
+
+
+def all_roles(
+    table: Table, given: dict[str, str], imported: bool, notes: list[str]
+) -> dict[str, str]:
+    """Of every column, in order. Lists are told from numbers, as "vector" or "scores"."""
+    roles: dict[str, str] = {}
+    left_out: dict[str, list[str]] = {}
+    has_id = "id" in given.values()
+    for name in table.columns:
+        role, why = (given[name], "") if name in given else propose_role(table, name)
+        may_hold_lists = name in table.frame and not is_typed(table.frame[name])
+        if name not in given:
+            if imported and may_hold_lists and holds_scores(table.frame[name]):
+                role = "scores"
+            elif imported and role in ("category", "text"):
+                role, why = "ignored", "it holds no probabilities"
+            if role in ("id", "ignored"):
+                left_out.setdefault(why, []).append(name)
+            if role == "id":
+                role, has_id = "ignored" if has_id else "id", True
+        is_vector = role == "number" and may_hold_lists and holds_vectors(table.frame[name])
+        roles[name] = "vector" if is_vector else role
+    notes += [
+        note(f"Not used as a feature, because {why}", len(names), "column", names[0])
+        for why, names in left_out.items()
+    ]
+    if set(roles.values()) <= {"label", "id", "split", "ignored"}:
+        raise InputError("no column is left to learn from. Add one, or ignore fewer.")
+    if imported and {"category", "text"} & set(roles.values()):
+        raise InputError("with probabilities, a column cannot be a category or a text. Ignore it.")
+    return roles

@@ -1,0 +1,46 @@
+"""What the headers of hierarchy tables, and the keys of their records, usually mean."""
+
+import re
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b")
+
+
+PARENT = _words(
+    r"parents?(id|code|name)?|broader|super(class|category|type)?|father|hypernyms?|is a|isa"
+    r"|sub ?class of"
+)
+CHILD = _words(r"child(ren)?(ids?)?|narrower|sub ?(class|categor|type|topic|group)\w*|hyponyms?")
+#: The two ends of a link in a graph's file.
+SOURCE, TARGET = _words("source|src|from"), _words("target|dst|to")
+ID = _words(
+    r"\w*code|(tax|cat|node|term|class|category)?ids?|[ug]?uid|key|notation|uri|iri|curie|mid"
+)
+NAME = _words(r"\w*name|\w*label|lbl|title|heading|text|term|node|class|category|path")
+DESCRIPTION = _words(r"desc(r|ription)?|definition|notes?|comments?|remarks?|examples?|synonyms?")
+DEPTH = _words("level|lvl|tier|depth|indent")
+MEASURE = _words(r"counts?|weights?|order|seq|sequence|no|number|index|position|sort|url")
+LEVEL = re.compile(
+    r"(.* )?(level|lvl|l|tier|rank|category|cat|class) \d+( .*)?|domain|kingdom|phylum|class|order"
+    r"|family|genus|species|department|(sub |super |sub|super|main |top )*category"
+)
+_ANY = (PARENT, CHILD, SOURCE, TARGET, ID, NAME, DESCRIPTION, DEPTH, _words("taxonomy|lineage"))
+
+
+def spaced(header: str) -> str:
+    """
+    >>> spaced("parentId"), spaced("level_1"), spaced("L2")
+    ('parent id', 'level 1', 'l 2')
+    """
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", header)
+    return " ".join(re.findall(r"[^\W_]+", apart.lower()))
+
+
+def means(meaning: re.Pattern[str], header: str) -> bool:
+    words = spaced(header)
+    return bool(meaning.fullmatch(words) if meaning is LEVEL else meaning.search(words))
+
+
+def is_header_word(cell: str) -> bool:
+    return len(spaced(cell).split()) <= 6 and any(means(each, cell) for each in (*_ANY, LEVEL))

@@ -1,0 +1,135 @@
+"""JSON records that hold their children: ``{"name": "Meat", "children": [{"name": "Beef"}]}``."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from lbrm.base import limits
+from lbrm.base.errors import note
+from lbrm.reading.hierarchies import headers
+from lbrm.reading.hierarchies.building import SMALLER, from_depths
+from lbrm.reading.hierarchies.evidence import Document, Found
+from lbrm.reading.hierarchies.records import Record, is_records, is_scalar, parent_key, text
+from lbrm.reading.hierarchies.sheet import is_code
+from lbrm.reading.layouts import MismatchError
+
+_NAME_KEYS = ("name", "label", "title", "text")
+_CHILD_KEYS = ("nodes", "items")
+
+
+def read(document: Document) -> Found:
+    content = document.json
+    notes: list[str] = []
+    tops = content if is_records(content) else [content] if isinstance(content, dict) else []
+    levels = _levels(tops, notes)
+    if len(levels) > 1 and len(tops) == 1 and not _name_key(tops, levels[1][0]):  # a wrapper
+        levels = levels[1:]
+    if not levels or not levels[0][1]:
+        raise MismatchError
+    records = [record for level, _ in levels for record in level]
+    keys = [
+        (
+            document.options.name_column or _name_key(level, records),
+            document.options.code_column or _id_key(level),
+            below,
+        )
+        for level, below in levels
+    ]
+    if not all(name for name, _, _ in keys):
+        raise MismatchError
+    # Records that name their parents, or list others by id, are the rows of an edge list.
+    ids = [key for level, _ in levels for key in _keys_of(level)]
+    document.require(not any(map(parent_key, records)) or len(ids) == len(set(ids)))
+    by_id = {text(each.get(keys[0][1] or keys[0][0])) for each in levels[0][0]}
+    listed = [c for each in levels[0][0] for c in each.get(keys[0][2]) or () if is_scalar(c)]
+    document.require(by_id.isdisjoint(map(text, listed)))
+
+    def walk(items: list[Any], depth: int) -> Iterator[tuple[int, str, str]]:
+        for item in items:
+            if isinstance(item, dict):
+                name, key, below = keys[depth]
+                yield depth, text(item.get(name)) or text(item.get(key)), text(item.get(key))
+                yield from walk(_children(item, below), depth + 1)
+            elif text(item):
+                yield depth, text(item), ""
+
+    rows = list(walk(levels[0][0], 0))
+    # An id that has several names counts within its parent only, and identifies nothing.
+    if len({(key, name) for _, name, key in rows if key}) > len({key for *_, key in rows if key}):
+        rows = [(depth, name, "") for depth, name, _ in rows]
+    return Found(from_depths(rows), notes)
+
+
+def _children(record: Record, key: str) -> list[Any]:
+    below = record.get(key)
+    return below if isinstance(below, list) else []
+
+
+def _levels(records: list[Record], notes: list[str]) -> list[tuple[list[Record], str]]:
+    """Each level's records, and the key under which they hold their children, or ""."""
+    levels: list[tuple[list[Record], str]] = []
+    left_out: Counter[str] = Counter()
+    while records:
+        limits.at_most(len(levels), limits.DEPTH, "levels", SMALLER)
+        lists = Counter(
+            key
+            for record in records
+            for key, value in record.items()
+            if is_records(value) or (value and isinstance(value, list) and _says_children(key))
+        )
+        used = [key for _, key in levels]
+        # Once a key is known to hold children, the others hold something else, such as parts.
+        settled = bool(used) and (used.count(used[-1]) > 1 or used[-1] == "children")
+        offered = [key for key in lists if not settled or key in used or _says_children(key)]
+        below = max(offered, key=lambda key: (_says_children(key), lists[key]), default="")
+        left_out += lists - Counter({below: lists[below]})
+        levels.append((records, below))
+        records = [c for record in records for c in _children(record, below) if isinstance(c, dict)]
+    if left_out:
+        what = "Lists other than those of the children were left out"
+        notes.append(note(what, left_out.total(), "list", next(iter(left_out))))
+    return levels
+
+
+def _says_children(key: str) -> bool:
+    return key.lower() in _CHILD_KEYS or headers.means(headers.CHILD, key)
+
+
+def _shared_keys(records: list[Record]) -> list[str]:
+    uses = Counter(key for record in records for key, value in record.items() if text(value))
+    return [key for key in uses if uses[key] >= 0.9 * len(records)]
+
+
+def _id_key(records: list[Record]) -> str:
+    keys = (key for key in _shared_keys(records) if headers.means(headers.ID, key))
+    return next((key for key in keys if not headers.means(headers.PARENT, key)), "")
+
+
+def _names_most(records: list[Record], key: str) -> bool:
+    """Whether the field's values differ, and it is no description of a class that its id names."""
+    values = {text(record.get(key)) for record in records}
+    return len(values) > len(records) / 2 and (
+        not headers.means(headers.DESCRIPTION, key) or any(map(is_code, _keys_of(records)))
+    )
+
+
+def _keys_of(records: list[Record]) -> list[str]:
+    key = _id_key(records)
+    return [text(record.get(key)) for record in records]
+
+
+def _name_key(records: list[Record], relatives: list[Record]) -> str:
+    """By its usual words; or else the first field that other records have too."""
+    keys = _shared_keys(records)
+    usual = [key for key in keys if len(records) > 1 or key in _shared_keys(relatives)]
+    worded = [key for key in usual if not any(is_code(text(each.get(key))) for each in records)]
+    for found in (
+        [key for word in _NAME_KEYS for key in keys if key.lower() == word],
+        [key for key in keys if headers.means(headers.NAME, key) and key != _id_key(records)],
+        [key for key in worded if key != _id_key(records) and _names_most(records, key)],
+        [key for key in keys if key == _id_key(records)],
+        usual,
+    ):
+        if found:
+            return found[0]
+    return ""

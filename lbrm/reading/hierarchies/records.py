@@ -1,0 +1,104 @@
+"""JSON that is a table in all but form: finding its records, and laying them out as a sheet."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, TypeAlias
+
+from lbrm.reading.cells import cell_text, tidy
+from lbrm.reading.hierarchies import headers
+from lbrm.reading.hierarchies.sheet import Sheet, sheet_of
+from lbrm.reading.layouts import MismatchError
+
+Record: TypeAlias = dict[str, Any]
+
+
+def text(value: Any) -> str:
+    return tidy(cell_text(value)) if is_scalar(value) else ""
+
+
+def is_scalar(value: Any) -> bool:
+    return not isinstance(value, dict | list)
+
+
+def is_names(value: Any) -> bool:
+    return isinstance(value, list) and all(map(is_scalar, value))
+
+
+def is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
+
+
+def objects(content: Any) -> Iterator[Record]:
+    """Every object, at any depth, in the file's order."""
+    waiting = [content]
+    while waiting:
+        if isinstance(item := waiting.pop(), dict):
+            yield item
+        if not is_scalar(item):
+            waiting += reversed(item.values() if isinstance(item, dict) else item)
+
+
+def parent_key(record: Record) -> str | None:
+    return next((key for key in record if headers.means(headers.PARENT, str(key))), None)
+
+
+def json_sheet(content: Any, labels: Collection[str]) -> Sheet:
+    if isinstance(content, dict) and len(content) > 1 and all(map(is_scalar, content.values())):
+        content = [list(pair) for pair in content.items()]
+    if isinstance(content, list) and content and not any(isinstance(i, dict) for i in content):
+        rows = (item if isinstance(item, list) else [item] for item in content)
+        return sheet_of([(n, list(map(text, row))) for n, row in enumerate(rows, 1)], labels)
+    records = _with_parents(_records(content))
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    cells = []
+    for record in records:
+        key = parent_key(record)
+        above = record[key] if key else None
+        for parent in (above or [None]) if isinstance(above, list) else [above]:
+            cells.append([text(_reference(parent) if k == key else record.get(k)) for k in keys])
+    return sheet_of(list(enumerate(cells, 1)), labels, list(map(str, keys)))
+
+
+def _reference(value: Any) -> Any:
+    """A parent may be given as an object with its id."""
+    if isinstance(value, dict):
+        return next((value[key] for key in value if headers.means(headers.ID, key)), None)
+    return value
+
+
+def _records(content: Any) -> list[Record]:
+    """A list of them, an object of them by id, or either inside a wrapper."""
+    if is_records(content) and not any(is_records(v) for item in content for v in item.values()):
+        return list(content)
+    if isinstance(content, dict):
+        values = list(content.values())
+        if (
+            len(values) > 1
+            and is_records(values)
+            and all(any(map(is_scalar, v.values())) for v in values)
+        ):
+            return [{"id": key} | record for key, record in content.items()]
+        if len(inner := [value for value in values if not is_scalar(value)]) == 1:
+            return _records(inner[0])
+    if with_parents := [record for record in objects(content) if parent_key(record)]:
+        return with_parents
+    raise MismatchError
+
+
+def _with_parents(records: list[Record]) -> list[Record]:
+    """Where records list their children and not their parents, turn the links round."""
+    keys = dict.fromkeys(key for record in records for key in record)
+    listing = [
+        k
+        for k in keys
+        if headers.means(headers.CHILD, k) and any(r.get(k) and is_names(r[k]) for r in records)
+    ]
+    if not listing or any(map(parent_key, records)):
+        return records
+    listed = {text(child) for record in records for child in record.get(listing[0]) or ()}
+    own = max(keys, key=lambda key: len(listed & {text(record.get(key)) for record in records}))
+    parents: dict[str, list[str]] = {}
+    for record in records:
+        for child in record.get(listing[0]) or ():
+            parents.setdefault(text(child), []).append(text(record.get(own)))
+    linked = [record | {"parent": parents.pop(text(record.get(own)), [])} for record in records]
+    return linked + [{own: child, "parent": above} for child, above in parents.items()]

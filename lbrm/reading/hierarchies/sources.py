@@ -1,0 +1,133 @@
+"""From a file, a DataFrame, a graph, or lists and dicts, to a `Hierarchy`."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lbrm.base import limits
+from lbrm.base.errors import InputError, option, quote, within
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.reading.cells import cell_text, fold
+from lbrm.reading.files import File, line_count
+from lbrm.reading.hierarchies.building import SMALLER
+from lbrm.reading.hierarchies.evidence import Document, Found
+from lbrm.reading.hierarchies.layouts import HIERARCHY_LAYOUTS
+from lbrm.reading.hierarchies.records import json_sheet
+from lbrm.reading.hierarchies.sheet import Sheet, sheet_of, text_rows
+from lbrm.reading.labels.paths import SEPARATORS, split_path
+from lbrm.reading.layouts import choose
+from lbrm.reading.options import Options
+from lbrm.reading.tables import workbooks
+from lbrm.reading.tables.formats import read_table
+from lbrm.reading.tables.json_lines import parse_json
+from lbrm.reading.tables.table import Table
+
+_COLUMNS = (
+    " Columns are named with "
+    + option("code_column")
+    + ", "
+    + option("parent_column")
+    + " and "
+    + option("name_column")
+    + "."
+)
+
+
+def read_hierarchy(options: Options, labels: Iterable[str], table: Table) -> tuple[str, Found]:
+    """The name of the layout, if the source has one, and what was found."""
+    source = options.hierarchy
+    if isinstance(source, Hierarchy):
+        return "", Found(source)
+    if hasattr(source, "is_directed") and not isinstance(source, pd.DataFrame):
+        return "", Found(Hierarchy.from_graph(source))
+    names = frozenset(
+        name
+        for label in labels
+        for mark in (None, *SEPARATORS)
+        for name in split_path(fold(label), mark)
+    ) - {""}
+    notes: list[str] = []
+    file = File.of(source) if isinstance(source, File | str | os.PathLike) else None
+    with within(file.name if file else "the hierarchy"):
+        document = (
+            _file(file, names, options, table, notes) if file else _value(source, names, options)
+        )
+        name = options.layout or ("edges" if options.parent_column else None)
+        layout, found = choose(
+            HIERARCHY_LAYOUTS, document, name, lambda each: _links(each.hierarchy), _COLUMNS
+        )
+    return layout.name, replace(found, notes=notes + found.notes)
+
+
+def _links(tree: Hierarchy) -> frozenset[str]:
+    return frozenset(tree.paths)
+
+
+def _value(source: Any, labels: frozenset[str], options: Options) -> Document:
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return _frame(pd.DataFrame(source), labels, options)
+    if isinstance(source, Mapping):
+        return _json(dict(source), labels, options)
+    if not isinstance(source, Iterable):
+        raise InputError(
+            f"it must be a file, a table, a graph, a dict or a list, not {quote(source)}."
+        )
+    items = [
+        item if isinstance(item, dict | str) or not isinstance(item, Iterable) else list(item)
+        for item in source
+    ]
+    return _json(items, labels, options)
+
+
+def _frame(frame: pd.DataFrame, labels: frozenset[str], options: Options) -> Document:
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    header = [name if isinstance(name, str) else "" for name in frame.columns]
+    rows = [
+        (n, list(map(cell_text, row))) for n, row in enumerate(frame.astype(object).to_numpy(), 1)
+    ]
+    return Document(cache(lambda: sheet_of(rows, labels, header)), labels, options)
+
+
+def _json(content: Any, labels: frozenset[str], options: Options) -> Document:
+    return Document(cache(lambda: json_sheet(content, labels)), labels, options, json=content)
+
+
+def _file(
+    file: File, labels: frozenset[str], options: Options, table: Table, notes: list[str]
+) -> Document:
+    if file.suffix in workbooks.SUFFIXES:
+        sheets = workbooks.read_sheets(file, options.hierarchy_sheet)
+        # The workbook may be the table's own, with the hierarchy on another sheet.
+        spare = [name for name in sheets if (file.name, name) != (table.name, table.sheet)]
+        chosen = max(spare or sheets, key=lambda name: _labels_on(sheets[name], labels))
+        notes += workbooks.left_out(spare, chosen, "hierarchy_sheet")
+        rows = workbooks.text_rows(sheets[chosen])
+        return Document(cache(lambda: sheet_of(rows, labels)), labels, options)
+    if file.suffix in (".parquet", ".pq"):
+        return _frame(read_table(file).frame, labels, options)
+    # NCBI's dump is large, but only the labels' part of it is kept.
+    most = limits.FILE_BYTES if file.suffix == ".dmp" else limits.HIERARCHY_BYTES
+    text = file.text(options.encoding, notes, most)
+    if file.suffix in (".jsonl", ".ndjson"):
+        lines = enumerate(text.splitlines(), 1)
+        return _json([parse_json(line, n) for n, line in lines if line.strip()], labels, options)
+    if file.suffix == ".json" or re.match(r'\s*(\{\s*"|\[\s*[{\["])', text):
+        return _json(parse_json(text), labels, options)
+
+    @cache
+    def sheet() -> Sheet:
+        limits.at_most(line_count(text), 4 * limits.NODES, "lines", SMALLER)
+        return sheet_of(text_rows(text, file.suffix in (".csv", ".tsv"), labels), labels)
+
+    path = file.content if isinstance(file.content, Path) else None
+    return Document(sheet, labels, options, file.suffix, text, path=path)
+
+
+def _labels_on(cells: list[list[Any]], labels: frozenset[str]) -> tuple[int, int]:
+    return len(labels & {fold(cell_text(cell)) for row in cells for cell in row}), len(cells)

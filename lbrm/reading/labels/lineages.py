@@ -1,0 +1,59 @@
+"""Biological lineages, as QIIME, mothur, SINTAX and their kin write them.
+
+``k__Bacteria; p__Firmicutes; s__``, ``Bacteria(100);Firmicutes(97);`` and
+``d:Bacteria,p:Firmicutes`` are all one path. The ranks may also be columns.
+"""
+
+import re
+
+from lbrm.reading.cells import cell_text, fold
+from lbrm.reading.labels.evidence import UNKNOWN, Labels, Paths, without_rank
+from lbrm.reading.labels.paths import split_path
+
+_RANK_LETTER = re.compile(r"^[dkpcofgst]:(?!:)")
+_CONFIDENCE = re.compile(r"\s*\((?:[01]\.\d+|\d{1,3}(?:\.\d+)?)%?\)$")
+_PLACEHOLDER = re.compile(
+    r"(.+[_ ])?unclassified|(unclassified|unidentified|unknown|unassigned|uncultured)([_ ].+)?"
+    r"|.+_sp\.?|na|none|metagenome|ambiguous_taxa|_+",
+    re.I,
+)
+_RANK_COLUMNS = {"domain", "kingdom", "phylum", "class", "order", "family", "genus", "species"}
+
+
+def read(labels: Labels) -> Paths:
+    separator = None
+    if len(labels.columns) > 1:
+        paths = [list(map(cell_text, cells)) for cells in labels.cells]
+    else:
+        texts = [text.removeprefix("tax=") for text in labels.texts()]
+        separator = labels.separator or _separator(texts)
+        marks = ";" if separator == "," else ""  # SINTAX ends its commas with a semicolon
+        paths = [split_path(text.rstrip(marks), separator) for text in texts]
+        labels.require(any(len(path) > 1 for path in paths))
+    names = {name for path in paths for name in path if name and not is_placeholder(name)}
+    has_ranks = 2 * sum(name != _without_rank(name) for name in names) > len(names)
+    has_confidences = sum(bool(_CONFIDENCE.search(name)) for name in names) > 0.8 * len(names)
+    labels.require(
+        has_ranks
+        or has_confidences
+        or len(_RANK_COLUMNS & set(map(fold, labels.columns))) > 1
+        or (separator == ";" and any(is_placeholder(path[-1]) for path in paths if len(path) > 2))
+        or any(f"{name}_unclassified" in path for path in paths for name in path)
+    )
+    paths = [[_CONFIDENCE.sub("", n) if has_confidences else n for n in path] for path in paths]
+    bare = [[_without_rank(name).strip('"') for name in path] for path in paths]
+    return Paths(bare, separator, is_placeholder)
+
+
+def _without_rank(name: str) -> str:
+    return without_rank(_RANK_LETTER.sub("", name))
+
+
+def _separator(texts: list[str]) -> str:
+    if sum(bool(re.search(r",\s*[a-z](:|__)", text)) for text in texts) * 2 > len(texts):
+        return ","
+    return max((";", "|", " > "), key=lambda mark: sum(mark in text for text in texts))
+
+
+def is_placeholder(name: str) -> bool:
+    return name in UNKNOWN or bool(_PLACEHOLDER.fullmatch(name))

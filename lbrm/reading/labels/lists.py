@@ -1,0 +1,54 @@
+"""A list of names in a cell, bare or inside an annotation tool's record."""
+
+from typing import Any
+
+from lbrm.base.errors import quote
+from lbrm.core.hierarchy import SEPARATOR
+from lbrm.reading.cells import cell_text, is_list, structured, tidy
+from lbrm.reading.labels.evidence import Labels, Paths
+from lbrm.reading.layouts import MismatchError
+
+_LABEL_KEYS = ("taxonomy", "path", "choices", "labels", "label", "value", "result", "name")
+
+
+def read(labels: Labels) -> Paths:
+    labels.require(len(labels.columns) == 1 and any(structured(c[0]) for c in labels.cells))
+    paths = []
+    for at, (cell, *_) in enumerate(labels.cells):
+        content = structured(cell)
+        found = _paths(cell if content is None else content)
+        if len(found) > 1:
+            raise labels.several(at, cell)
+        paths.append(found[0] if found else [])
+    if not labels.named and (at_fault := _tag_list(paths)) is not None:
+        raise labels.several(at_fault, labels.cells[at_fault][0])
+    return Paths(paths)
+
+
+def _paths(content: Any) -> list[list[str]]:
+    """Every path in a cell."""
+    if isinstance(content, dict):
+        keys = [key for key in _LABEL_KEYS if key in content][:1] or list(content)
+        if len(keys) > 1:
+            raise MismatchError(f"no field of {quote(content)} is known to hold the label")
+        return _paths(content[keys[0]]) if keys else []
+    items = list(content) if is_list(content) else [content]
+    if any(is_list(item) or isinstance(item, dict) for item in items):
+        return [path for item in items for path in _paths(item)]
+    names = [tidy(cell_text(item)) for item in items]
+    if not any(SEPARATOR in name for name in names):
+        return [names] if any(names) else []
+    # Whole paths, of which a label may list its own ancestors too.
+    deepest = [n for n in names if not any(other.startswith(n + SEPARATOR) for other in names)]
+    return [name.split(SEPARATOR) for name in dict.fromkeys(deepest)]
+
+
+def _tag_list(paths: list[list[str]]) -> int | None:
+    """A label that shows the lists to be sets of tags: in paths, a name keeps its place."""
+    links = {
+        (a, b) for path in paths for at, a in enumerate(path) for b in path[at + 1 :] if a != b
+    }
+    tops, lower = {path[0] for path in paths if path}, {name for _, name in links}
+    both_ways = {name for above, name in links if (name, above) in links}
+    strays = both_ways or (tops & lower if 3 * len(tops & lower) > len(lower) else set())
+    return next((at for at, path in enumerate(paths) if strays & set(path[1:])), None)

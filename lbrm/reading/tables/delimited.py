@@ -1,0 +1,105 @@
+"""Text whose cells are separated by a comma, a semicolon, a tab or a bar."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+
+from lbrm.base import limits
+from lbrm.base.errors import InputError
+from lbrm.base.process_settings import SharedContext
+from lbrm.reading.cells import fold
+from lbrm.reading.files import File, line_count
+from lbrm.reading.tables.grid import LOOK_AT, Row, filled, from_rows
+from lbrm.reading.tables.table import Table
+
+_DELIMITERS = "\t;,|"
+_DECLARED = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])')
+
+
+@contextmanager
+def _raised_field_limit() -> Iterator[None]:
+    before = csv.field_size_limit(1 << 24)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+#: Rows must be read inside this, or the csv module refuses a long cell.
+long_cells = SharedContext(_raised_field_limit)
+
+
+def read_delimited(
+    file: File, encoding: str | None, expected: Sequence[str], every_row: bool
+) -> Table:
+    notes: list[str] = []
+    text = file.text(encoding, notes)
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        raise InputError("it is not the type of file that its name says: it looks like JSON.")
+    limits.at_most(line_count(text) - 1, limits.ROWS, "rows", "Use a sample of them.")
+    with long_cells:
+        rows = split_rows(text, find_delimiter(text, expected))
+        return from_rows(file.name, rows, "line", expected, every_row, notes)
+
+
+def find_delimiter(text: str, expected: Sequence[str] = ()) -> str:
+    """Whichever gives the most rows of one width, or brings out the ``expected`` columns."""
+    if declared := _DECLARED.match(text):
+        return declared[1]
+    start, wanted = text[:2_000_000], set(map(fold, expected))
+
+    def merit(delimiter: str) -> tuple[bool, bool, int]:
+        reader = csv.reader(
+            io.StringIO(start, newline=""), delimiter=delimiter, skipinitialspace=True
+        )
+        rows = [row for row in islice(reader, LOOK_AT) if filled(row)]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        headers = (row for row in rows[:30] if len(row) > 1 or not widths)
+        named = bool(wanted) and any(wanted <= set(map(fold, row)) for row in headers)
+        return named, 2 * widths.total() >= len(rows), max(widths.values(), default=0)
+
+    return max(_DELIMITERS, key=merit)
+
+
+def without_declaration(text: str) -> str:
+    """A first line such as ``sep=;`` is left empty, so that the others keep their numbers."""
+    declared = _DECLARED.match(text)
+    return text[declared.end() :] if declared else text
+
+
+def split_rows(text: str, delimiter: str) -> Iterator[Row]:
+    text = without_declaration(text)
+    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line and _swallowed_rows(cells, delimiter):
+                raise csv.Error
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'line {line} opens a quotation mark (") that swallows the lines after it. Close it, '
+            "or save the file from a spreadsheet."
+        ) from None
+
+
+def _swallowed_rows(cells: list[str], delimiter: str) -> bool:
+    """Whether a cell of several lines is really rows that an unclosed quote ran over."""
+    for at, cell in enumerate(cells):
+        first, *rest = cell.splitlines() or [""]
+        whole_row = len(cells) - 1 if at < len(cells) - 1 else at + first.count(delimiter)
+        inner = [line.count(delimiter) for line in rest[:-1] or rest]
+        if (
+            inner
+            and whole_row
+            and all(number >= whole_row for number in inner)
+            and (len(rest) > 1 or first.count(delimiter) >= whole_row - at)
+        ):
+            return True
+    return False

@@ -1,0 +1,46 @@
+"""Bringing the manifest of an older study file up to the present version."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+Manifest: TypeAlias = dict[str, Any]
+
+
+def _from_version_1(manifest: Manifest) -> None:
+    schema, dataset = manifest.pop("schema"), manifest["dataset"]
+    # Version 1 recorded no marks or units, and of the words for a blank kept only NA.
+    dataset["spec"] = {
+        "type": "table-spec",
+        "numbers": [
+            {"type": "number-column", "name": name, "decimal": None, "unit": None}
+            for name in schema["numbers"]
+        ],
+        "categories": [
+            {"type": "category-column", "name": name, "not_blank": ["na"]}
+            for name in schema["categories"]
+        ],
+        "texts": schema["texts"],
+        "labels": {
+            "type": "label-spec",
+            "columns": [],
+            "layout": "",
+            "hierarchy_layout": "",
+            "separator": None,
+            "keep_na": False,
+            "cut_gaps": False,
+            "aliases": {},
+        },
+    }
+    if dataset["imported"]:
+        dataset["imported"]["normalise"] = False
+
+
+#: For each older version, what turns it into the next.
+_MIGRATIONS: dict[int, Callable[[Manifest], None]] = {1: _from_version_1}
+
+
+def migrate(manifest: Manifest) -> Manifest:
+    while migration := _MIGRATIONS.get(manifest["version"]):
+        migration(manifest)
+        manifest["version"] += 1
+    return manifest
