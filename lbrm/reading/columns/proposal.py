@@ -171,10 +171,11 @@ def _nested(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> bool:
     """Whether most values of the finer column have one value of the broader."""
     if _NUMBERED_LEVEL.fullmatch(one) and _NUMBERED_LEVEL.fullmatch(other):
         return True  # Men and Women may both have Shoes and Shirts
-    fine, broad = ("one", "other") if _breadth(classes, one, other) > 0 else ("other", "one")
-    pairs = _both_filled(classes, one, other)
-    by_value = pairs.groupby(fine)[broad].agg(["size", "nunique"])
+    fine, broad = (one, other) if _breadth(classes, one, other) > 0 else (other, one)
+    by_value = _both_filled(classes, fine, broad).groupby("one")["other"].agg(["size", "nunique"])
     repeated = by_value[by_value["size"] > 1]
-    is_label = _says_label(one) and _says_label(other)
-    informative = pairs[broad].value_counts(normalize=True).max() < 0.9 or is_label
+    # Anything nests in a column that nearly always has one value.
+    informative = classes[broad].value_counts(normalize=True).max() < 0.9 or (
+        _says_label(one) and _says_label(other)
+    )
     return bool(len(repeated) and informative and (repeated["nunique"] == 1).mean() >= 0.75)
