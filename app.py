@@ -6,4 +6,4 @@ with frame.page("Explore"):
     study = frame.study()
     explorer.draw(study)
     show.hint(study.dataset.card.credit)
-    show.notes(study.notes)
+    show.remarks(study.notes, study.warnings)

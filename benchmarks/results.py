@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import ExtraTreesClassifier
 
 import lbrm
 from benchmarks.measure import PROJECT, machine, markdown, write_section
@@ -17,13 +18,17 @@ from lbrm.analysis.experiment import WORSE, Experiment, repeat
 from lbrm.analysis.genetic import genetic_search
 from lbrm.base.parallel import Workers
 from lbrm.core.rules import RULES
+from lbrm.data.dataset import Imported
+from lbrm.data.features import Features
 from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.result import LEARNERS
 from lbrm.display.palette import PAPER_RULES
+from lbrm.models.encoder import Encoder
 from lbrm.reading.samples import SAMPLES
 from lbrm.studies.training import IMPORTED
 
 _RUNS = 3
+_TREES = "flat extra trees"
 _ALPHAS = (0.5, 1.0, 1.5)
 
 Experiments = dict[tuple[str, str], Experiment]
@@ -42,34 +47,62 @@ def _datasets(folder: Path) -> dict[str, lbrm.Dataset]:
     }
 
 
+def _flat_trees(dataset: lbrm.Dataset, seed: int) -> lbrm.Dataset:
+    """What one would try first: scikit-learn's extra trees over the leaves, as they come."""
+    split, tree = dataset.split(seed), dataset.hierarchy
+    train = split.rows("train")
+    inputs = Encoder.fit(dataset.features.take(train), "raw").encode(dataset.features)
+    forest = ExtraTreesClassifier(n_jobs=-1, random_state=seed).fit(
+        inputs[train], dataset.labels[train]
+    )
+    at_leaves = tree.is_leaf[forest.classes_]
+    columns = Imported(tuple(np.searchsorted(tree.leaves, forest.classes_[at_leaves]).tolist()))
+    outputs = Features.from_numbers(forest.predict_proba(inputs)[:, at_leaves] + 1e-12)
+    return lbrm.Dataset(tree, dataset.labels, outputs, parts=split.parts, imported=columns)
+
+
+def _repeat(dataset: lbrm.Dataset, model: str) -> Experiment:
+    if model != _TREES:
+        return repeat(dataset, model, _RUNS, 0, _ALPHAS, Workers())
+    each = (
+        repeat(_flat_trees(dataset, k), IMPORTED, 1, k, _ALPHAS, Workers()) for k in range(_RUNS)
+    )
+    return Experiment(dataset.hierarchy, _ALPHAS, tuple(one.runs[0] for one in each))
+
+
 def _models(experiments: Experiments, times: dict[tuple[str, str], float]) -> str:
-    rows, ratios = [], {}
-    for name in (name for name, model in experiments if model == "auto"):
-        errors = [
-            experiments[name, model].error_of(rule, 1.0)
-            for model, rule in (("paper", "lbrm"), ("linear", "lbrm"), ("auto", "best"))
+    contenders = {"paper": "lbrm", "linear": "lbrm", _TREES: "best", "auto": "best"}
+    errors = {
+        key: each.error_of(contenders.get(key[1], "best"), 1.0) for key, each in experiments.items()
+    }
+    rows = [
+        [
+            name,
+            *(
+                "{:.3f} ± {:.3f} in {:.1f} s".format(*errors[name, m], times[name, m])
+                for m in contenders
+            ),
         ]
-        ratios[name] = errors[2][0] / errors[0][0]
-        rows.append(
-            [
-                name,
-                *(f"{mean:.3f} ± {margin:.3f}" for mean, margin in errors),
-                f"{ratios[name]:.2f}",
-                f"{times[name, 'auto']:.0f} s",
-            ]
-        )
+        for name, model in experiments
+        if model == "auto"
+    ]
     header = (
         "Data",
         "`paper`, LBRM",
-        "`linear`, LBRM",
-        "`auto`, best rule on validation",
-        "`auto` over `paper`",
-        "`auto` takes",
+        "`linear` (the default), LBRM",
+        "Flat extra trees, best rule",
+        "`auto`, best rule",
     )
-    mean = statistics.geometric_mean(ratios[name] for name in SAMPLES)
+
+    def ratio(model: str, other: str) -> str:
+        ratios = (errors[name, model][0] / errors[name, other][0] for name in SAMPLES)
+        return f"**{statistics.geometric_mean(ratios):.2f}**"
+
     return (
-        f"{markdown(header, rows)}\n\nOver the five samples, the geometric mean of that ratio is "
-        f"**{mean:.2f}**. Times are for one split, on {machine()}."
+        f"{markdown(header, rows)}\n\nAs geometric means over the samples, `auto` has "
+        f"{ratio('auto', 'paper')} of the error of `paper` and {ratio('auto', _TREES)} of that of "
+        f"the flat trees; `linear` has {ratio('linear', 'paper')} and {ratio('linear', _TREES)}. "
+        f"Times are for one split, with the tuning of every rule, on {machine()}."
     )
 
 
@@ -80,7 +113,11 @@ def _rules(experiments: Experiments) -> str:
             for row in table.itertuples()
         ]
 
-    rows = [[*key, *cells(experiment.table(1.0))] for key, experiment in experiments.items()]
+    rows = [
+        [*key, *cells(experiment.table(1.0))]
+        for key, experiment in experiments.items()
+        if key[1] != _TREES
+    ]
     return markdown(("Data", "Model", *(rule.title for rule in RULES.values())), rows)
 
 
@@ -157,9 +194,9 @@ def main(folder: Path) -> None:
     write_section("results.md", "discovery", _discovery(datasets))
     write_section("results.md", "genetic", _genetic())
     for name, dataset in datasets.items():
-        for model in [IMPORTED] if dataset.imported else ["paper", "linear", "auto"]:
+        for model in [IMPORTED] if dataset.imported else ["paper", "linear", _TREES, "auto"]:
             start = time.perf_counter()
-            experiments[name, model] = repeat(dataset, model, _RUNS, 0, _ALPHAS, Workers())
+            experiments[name, model] = _repeat(dataset, model)
             times[name, model] = (time.perf_counter() - start) / _RUNS
             print(name, model, f"{times[name, model]:.0f} s a run", flush=True)
     write_section("results.md", "models", _models(experiments, times))

@@ -11,6 +11,7 @@ from benchmarks.measure import machine, markdown, write_section
 BENCHMARKS = (
     scoring.one_curve,
     scoring.all_curves,
+    training.default_model,
     training.training,
     scoring.large_file,
     app.first_visit,

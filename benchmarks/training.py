@@ -15,12 +15,16 @@ from lbrm.base.parallel import Workers
 from lbrm.core.rules import RULES
 from lbrm.data.features import Features
 from lbrm.data.split import TEST, TRAIN, VALIDATION
+from lbrm.models import DEFAULT_MODEL
 
 _ROWS, _COLUMNS, _WIDTHS = 90_212, 512, (4, 9, 9)
 
 
 def _contend(who: str, jobs: int, rows: int, widths: tuple[int, ...]) -> dict[str, float]:
-    """Both get the same 32-bit rows, and scikit-learn's logistic regression."""
+    """Both get the same 32-bit rows, and scikit-learn's logistic regression.
+
+    ``who`` may also name one of our models, which is then trained as users get it.
+    """
     tree, random = tree_of(*widths), np.random.default_rng(0)
     labels = random.choice(tree.leaves, rows)
     centres = (tree.ancestors @ random.normal(0, 0.1, (len(tree), _COLUMNS))).astype(np.float32)
@@ -28,12 +32,12 @@ def _contend(who: str, jobs: int, rows: int, widths: tuple[int, ...]) -> dict[st
     for leaf in tree.leaves:
         inputs[labels == leaf] += centres[leaf]
     learner = LogisticRegression(max_iter=200)
-    if who == "lbrm":
+    if who != "hiclass":
         # One row is held out for each of the other two parts, so that both train on the same.
         parts = np.repeat([TRAIN, VALIDATION, TEST], [rows - 2, 1, 1])
         dataset = lbrm.Dataset(tree, labels, Features.from_numbers(inputs), parts=parts)
         start = time.perf_counter()
-        study = lbrm.study(dataset, model=learner, jobs=jobs)
+        study = lbrm.study(dataset, model=learner if who == "lbrm" else who, jobs=jobs)
         trained = time.perf_counter()
 
         def predict() -> Any:
@@ -70,7 +74,12 @@ def training() -> Iterator[Line]:
         "HiClass, at its best `n_jobs`",
     )
     yield Line(
-        "Training, 90,212 × 512, 324 leaves", baseline, ours["train"], theirs["train"], "s", 0.5
+        "Training HiClass’s learner, 90,212 × 512, 324 leaves",
+        baseline,
+        ours["train"],
+        theirs["train"],
+        "s",
+        0.5,
     )
     yield Line("Its peak memory", baseline, ours["memory"], theirs["memory"], "MB", 1)
     yield Line(
@@ -94,6 +103,13 @@ def training() -> Iterator[Line]:
                 "s",
                 12,
             )
+
+
+def default_model() -> Iterator[Line]:
+    ours = _run(DEFAULT_MODEL, -1, 20_000)["train"]
+    theirs = min(_run("hiclass", jobs, 20_000)["train"] for jobs in (1, 2))
+    work = "Training the default model, 20,000 × 512, 324 leaves"
+    yield Line(work, "HiClass, at its best `n_jobs`", ours, theirs, "s", 1)
 
 
 if __name__ == "__main__":

@@ -50,6 +50,7 @@ def read(
     separator: str | None = None,
     keep_na: bool = False,
     cut_gaps: bool = False,
+    inner_labels: str = "unknown",
     decimal: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -75,6 +76,8 @@ def read(
     :param separator: what joins the names of a path, or "none".
     :param keep_na: a trailing NA is a class, not an unknown rank.
     :param cut_gaps: a label with an empty level in the middle ends above it.
+    :param inner_labels: a label above a leaf means "unknown" further down, or "other": this
+        class, but none of its children.
     :param decimal: "." or ",", where the numbers leave it open.
     :param encoding: of text files that are not UTF-8, UTF-16 or Windows-1252.
     :param sheet: of a workbook.
@@ -104,6 +107,7 @@ def read(
         separator=separator,
         keep_na=keep_na,
         cut_gaps=cut_gaps,
+        inner_labels=inner_labels,
         decimal=decimal,
         encoding=encoding,
         sheet=sheet,
@@ -150,9 +154,10 @@ def compare(
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Every rule over repeated splits, as in the paper's Table II; a row for each rule id."""
-    return repeat(_dataset(source), model, runs, seed, [alpha], Workers(jobs, progress)).table(
-        alpha
-    )
+    experiment = repeat(_dataset(source), model, runs, seed, [alpha], Workers(jobs, progress))
+    table = experiment.table(alpha)
+    table.attrs |= {"notes": list(experiment.notes), "warnings": list(experiment.warnings)}
+    return table
 
 
 def discover(

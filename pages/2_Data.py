@@ -5,8 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from lbrm.reading.samples import SAMPLES
-from lbrm.ui import data, frame, show, source_form
-from lbrm.ui.binding import field
+from lbrm.ui import data, frame, show, source_form, widgets
 from lbrm.ui.session import session
 
 with frame.page("Data", "Your files stay with you, on the machine that runs the app."):
@@ -24,9 +23,10 @@ with frame.page("Data", "Your files stay with you, on the machine that runs the 
         )
     sample = None
     if not file:
-        sample = right.selectbox(
-            "Or a sample", SAMPLES, None, **field(session().data_form, "sample")
-        )
+        with right:
+            sample = widgets.select(
+                "Or a sample", SAMPLES, widgets.field(session().data_form, "sample")
+            )
     if file and file.suffix == ".lbrm":
         data.open_study(file)
         st.stop()

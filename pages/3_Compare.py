@@ -17,4 +17,4 @@ with frame.page("Compare", "Every rule gets the same probabilities and the same 
             "Genetic search": lambda: comparison.genetic(study, alpha),
         },
     )
-    show.notes(experiment.notes)
+    show.remarks(experiment.notes, experiment.warnings)

@@ -11,7 +11,7 @@ with frame.page("Decide", "A policy is chosen on validation rows, and judged her
         policy = decision.choose(study)
     with right:
         decision.summary(study, policy)
-    show.notes(study.notes)
+    show.remarks(study.notes, study.warnings)
     show.tabs(
         "defence",
         {

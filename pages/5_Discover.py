@@ -9,7 +9,7 @@ with frame.page(
     discovery.scoreboard(both)
     clustering = discovery.choose(both)
     found = both[clustering]
-    show.notes(found.study.notes)
+    show.remarks(found.study.notes, found.study.warnings)
     show.tabs(
         "findings",
         {

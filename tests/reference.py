@@ -26,7 +26,11 @@ def depth(tree, node):
 
 
 def metrics(tree, answer, truth, alpha):
-    """WTIE, HA and HF."""
+    """WTIE, HA and HF. Against a label above a leaf, an answer is judged at the label's depth."""
+    if children(tree, truth) and truth in ancestors(tree, answer):
+        answer = truth
+    while children(tree, truth) and depth(tree, answer) > depth(tree, truth):
+        answer = max(tree.parents[answer], key=lambda parent: depth(tree, parent))
     said, true = ancestors(tree, answer), ancestors(tree, truth)
     wrong = answer not in true
     wtie = (alpha if wrong else 2 - alpha) * len(said ^ true)
@@ -107,5 +111,6 @@ RULES = {
     "climbing": climbing,
     "expected-cost": expected_cost,
     "std": lambda t, r, _: walk(t, r, lambda *_: False),
+    "likeliest-leaf": lambda t, r, _: likeliest_leaf(t, r),
     "rej-rt": lambda *_: 0,
 }

@@ -10,12 +10,12 @@ import pandas as pd
 from scipy import special
 
 from lbrm.analysis.genetic import genetic_search
-from lbrm.base.arrays import Floats, Ints
+from lbrm.base.arrays import Bools, Floats, Ints
 from lbrm.base.errors import InputError, count
 from lbrm.base.parallel import Workers
 from lbrm.core.curve import sweep
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.core.metrics import Totals, check_alpha, judge
+from lbrm.core.metrics import Totals, check_alpha, ha_without_twins, judge
 from lbrm.core.rules import RULES, Rule, find_rule
 from lbrm.core.rules.local_risk import Lbrm
 from lbrm.core.staircase import Staircase
@@ -24,7 +24,8 @@ from lbrm.studies.study import BEST_RULE, Study
 from lbrm.studies.training import build_study
 
 MOST_RUNS = 100
-BEST, UNCLEAR, WORSE = "best", "no clear difference", "worse"
+#: The best rule is chosen on validation rows. The others are set against it on test rows.
+BEST, UNCLEAR, WORSE, BETTER = "best", "no clear difference", "worse", "better on test rows"
 _TRACE_POINTS = 120
 
 
@@ -44,7 +45,10 @@ class Trial:
 class Run:
     rows: Ints  # the test rows
     truth: Ints
+    twins: Bools
     trials: dict[str, Trial]
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,20 +56,39 @@ class Experiment:
     hierarchy: Hierarchy
     alphas: tuple[float, ...]
     runs: tuple[Run, ...]
-    notes: tuple[str, ...]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.runs[0].warnings
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """With the warnings."""
+        fixed = len(self.runs) > 1 and np.array_equal(self.runs[0].rows, self.runs[1].rows)
+        same = "The test rows are fixed, so the runs differ only in how the others are used."
+        return self.runs[0].notes + (same,) * fixed
 
     @property
     def rules(self) -> list[str]:
         return list(self.runs[0].trials)
 
+    def best(self, alpha: float) -> str:
+        """The rule with the least error on the validation rows."""
+        at = self.alphas.index(alpha)
+
+        def error(rule: str) -> tuple[float, bool]:
+            """A rule that only ties with never stopping has not won."""
+            mean = np.mean([run.trials[rule].validation_wtie[at] for run in self.runs])
+            return round(float(mean), 12), RULES[rule].tunable
+
+        return min(self.rules, key=error)
+
     def table(self, alpha: float) -> pd.DataFrame:
         """Table II: means over the runs, with 95% margins, and each rule's gap to the best."""
         at = self.alphas.index(alpha)
-        means = self.wtie_by_alpha().loc[alpha]
-        # A rule that only ties with never stopping has not won.
-        best = min(self.rules, key=lambda rule: (round(means[rule], 12), RULES[rule].tunable))
+        best = self.best(alpha)
         best_costs = [rows.wtie(alpha) for rows in self._judged(best, at)]
-        table = {}
+        table, twins = {}, [run.twins for run in self.runs]
         for rule in self.rules:
             trials, judged = [run.trials[rule] for run in self.runs], self._judged(rule, at)
             costs = [rows.wtie(alpha) for rows in judged]
@@ -79,8 +102,12 @@ class Experiment:
             row["wtie"], row["wtie_margin"] = self._estimate(costs)
             row["ha"], row["ha_margin"] = self._estimate([rows.ha for rows in judged])
             row["hf"], row["hf_margin"] = self._estimate([rows.hf for rows in judged])
-            verdict = BEST if rule == best else WORSE if gap > margin else UNCLEAR
+            verdict = UNCLEAR if abs(gap) <= margin + 1e-12 else WORSE if gap > 0 else BETTER
+            verdict = BEST if rule == best else verdict
             table[rule] = row | {"gap": gap, "gap_margin": margin, "verdict": verdict}
+            unseen = [ha_without_twins(*pair) for pair in zip(judged, twins, strict=True)]
+            if known := [ha for ha in unseen if ha is not None]:
+                table[rule]["ha_without_twins"] = np.mean(known)
         return (
             pd.DataFrame.from_dict(table, orient="index")
             .astype({"parameter": float})
@@ -107,12 +134,11 @@ class Experiment:
         lines = []
         for alpha in self.alphas:
             table = self.table(alpha)
-            best, unclear = (
-                ", ".join(RULES[rule].title for rule in table.index[table["verdict"] == verdict])
-                for verdict in (BEST, UNCLEAR)
-            )
-            lines.append((f"{alpha:g}", best, f"{table['wtie'].min():.3f}", unclear))
-        return pd.DataFrame(lines, columns=["α", "Best rule", "WTIE", "No clear difference from"])
+            best, rivals = self.best(alpha), table.index[table["verdict"].isin([UNCLEAR, BETTER])]
+            titles = ", ".join(RULES[rule].title for rule in rivals)
+            lines.append((f"{alpha:g}", RULES[best].title, f"{table['wtie'][best]:.3f}", titles))
+        columns = ["α", "Best on validation", "Its test WTIE", "Not clearly worse"]
+        return pd.DataFrame(lines, columns=columns)
 
     def error_of(self, rule: str, alpha: float) -> tuple[float, float]:
         """Test WTIE and its margin. With "best", each run uses its validation rows' winner."""
@@ -164,6 +190,11 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
             "Setting": [f"{rule.symbol} = {x:.3g}" if rule.tunable else "" for rule, x in settings],
             "WTIE": interval("wtie"),
             "HA": interval("ha"),
+            **(
+                {"HA without duplicates": table["ha_without_twins"].map("{:.3f}".format).tolist()}
+                if "ha_without_twins" in table
+                else {}
+            ),
             "HF": interval("hf"),
             "Gap to the best": np.where(table["verdict"] == BEST, "", interval("gap", "+")),
             "Verdict": table["verdict"].to_numpy(),
@@ -174,7 +205,8 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 def table_caption(dataset: Dataset, runs: int, alpha: float) -> str:
     return (
         f"{dataset.card.name}: test rows of {count(runs, 'split')}, α = {alpha:g} and "
-        f"β = {2 - alpha:g}. Means ± 95% margins; a lower WTIE is better."
+        f"β = {2 - alpha:g}. Means ± 95% margins; a lower WTIE is better. The best rule is chosen "
+        "on validation rows."
     )
 
 
@@ -202,10 +234,7 @@ def repeat(
         for run in todo:
             prefix = f"Run {run + 1} of {runs}: " * (runs > 1)
             done.append(one(seed + run, workers.stage(run / runs, (run + 1) / runs, prefix)))
-    notes = done[0][1]
-    if runs > 1 and np.array_equal(done[0][0].rows, done[1][0].rows):
-        notes += ("The test rows are fixed, so the runs differ only in how the others are used.",)
-    return Experiment(dataset.hierarchy, alphas, tuple(run for run, _ in done), notes)
+    return Experiment(dataset.hierarchy, alphas, tuple(done))
 
 
 def _train_and_run(
@@ -216,16 +245,14 @@ def _train_and_run(
     rules: dict[str, Any],
     seed: int,
     workers: Workers,
-) -> tuple[Run, tuple[str, ...]]:
+) -> Run:
     RULES.update(rules)  # a cluster's worker has not seen the user's own
     trained = 0.05 if dataset.imported else 0.9
     study = build_study(dataset, recipe, seed, workers.stage(0, trained))
     return _run(study, alphas, genetic, workers.stage(trained, 1))
 
 
-def _run(
-    study: Study, alphas: tuple[float, ...], genetic: bool, workers: Workers
-) -> tuple[Run, tuple[str, ...]]:
+def _run(study: Study, alphas: tuple[float, ...], genetic: bool, workers: Workers) -> Run:
     # Each part is scored on a copy, so that what it remembers goes as soon as it has served.
     tuned = _tune(replace(study), alphas, genetic, workers.stage(0, 0.5))
     testing, trials = replace(study), {}
@@ -235,7 +262,10 @@ def _run(
         curve = sweep(rule, stairs, study.hierarchy, study.test.truth)
         trace = curve.totals.take(np.linspace(0, len(curve) - 1, _TRACE_POINTS).round().astype(int))
         trials[rule.id] = Trial(parameters, validation_wtie, curve.at(parameters), trace, stairs)
-    return Run(study.test.rows, study.test.truth, trials), study.notes
+    test = study.test
+    return Run(
+        test.rows, test.truth, study.pitfalls.twins[test.rows], trials, study.notes, study.warnings
+    )
 
 
 def _tune(

@@ -9,21 +9,22 @@ from click.core import ParameterSource
 from lbrm import api
 from lbrm.analysis.experiment import readable, repeat, table_caption
 from lbrm.analysis.genetic import genetic_search
-from lbrm.analysis.pitfalls import pitfalls
 from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError, quote_all
 from lbrm.cli import options, stop
-from lbrm.cli.output import show_json, show_pairs, show_table, tell, with_flags, working
+from lbrm.cli.output import remarks, show_json, show_pairs, show_table, tell, working
 from lbrm.core.metrics import check_alpha
 from lbrm.core.policy import Promise
 from lbrm.core.rules import find_rule
 from lbrm.core.rules.local_risk import Lbrm
 from lbrm.data.dataset import Dataset
+from lbrm.data.pitfalls import pitfalls
 from lbrm.data.spec import LabelSpec
 from lbrm.discovery import result
 from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.growth import Settings
 from lbrm.display import export
+from lbrm.display.outcomes import PLAIN_WORDS
 from lbrm.reading.source import describe_layout
 from lbrm.studies.file import write_study
 from lbrm.studies.study import BEST_RULE
@@ -75,9 +76,9 @@ def inspect(dataset: Dataset, seed: int, as_json: bool) -> None:
     """Say what was read, and what was repaired."""
     tree, schema = dataset.hierarchy, dataset.features.schema
     try:
-        warnings = pitfalls(dataset, dataset.split(seed))
+        warnings = pitfalls(dataset, dataset.split(seed)).warnings
     except InputError as too_few:
-        warnings = ["It cannot be evaluated: " + too_few.message]
+        warnings = ("It cannot be evaluated: " + too_few.message,)
     kinds = {"numeric": schema.numbers, "categorical": schema.categories, "text": schema.texts}
     sizes = {
         "rows": len(dataset),
@@ -94,8 +95,7 @@ def inspect(dataset: Dataset, seed: int, as_json: bool) -> None:
             | {"is_tree": tree.is_tree, "leaf_names": leaf_names}
             | {"layout": written.hierarchy_layout or written.layout or None}
             | counts
-            | {"notes": list(map(with_flags, dataset.notes))}
-            | {"warnings": list(map(with_flags, warnings))}
+            | remarks(dataset.notes, warnings)
         )
     else:
         shape = {
@@ -109,7 +109,7 @@ def inspect(dataset: Dataset, seed: int, as_json: bool) -> None:
             for kind, names in kinds.items()
         }
         show_pairs({name: f"{size:,}" for name, size in sizes.items()} | shape | columns)
-    tell([*dataset.notes, *warnings])
+    tell(dataset.notes, warnings)
 
 
 @lbrm.command()
@@ -137,11 +137,14 @@ def evaluate(
     """Tune every rule on validation rows, and score it on test rows."""
     with working(jobs) as workers:
         experiment = repeat(dataset, model, runs, seed, [alpha], workers, search == "genetic")
-    tell(experiment.notes)
+    tell(experiment.notes, experiment.warnings)
     table, caption = experiment.table(alpha), table_caption(dataset, runs, alpha)
     if as_json:
         rules = table.astype(object).where(table.notna(), None).to_dict("index")
-        show_json({"alpha": alpha, "runs": runs, "rules": rules})
+        show_json(
+            {"alpha": alpha, "runs": runs, "rules": rules}
+            | remarks(experiment.notes, experiment.warnings)
+        )
     elif latex:
         click.echo(export.to_latex(readable(table), caption), nl=False)
     else:
@@ -193,12 +196,22 @@ def fit(
     scores = study.score(policy)
     with atomic(out) as stream:
         saved = write_study(study, policy, stream, not without_rows)
-    tell(dict.fromkeys(study.notes + saved.dataset.notes))
+    notes = tuple(dict.fromkeys(study.notes + saved.dataset.notes))
+    tell(notes, study.warnings)
     if as_json:
         setting = policy.parameter if policy.rule.tunable else None
-        show_json({"rule": policy.rule.id, "parameter": setting, "alpha": alpha} | asdict(scores))
+        show_json(
+            {"rule": policy.rule.id, "parameter": setting, "alpha": alpha}
+            | asdict(scores)
+            | remarks(notes, study.warnings)
+        )
     else:
         metrics = {name.upper(): f"{getattr(scores, name):.4f}" for name in ("wtie", "ha", "hf")}
+        if scores.ha_without_twins is not None:
+            metrics["HA without duplicates"] = f"{scores.ha_without_twins:.4f}"
+        metrics |= {
+            words: f"{n:,}" for words, n in zip(PLAIN_WORDS, scores.outcome_counts, strict=True)
+        }
         show_pairs(
             {"policy": policy, "test rows": f"{scores.rows:,}"} | metrics | {"saved as": out}
         )

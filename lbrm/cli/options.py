@@ -14,7 +14,7 @@ from lbrm.base.errors import InputError, within
 from lbrm.base.parallel import cluster
 from lbrm.models import DEFAULT_MODEL, MODELS
 from lbrm.reading.columns.roles import FEATURE_ROLES
-from lbrm.reading.options import Options
+from lbrm.reading.options import INNER_LABELS, Options
 
 Command: TypeAlias = Callable[..., Any]
 
@@ -147,6 +147,13 @@ def source(command: Command) -> Command:
         click.option("--separator", metavar="MARK", help="What joins a path’s names, or “none”."),
         click.option("--keep-na", is_flag=True, help="A trailing NA is a class."),
         click.option("--cut-gaps", is_flag=True, help="End a label above its first empty level."),
+        click.option(
+            "--inner-labels",
+            type=click.Choice(INNER_LABELS),
+            default=INNER_LABELS[0],
+            show_default=True,
+            help="A label above a leaf: not known further, or none of that class’s children.",
+        ),
         text_format,
     )(with_dataset)
 

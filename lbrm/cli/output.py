@@ -1,7 +1,7 @@
 """Results on standard output; progress and notes on standard error."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -30,9 +30,18 @@ def _plain(text: object) -> str:
     return printable(str(text))
 
 
-def tell(notes: Iterable[str]) -> None:
-    for note in notes:
-        click.echo(f"Note: {with_flags(note)}", err=True)
+def remarks(notes: Iterable[str], warnings: Sequence[str] = ()) -> dict[str, list[str]]:
+    """For JSON. A note that is among the warnings is listed there alone."""
+    return {
+        "notes": [with_flags(note) for note in notes if note not in warnings],
+        "warnings": list(map(with_flags, warnings)),
+    }
+
+
+def tell(notes: Iterable[str], warnings: Sequence[str] = ()) -> None:
+    for kind, lines in zip(("Note", "Warning"), remarks(notes, warnings).values(), strict=True):
+        for line in lines:
+            click.echo(f"{kind}: {line}", err=True)
 
 
 def show_json(result: Mapping[str, Any]) -> None:

@@ -67,7 +67,13 @@ class Curve:
         return np.unique(np.append(values, ends))
 
 
-def sweep(rule: Rule, staircase: Staircase, hierarchy: Hierarchy, truth: Ints) -> Curve:
+def sweep(
+    rule: Rule,
+    staircase: Staircase,
+    hierarchy: Hierarchy,
+    truth: Ints,
+    weights: Floats | None = None,
+) -> Curve:
     """The exact curve: start from every row's first stair, and add each step's change."""
     stair_truth = np.repeat(truth, np.diff(staircase.offsets))
     pair, pairs = judge_pairs(hierarchy, staircase.answers, stair_truth)
@@ -80,23 +86,19 @@ def sweep(rule: Rule, staircase: Staircase, hierarchy: Hierarchy, truth: Ints) -
     # Side by side in 32 bits, so that a step costs one visit to far memory, which is the slow part.
     moves = np.stack([pair[:-1], pair[1:]], axis=1, dtype=np.int32).take(steps - 1, axis=0)
     before, after = moves.take(order, axis=0).T
-    at_first = np.bincount(pair.take(staircase.offsets[:-1]), minlength=len(pairs.wrong))
+    at_first = np.bincount(pair.take(staircase.offsets[:-1]), weights, len(pairs.wrong))
+    if weights is not None:
+        step_weights = np.repeat(weights, np.diff(staircase.offsets)).take(steps).take(order)
 
     def running(values: NDArray[Any]) -> NDArray[Any]:
-        values = values.astype(np.result_type(values, np.int64))
+        values = values.astype(np.result_type(values, at_first))
         sums = np.empty(len(starts), values.dtype)
         sums[0] = (values * at_first).sum()
         for at in range(0, len(after), _BLOCK):
             block = slice(at, at + _BLOCK)
             np.subtract(values.take(after[block]), values.take(before[block]), out=sums[1:][block])
+        if weights is not None:
+            sums[1:] *= step_weights
         return sums.cumsum(out=sums)[kept]
 
-    totals = Totals(
-        len(staircase),
-        running(pairs.wrong),
-        running(pairs.too_cautious),
-        running(pairs.wrong_distance),
-        running(pairs.cautious_distance),
-        running(pairs.hf_sum),
-    )
-    return Curve(rule, starts[kept], totals)
+    return Curve(rule, starts[kept], pairs.map(running, at_first.sum().item()))

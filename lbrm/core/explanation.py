@@ -39,6 +39,7 @@ def reasons(rule: Rule, beliefs: Beliefs, answers: Ints) -> Any:
     tree = beliefs.hierarchy
     sentences = np.empty(len(answers), dtype=object)
     sentences[:] = "It goes all the way to a leaf: nothing on the way made the rule stop."
+    sentences[np.isin(answers, tree.others)] = "It is this class, but none of its children."
     stopped = np.flatnonzero(~tree.is_leaf[answers])
     for node, among in groups(answers[stopped]):
         rows = stopped[among]
@@ -97,4 +98,4 @@ def explain(policy: Policy, beliefs: Beliefs) -> Explanation:
         for node in route(beliefs, int(answers[0]))
     )
     reason = reasons(policy.rule, beliefs, answers)[0]
-    return Explanation(steps[-1].node, steps[-1].probability, reason, steps)
+    return Explanation(tree.answer_paths[answers[0]], steps[-1].probability, reason, steps)

@@ -36,6 +36,8 @@ class Hierarchy:
     parents: tuple[tuple[int, ...], ...]
     #: The id that the source gave each node, or "".
     ids: tuple[str, ...]
+    #: Leaves that stand for "my parent, but none of its other children".
+    others: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         limits.at_most(len(self), limits.NODES, "nodes", _SMALLER)
@@ -43,7 +45,9 @@ class Hierarchy:
             bool(above) == (node != ROOT) and all(0 <= parent < node for parent in above)
             for node, above in enumerate(self.parents)
         )
-        if not (ordered and 0 < len(self.names) == len(self.parents) == len(self.ids)):
+        if not (ordered and 0 < len(self.names) == len(self.parents) == len(self.ids)) or not all(
+            0 < node < len(self) for node in self.others
+        ):
             raise InputError("a hierarchy starts at its root, and lists parents before children.")
         limits.at_most(self.depth, limits.DEPTH, "levels", _SMALLER)
 
@@ -123,6 +127,22 @@ class Hierarchy:
             tuple(ids.get(key, "") for key in number),
         )
 
+    def with_other_leaves(self, nodes: Iterable[int]) -> tuple["Hierarchy", Ints]:
+        """With one more leaf under each of these inner nodes; and each node's number there."""
+        names: dict[Any, str] = dict(enumerate(self.names))
+        edges: list[tuple[Any, Any]] = [
+            (up, v) for v, above in enumerate(self.parents) for up in above
+        ]
+        for node in nodes:
+            names["other", node] = f"{self.names[node]} (other)"
+            edges.append((node, ("other", node)))
+        # For the moment a node's id is its old number, and a new leaf has none.
+        grown = self._link(edges, names, {node: str(node) for node in range(len(self))})
+        ids = tuple(self.ids[int(old)] if old else "" for old in grown.ids)
+        others = tuple(node for node, old in enumerate(grown.ids) if not old)
+        numbers = np.argsort([int(old) if old else len(self) for old in grown.ids])[: len(self)]
+        return Hierarchy(grown.names, grown.parents, ids, others), numbers
+
     def __len__(self) -> int:
         return len(self.names)
 
@@ -189,6 +209,24 @@ class Hierarchy:
             if parent > ROOT:
                 paths[node] = paths[parent] + SEPARATOR + paths[node]
         return np.array(paths, dtype=object)
+
+    @cached_property
+    def answer_nodes(self) -> Ints:
+        """The node by whose name each is answered: itself, or the parent of one of `others`."""
+        nodes = np.arange(len(self))
+        nodes[list(self.others)] = self.main_parents[list(self.others)]
+        return nodes
+
+    @cached_property
+    def label_nodes(self) -> Ints:
+        """The class that a label means: the node that it names, or that node's one of `others`."""
+        nodes = np.arange(len(self))
+        nodes[self.main_parents[list(self.others)]] = self.others
+        return nodes
+
+    @cached_property
+    def answer_paths(self) -> Any:
+        return self.paths[self.answer_nodes]
 
     @cached_property
     def ancestors(self) -> Matrix:

@@ -1,20 +1,24 @@
 """WTIE, HA and HF: how far answers are from the truth."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lbrm.base.arrays import Floats, Ints
+from lbrm.base.arrays import Bools, Floats, Ints
 from lbrm.base.errors import InputError
-from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.hierarchy import ROOT, Hierarchy
 
 
 class Outcome(IntEnum):
     RIGHT = 0
+    #: True, and broader than the truth, but not the root.
     TOO_CAUTIOUS = 1
-    WRONG = 2
+    NO_ANSWER = 2
+    WRONG = 3
 
     @property
     def words(self) -> str:
@@ -26,12 +30,14 @@ class Totals:
     """Sums over ``rows`` rows, from which the metrics follow for any α.
 
     The arrays hold one entry for each of several cases: the settings along a curve, or
-    single rows (``rows`` is then 1).
+    single rows (``rows`` is then 1). Where rows have weights, the sums are weighted.
     """
 
-    rows: int
+    rows: float
     wrong: Ints
+    #: As the paper has it, these include the answers at the root.
     too_cautious: Ints
+    no_answer: Ints
     wrong_distance: Ints  # T_M
     cautious_distance: Ints  # T_G
     hf_sum: Floats
@@ -49,19 +55,24 @@ class Totals:
         return self.hf_sum / self.rows
 
     @property
+    def outcome_counts(self) -> Ints:
+        """Cases × `Outcome`."""
+        right = self.rows - self.wrong - self.too_cautious
+        return np.column_stack(
+            [right, self.too_cautious - self.no_answer, self.no_answer, self.wrong]
+        )
+
+    @property
     def outcomes(self) -> Ints:
         """For single rows, each one's `Outcome`."""
-        return self.too_cautious * Outcome.TOO_CAUTIOUS + self.wrong * Outcome.WRONG
+        return self.too_cautious + self.no_answer + self.wrong * Outcome.WRONG
+
+    def map(self, change: Callable[[Any], Any], rows: float) -> "Totals":
+        """With each of the sums changed in one way."""
+        return Totals(rows, *(change(getattr(self, each.name)) for each in fields(self)[1:]))
 
     def take(self, cases: Ints) -> "Totals":
-        return Totals(
-            self.rows,
-            self.wrong[cases],
-            self.too_cautious[cases],
-            self.wrong_distance[cases],
-            self.cautious_distance[cases],
-            self.hf_sum[cases],
-        )
+        return self.map(lambda sums: sums[cases], self.rows)
 
 
 @dataclass(frozen=True)
@@ -76,10 +87,18 @@ class Scores:
     right: int
     too_cautious: int
     wrong: int
+    #: Those of the too cautious answers that are the root, and so say nothing.
+    no_answer: int
+    #: HA on the rows that duplicate no training row; None unless some rows do, and others not.
+    ha_without_twins: float | None = None
 
     @property
     def rows(self) -> int:
         return self.right + self.too_cautious + self.wrong
+
+    @property
+    def outcome_counts(self) -> tuple[int, ...]:
+        return self.right, self.too_cautious - self.no_answer, self.no_answer, self.wrong
 
 
 def check_alpha(alpha: float) -> float:
@@ -97,17 +116,40 @@ def alpha_from_costs(wrong: float, vague: float = 1.0) -> float:
     return check_alpha(2 * wrong / (wrong + vague))
 
 
+def as_judged(hierarchy: Hierarchy, answers: Ints, truth: Ints) -> Ints:
+    """A label above a leaf says nothing of what lies below: cut a deeper answer to its depth."""
+    levels = hierarchy.levels
+    deeper = np.flatnonzero(~hierarchy.is_leaf[truth] & (levels[answers] > levels[truth]))
+    if not len(deeper):
+        return answers
+    cut, label = answers[deeper], truth[deeper]
+    inside = hierarchy.shared_ancestors(cut, label) == hierarchy.ancestor_counts[label]
+    while (too_deep := levels[cut] > levels[label]).any():
+        cut = np.where(too_deep, hierarchy.main_parents[cut], cut)
+    answers = answers.copy()
+    answers[deeper] = np.where(inside, label, cut)
+    return answers
+
+
 def judge_pairs(hierarchy: Hierarchy, answers: Ints, truth: Ints) -> tuple[Ints, Totals]:
     """Judge each distinct (answer, truth) pair once: each row's pair, and each pair's totals."""
     pair_of_row, pairs = pd.factorize(answers.astype(np.int64) * len(hierarchy) + truth)
     answers, truth = np.divmod(pairs, len(hierarchy))
+    answers = as_judged(hierarchy, answers, truth)
     shared = hierarchy.shared_ancestors(answers, truth)
     sizes = hierarchy.ancestor_counts[answers] + hierarchy.ancestor_counts[truth]
     distance = sizes - 2 * shared
     wrong = (shared < hierarchy.ancestor_counts[answers]).astype(np.int32)
     cautious = (1 - wrong) * (distance > 0)
-    totals = Totals(1, wrong, cautious, distance * wrong, distance * cautious, 2 * shared / sizes)
-    return pair_of_row, totals
+    return pair_of_row, Totals(
+        rows=1,
+        wrong=wrong,
+        too_cautious=cautious,
+        no_answer=cautious * (answers == ROOT),
+        wrong_distance=distance * wrong,
+        cautious_distance=distance * cautious,
+        hf_sum=2 * shared / sizes,
+    )
 
 
 def judge(hierarchy: Hierarchy, answers: Ints, truth: Ints) -> Totals:
@@ -116,16 +158,36 @@ def judge(hierarchy: Hierarchy, answers: Ints, truth: Ints) -> Totals:
     return pairs.take(pair_of_row)
 
 
-def score(hierarchy: Hierarchy, answers: Ints, truth: Ints, alpha: float = 1.0) -> Scores:
-    """The metrics over all rows."""
+def score(
+    hierarchy: Hierarchy,
+    answers: Ints,
+    truth: Ints,
+    alpha: float = 1.0,
+    weights: Floats | None = None,
+    twins: Bools | None = None,
+) -> Scores:
+    """The metrics over all rows. ``weights`` count in the means, not in the numbers of rows."""
     rows = judge(hierarchy, answers, truth)
+
+    def mean(values: Any) -> float:
+        return float(np.average(values, weights=weights))
+
     below_root = hierarchy.ancestor_counts - 1
-    sizes = int(below_root[answers].sum() + below_root[truth].sum())
-    distance = int(rows.wrong_distance.sum() + rows.cautious_distance.sum())
+    size = mean(below_root[as_judged(hierarchy, answers, truth)] + below_root[truth])
     return Scores(
-        float(rows.wtie(check_alpha(alpha)).mean()),
-        float(rows.ha.mean()),
-        float(rows.hf.mean()),
-        1 - distance / sizes if sizes else 1.0,
-        *np.bincount(rows.outcomes, minlength=len(Outcome)).tolist(),
+        wtie=mean(rows.wtie(check_alpha(alpha))),
+        ha=mean(rows.ha),
+        hf=mean(rows.hf),
+        pooled_hf=1 - mean(rows.wrong_distance + rows.cautious_distance) / size if size else 1.0,
+        right=int((rows.outcomes == Outcome.RIGHT).sum()),
+        too_cautious=int(rows.too_cautious.sum()),
+        wrong=int(rows.wrong.sum()),
+        no_answer=int(rows.no_answer.sum()),
+        ha_without_twins=ha_without_twins(rows, twins),
     )
+
+
+def ha_without_twins(rows: Totals, twins: Bools | None) -> float | None:
+    if twins is None or twins.all() or not twins.any():
+        return None
+    return float(rows.ha[~twins].mean())

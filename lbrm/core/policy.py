@@ -76,7 +76,7 @@ def lower_bound(successes: Ints, trials: Ints | int, confidence: float) -> Float
 def boldest_keeping(promise: Promise, curve: Curve) -> float:
     """Walk from the most cautious setting, and keep the last before the bound first fails."""
     order = curve.boldest_first[::-1]
-    rows = curve.totals.rows
+    rows = int(curve.totals.rows)
     wrong, of_setting = np.unique(curve.totals.wrong[order], return_inverse=True)
     bounds = lower_bound(rows - wrong, rows, promise.confidence)[of_setting]
     kept = leading_true_count(bounds >= promise.accuracy)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from lbrm.base.arrays import Ints
+from lbrm.base.arrays import Floats, Ints
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
 from lbrm.data.spec import TableSpec
@@ -53,6 +53,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     #: How its table was read. Without one, the table's columns are the features themselves.
     spec: TableSpec | None = None
+    #: How much each row counts in training, tuning and scoring; None if all count alike.
+    weights: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -71,7 +73,11 @@ class Dataset:
             features=self.features.take(rows),
             extras=self.extras.iloc[rows] if len(self.extras) else self.extras,
             parts=None if self.parts is None else self.parts[rows],
+            weights=self.weights_of(rows),
         )
+
+    def weights_of(self, rows: Ints) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
 
     def titles(self, rows: Ints) -> list[str]:
         """What to call some rows: their id, else their text, else their number."""

@@ -12,6 +12,8 @@ PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
 #: A row whose part is still to be drawn.
 OPEN = -1
+#: A class with fewer rows than this is small.
+FEW_ROWS = 10
 _SHARES = (16, 4, 5)  # 64 / 16 / 20
 
 HeldOut: TypeAlias = Literal["validation", "test"]
@@ -59,16 +61,19 @@ class Split:
 
 
 def _assign(labels: Ints, parts: list[int], random: np.random.Generator) -> Ints:
-    """Each class's shuffled rows take the next places of a cycle of evenly spread parts."""
+    """Each stratum's shuffled rows take the next places of a cycle of evenly spread parts.
+
+    The cycle starts at random, so every row has the same chance of each part. Small classes share
+    one stratum: spread evenly, a held-out row's few relatives would nearly always be trained on,
+    which is not so for a fresh row's.
+    """
     shares = [_SHARES[part] for part in parts]
     places = np.concatenate([(np.arange(share) + 0.5) / share for share in shares])
     cycle = np.repeat(parts, shares)[np.argsort(places, kind="stable")]
+    strata = np.where(np.bincount(labels)[labels] < FEW_ROWS, -1, labels)
     assigned = np.empty(len(labels), np.int8)
     position = int(random.integers(len(cycle)))
-    for _, rows in groups(labels):
-        of_class = cycle[(position + np.arange(len(rows))) % len(cycle)]
+    for _, rows in groups(strata):
+        assigned[random.permutation(rows)] = cycle[(position + np.arange(len(rows))) % len(cycle)]
         position += len(rows)
-        if TRAIN in parts and TRAIN not in of_class:
-            of_class[0] = TRAIN
-        assigned[random.permutation(rows)] = of_class
     return assigned

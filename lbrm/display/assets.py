@@ -28,8 +28,9 @@ def script(entry: str) -> str:
 
 @cache
 def styles(*names: str) -> str:
-    right, cautious, wrong = palette.OUTCOMES
-    colours = f"--right:{right};--cautious:{cautious};--wrong:{wrong};--accent:{palette.ACCENT}"
+    right, cautious, silent, wrong = palette.OUTCOMES
+    colours = f"--right:{right};--cautious:{cautious};--silent:{silent};--wrong:{wrong};"
+    colours += f"--accent:{palette.ACCENT}"
     sheets = (
         (_PACKAGE / name).read_text(encoding="utf-8") for name in ("display/base.css", *names)
     )

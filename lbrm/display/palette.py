@@ -6,8 +6,8 @@ in their dashes too, for colour-blind readers.
 
 ACCENT = "#7457e8"
 NEUTRAL = "#858b98"
-#: In the order of `lbrm.core.metrics.Outcome`: right, too cautious, wrong.
-OUTCOMES = ("#3d9be0", "#f0bb3c", "#d9482b")
+#: In the order of `lbrm.core.metrics.Outcome`: right, too cautious, no answer, wrong.
+OUTCOMES = ("#3d9be0", "#f0bb3c", "#a3a8b4", "#d9482b")
 #: For things that have no colour of their own, such as levels and models.
 SERIES = (ACCENT, "#00a07a", "#d98e04", "#cc6fa5", "#3d9be0", "#a5763a", NEUTRAL)
 
@@ -21,6 +21,7 @@ _RULES = {
     "climbing": ("#4fb3d9", "9,3,2,3"),
     "expected-cost": ("#a5763a", "4,2"),
     "std": (NEUTRAL, ""),
+    "likeliest-leaf": (NEUTRAL, ""),
     "rej-rt": (NEUTRAL, ""),
 }
 #: The rules of the paper's figures, which charts show at first.

@@ -1,6 +1,8 @@
 """A study and its policy as a scikit-learn classifier, and scorers for it."""
 
+import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from typing import Any, Self
@@ -10,18 +12,23 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import (
+    _check_sample_weight,
+    check_is_fitted,
+    validate_data,
+)
 
 from lbrm import api
 from lbrm.base.arrays import Floats, Ints
 from lbrm.base.errors import InputError, quote
 from lbrm.base.parallel import Workers
 from lbrm.core.beliefs import Beliefs
-from lbrm.core.hierarchy import ROOT
+from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Scores, score
+from lbrm.data.dataset import Dataset
+from lbrm.estimator.targets import Classes, checked_labels
 from lbrm.models import DEFAULT_MODEL
-from lbrm.reading.labels.lookup import NodeLookup
+from lbrm.reading.cells import is_list
 from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.reading.tables.table import from_frame
 
@@ -44,6 +51,9 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
     :param parameter: fixes the rule's parameter, which is otherwise tuned at ``alpha``.
     :param accuracy: instead, take the boldest setting that promises this HA with ``confidence``.
     :param hierarchy: as for `lbrm.read`. Without it, the labels are paths or flat.
+    :param output: answers and ``classes_`` are "paths" joined by `` > ``, or "labels" in y's own
+        spelling, which scikit-learn's metrics need.
+    :param inner_labels: as for `lbrm.read`.
 
     >>> X = [[x + noise / 9] for x in (0, 5, 10) for noise in range(10)]
     >>> y = ["Meat > Beef"] * 10 + ["Meat > Lamb"] * 10 + ["Fish"] * 10
@@ -63,6 +73,8 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         hierarchy: Any = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
+        output: str = "paths",
+        inner_labels: str = "unknown",
     ) -> None:
         self.model = model
         self.rule = rule
@@ -73,13 +85,27 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         self.hierarchy = hierarchy
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.output = output
+        self.inner_labels = inner_labels
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """``y`` holds a label for each row, or a column for each level."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, paths: Any = None) -> Self:
+        """``y`` holds a label or a list of names for each row, or a column for each level.
+
+        :param sample_weight: how much each row counts, in training and in tuning.
+        :param paths: each row's label, where a wrapper has turned ``y`` into numbers.
+        """
         if self.parameter is not None and self.accuracy is not None:
             raise InputError("give a parameter or an accuracy, not both.")
-        X, y = self._checked(X, reset=True), _checked_labels(y)
-        dataset = api.read(X, y, hierarchy=self.hierarchy)
+        if self.output not in ("paths", "labels"):
+            raise InputError(f"the output is paths or labels, not {quote(self.output)}.")
+        X, y = self._checked(X, reset=True), checked_labels(y)
+        labels = y if paths is None else checked_labels(paths)
+        dataset = api.read(X, labels, hierarchy=self.hierarchy, inner_labels=self.inner_labels)
+        _, nodes = _truth(dataset, labels)
+        if sample_weight is not None:
+            dataset = _weighted(
+                dataset, _check_sample_weight(sample_weight, y)[nodes != UNLABELLED]
+            )
         study = api.study(
             dataset, model=self.model, seed=seed_from(self.random_state), jobs=self.n_jobs or 1
         )
@@ -90,25 +116,23 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
                 self.accuracy, confidence=self.confidence, rule=self.rule, alpha=self.alpha
             )
         self.study_, self.hierarchy_ = study, study.hierarchy
-        self._labels = pd.DataFrame(y).drop_duplicates()
-        self._name_classes(y, dataset.labels)
+        self._name_classes(Classes.of(y, nodes, study.hierarchy), encoded=paths is not None)
         return self
 
     def predict(self, X: Any) -> Any:
-        """Each row's answer as a path. Flat labels come back as given, or as the root's name."""
+        """Each row's answer. Flat labels come back as given, or as the root's name."""
         nodes = self._nodes(X)
         answers = self._answers[nodes]
-        return (
-            answers.astype(self.classes_.dtype) if set(answers) <= set(self.classes_) else answers
-        )
+        are_classes = answers.ndim == 1 and np.isin(nodes, self._classes.nodes).all()
+        return answers.astype(self.classes_.dtype) if are_classes else answers
 
     def predict_proba(self, X: Any) -> Floats:
-        """The probability of each leaf, in the order of ``classes_``."""
-        return self._of_beliefs(X, attrgetter("leaves"))[:, self._order]
+        """The probability of each of ``classes_``."""
+        return self._of_beliefs(X, attrgetter("leaves")) @ self._of_leaves
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """HF, which rewards an answer for being both true and specific."""
-        return self._scores(X, y, self.alpha).hf
+        return self._scores(X, y, self.alpha, sample_weight).hf
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -126,20 +150,29 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         named = hasattr(self, "feature_names_in_") and isinstance(X, np.ndarray)
         return pd.DataFrame(X, columns=self.feature_names_in_) if named else X
 
-    def _name_classes(self, y: Any, nodes: Ints) -> None:
-        tree = self.hierarchy_
-        self._answers = tree.paths.copy()
-        leaves = self._answers[tree.leaves]
-        if (
-            tree.depth == 1
-            and y.ndim == 1
-            and len(nodes) == len(y)
-            and set(nodes) == set(tree.leaves)
-        ):
-            self._answers[nodes] = y
-            leaves = self._answers[tree.leaves].astype(y.dtype)
-        self._order = np.argsort(leaves, kind="stable")
-        self.classes_ = leaves[self._order]
+    def _name_classes(self, classes: Classes, encoded: bool) -> None:
+        self._classes, self._of_leaves, self._encoded = classes, classes.of_leaves(), encoded
+        if self.output == "labels" or encoded:
+            self.classes_ = classes.labels
+            self._answers = classes.as_labels(self.study_.spec.labels.separator)
+        else:
+            self.classes_, self._answers = classes.paths, classes.as_paths()
+        labels = classes.labels
+        if not (np.array_equal(self.classes_, labels) or labels.ndim > 1 or is_list(labels[0])):
+            at = int(np.argmax(self.classes_ != labels))
+            warnings.warn(
+                f"predict answers {quote(self.classes_[at])} where y has {quote(labels[at])}, so "
+                'scikit-learn’s own metrics will count it wrong. Pass output="labels" to get '
+                "answers in y’s spelling.",
+                stacklevel=3,
+            )
+        elif classes.is_flat and len(labels) > 2 and np.array_equal(labels, range(len(labels))):
+            warnings.warn(
+                "y is the numbers from 0 up, so the model is flat. If a wrapper such as "
+                "cross_val_predict made them from your labels, pass those too, as the fit "
+                'parameter paths: params={"paths": y}.',
+                stacklevel=3,
+            )
 
     def _of_beliefs(self, X: Any, work: Callable[[Beliefs], Any]) -> Any:
         check_is_fitted(self)
@@ -153,37 +186,34 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._of_beliefs(X, self.policy_.answers)
 
-    def _scores(self, X: Any, y: Any, alpha: float) -> Scores:
-        """A label that `fit` never saw, as in cross-validation, extends the hierarchy."""
-        answers, old = self._nodes(X), self.hierarchy_
-        spec = self.study_.spec.labels
-        frames = [self._labels, pd.DataFrame(_checked_labels(y))]
-        tables = [from_frame("y", each.set_axis(spec.columns, axis=1)) for each in frames]
-        labels = LabelColumns(tables, spec, [])
-        if self.hierarchy is None:
-            tree, (_, truth) = labels.grow()
+    def _scores(self, X: Any, y: Any, alpha: float, weights: Any = None) -> Scores:
+        answers, y = self._nodes(X), checked_labels(y)
+        if self._encoded:
+            tree, at = self.hierarchy_, pd.Index(self.classes_).get_indexer(y)
+            truth = np.where(at < 0, UNLABELLED, self._classes.nodes[at])
         else:
-            tree, (_, truth) = old, labels.look_up(NodeLookup(old, spec.aliases))
-        if tree != old:
-            lookup = NodeLookup(tree)
-            found = [
-                lookup.by_path([old.names[n] for n in old.lineage(node)])
-                for node in range(len(old))
-            ]
-            answers = np.array([nodes[0] if nodes else ROOT for nodes in found])[answers]
-        return score(tree, answers[truth != UNLABELLED], truth[truth != UNLABELLED], alpha)
+            tree, truth = _truth(self.study_.dataset, y)
+        known = truth != UNLABELLED
+        weights = None if weights is None else _check_sample_weight(weights, y)[known]
+        return score(tree, answers[known], truth[known], alpha, weights)
 
 
-def _checked_labels(y: Any) -> Any:
-    if y is None:
-        raise InputError("LBRMClassifier requires y to be passed, but the target y is None.")
-    y = np.asarray(y)
-    y = y if y.ndim == 2 and y.shape[1] > 1 else column_or_1d(y, warn=True)
-    if y.dtype.kind == "f" and (not np.isfinite(y).all() or "continuous" in type_of_target(y)):
-        raise InputError(
-            "Unknown label type: y is continuous, infinite or missing, and not classes."
-        )
-    return y
+def _truth(dataset: Dataset, y: Any) -> tuple[Hierarchy, Ints]:
+    """A label that `fit` never saw, as in cross-validation, extends the hierarchy."""
+    assert dataset.spec
+    spec = dataset.spec.labels
+    table = from_frame("y", pd.DataFrame(y).set_axis(spec.columns, axis=1), spec.columns)
+    tree, (nodes,) = LabelColumns([table], spec, []).extend(dataset.hierarchy)
+    return tree, nodes
+
+
+def _weighted(dataset: Dataset, weights: Floats) -> Dataset:
+    """Without the rows that count for nothing. The others count 1 on average."""
+    if weights.min() < 0:
+        raise InputError("a row’s weight cannot be negative.")
+    kept = np.flatnonzero(weights)
+    weights = weights[kept] / weights[kept].mean()
+    return replace(dataset.take(kept), weights=weights if np.ptp(weights) else None)
 
 
 def scorer(metric: str, *, alpha: float = 1.0) -> Callable[[Any, Any, Any], float]:
@@ -196,11 +226,13 @@ def scorer(metric: str, *, alpha: float = 1.0) -> Callable[[Any, Any, Any], floa
     return partial(_score, metric, alpha)
 
 
-def _score(metric: str, alpha: float, estimator: Any, X: Any, y: Any) -> float:
+def _score(
+    metric: str, alpha: float, estimator: Any, X: Any, y: Any, sample_weight: Any = None
+) -> float:
     while not isinstance(estimator, LBRMClassifier):
         if isinstance(estimator, Pipeline):
             X, estimator = estimator[:-1].transform(X) if len(estimator) > 1 else X, estimator[-1]
         else:
             estimator = estimator.best_estimator_
-    value: float = getattr(estimator._scores(X, y, alpha), metric)
+    value: float = getattr(estimator._scores(X, y, alpha, sample_weight), metric)
     return -value if metric == "wtie" else value

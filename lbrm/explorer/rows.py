@@ -19,7 +19,12 @@ from lbrm.data.split import HeldOut
 from lbrm.explorer.view import View
 from lbrm.studies.study import Study
 
-_OUTCOMES = {"right": Outcome.RIGHT, "cautious": Outcome.TOO_CAUTIOUS, "wrong": Outcome.WRONG}
+_OUTCOMES = {
+    "right": Outcome.RIGHT,
+    "cautious": Outcome.TOO_CAUTIOUS,
+    "silent": Outcome.NO_ANSWER,
+    "wrong": Outcome.WRONG,
+}
 _LISTED = 40
 _CHILDREN = 4
 _FACTS = 12
@@ -35,7 +40,7 @@ def matching(study: Study, policy: Policy, part: HeldOut, kind: str, value: Any 
         return np.flatnonzero(answers == value)
     outcomes = judge(tree, answers, truth).outcomes
     if kind == "rescued":
-        guessed = judge(tree, study.part(part).answers(study.choose("std")), truth)
+        guessed = judge(tree, study.part(part).answers(study.choose(study.baseline)), truth)
         found = np.flatnonzero((guessed.wrong > 0) & (outcomes != Outcome.WRONG))
         return found[np.argsort(answers[found] == ROOT, kind="stable")]  # the root teaches least
     return np.flatnonzero(outcomes == _OUTCOMES[kind])

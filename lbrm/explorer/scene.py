@@ -15,7 +15,8 @@ from lbrm.core.metrics import Outcome, judge_pairs
 from lbrm.core.policy import Policy
 from lbrm.core.rules import RULES, Rule
 from lbrm.data.split import HeldOut
-from lbrm.display import palette
+from lbrm.display import outcomes, palette
+from lbrm.explorer.verdict import verdicts
 from lbrm.studies.study import Study
 
 ALPHAS = tuple(step / 20 for step in range(41))
@@ -37,13 +38,13 @@ def rules_with(study: Study, policy: Policy) -> list[Rule]:
 
 
 def scene(
-    study: Study, policy: Policy, part: HeldOut, with_stops: Collection[str]
+    study: Study, policy: Policy, part: HeldOut, with_stops: Collection[str], baseline: str
 ) -> dict[str, Any]:
     """The policy's α and parameter are among the positions. Only some rules get per-node counts."""
     tree, alphas = study.hierarchy, sorted({*ALPHAS, policy.alpha})
     for each in dict.fromkeys(("validation", part)):
         study.part(each).prepare(study.rules())
-    rules = []
+    rules, noun = [], study.dataset.card.noun
     for rule in rules_with(study, policy):
         optima = [study.curve(rule).best(alpha) for alpha in alphas]
         own = [policy.parameter] * (rule is policy.rule)
@@ -61,20 +62,28 @@ def scene(
                 "deeperAsItGrows": rule.deeper_as_it_grows,
                 "colour": colour,
                 "dashes": dashes,
-                "shown": rule.id in palette.PAPER_RULES,
+                "shown": rule.id in palette.PAPER_RULES or rule.id == study.baseline,
                 "parameters": parameters.tolist(),
                 "best": np.searchsorted(parameters, optima).tolist(),
-                "wrong": totals.wrong.tolist(),
-                "cautious": totals.too_cautious.tolist(),
+                "counts": totals.outcome_counts.tolist(),
                 "wrongDistance": totals.wrong_distance.tolist(),
                 "cautiousDistance": totals.cautious_distance.tolist(),
                 "hf": totals.hf.round(9).tolist(),
+                "sentences": [outcomes.sentence(each, noun) for each in totals.outcome_counts]
+                if rule.id in with_stops
+                else None,
                 "stops": _stops(study, rule, part, parameters) if rule.id in with_stops else None,
             }
         )
     truths = tree.descendants @ np.bincount(study.part(part).truth, minlength=len(tree))
     return {
-        "noun": study.dataset.card.noun,
+        "outcomes": [outcome.words for outcome in Outcome],
+        "neverStops": study.baseline,
+        "verdicts": {
+            "rule": policy.rule.id,
+            "baseline": baseline,
+            "sentences": verdicts(study, policy.rule, study.rule(baseline), alphas),
+        },
         "part": part,
         "rows": len(study.part(part)),
         "alphas": alphas,

@@ -30,7 +30,9 @@ class View:
     @classmethod
     def of(cls, study: Study, policy: Policy) -> Self:
         best = study.curve(policy.rule).best(policy.alpha)
-        return cls(policy.rule.id, policy.parameter, policy.alpha, policy.parameter == best)
+        return cls(
+            policy.rule.id, policy.parameter, policy.alpha, policy.parameter == best, study.baseline
+        )
 
     def policy(self, study: Study, decided: Policy | None = None) -> Policy:
         """A policy that was ``decided`` keeps its own fitted rule and, if unmoved, its promise."""

@@ -17,13 +17,15 @@ _FEWEST_IN_A_BIN = 5
 
 def trade_off(experiment: Experiment, metric: str, alpha: float) -> Any:
     """The paper's Figures 3 to 6: a metric against HA. The winner is shown too."""
-    traces, winner = [], experiment.wtie_by_alpha().loc[alpha].idxmin()
+    traces, winner = [], experiment.best(alpha)
     for rule in experiment.rules:
         points = experiment.trace(rule, alpha)
         as_point = {
             "mode": "markers+text",
             "text": RULES[rule].title,
-            "textposition": "top right" if rule == "std" else "middle left",
+            "textposition": {"std": "top right", "likeliest-leaf": "bottom right"}.get(
+                rule, "middle left"
+            ),
             "marker": {"symbol": "square", "size": 9, "color": palette.NEUTRAL},
             "showlegend": False,
             "cliponaxis": False,
@@ -42,7 +44,7 @@ def trade_off(experiment: Experiment, metric: str, alpha: float) -> Any:
 
 
 def gaps_by_alpha(experiment: Experiment) -> Any:
-    """Each rule's test WTIE over the best rule's, since the errors themselves nearly coincide."""
+    """Each rule's test WTIE over the least, since the errors themselves nearly coincide."""
     wtie = experiment.wtie_by_alpha()
     gaps = wtie.sub(wtie.min(axis=1), axis=0)
     tunable = [rule for rule in gaps if RULES[rule].tunable]
@@ -56,7 +58,7 @@ def gaps_by_alpha(experiment: Experiment) -> Any:
         )
         for rule in tunable
     ]
-    return figure(traces, "Cost of a wrong step (α)", "Error above the best rule’s", height=430)
+    return figure(traces, "Cost of a wrong step (α)", "Test error above the least", height=430)
 
 
 def reliability(bins: pd.DataFrame) -> Any:

@@ -7,13 +7,14 @@ import numpy as np
 
 from lbrm.base.arrays import Floats, Ints
 from lbrm.core.beliefs import Beliefs
+from lbrm.core.metrics import Outcome
 from lbrm.display.markup import Markup, join, tag
 from lbrm.lesson.patient import NODE, TREE
 
-RIGHT, CAUTIOUS, WRONG, ACCENT, FAINT = (
-    f"var(--{name})" for name in ("right", "cautious", "wrong", "accent", "faint")
+RIGHT, CAUTIOUS, SILENT, WRONG, ACCENT, FAINT = (
+    f"var(--{name})" for name in ("right", "cautious", "silent", "wrong", "accent", "faint")
 )
-OUTCOME_COLOURS = (RIGHT, CAUTIOUS, WRONG)
+OUTCOME_COLOURS = (RIGHT, CAUTIOUS, SILENT, WRONG)
 _WIDTH, _HEIGHT = 440, 300
 _LINES = {
     "Angina": 0,
@@ -157,8 +158,8 @@ def crowd(outcomes: Ints) -> Markup:
         for outcome, colour in enumerate(OUTCOME_COLOURS)
     )
     counts = zip(
-        np.bincount(outcomes, minlength=3),
-        ("right", "too cautious", "wrong"),
+        np.bincount(outcomes, minlength=len(Outcome)),
+        ("right", "broader", "none", "wrong"),
         OUTCOME_COLOURS,
         strict=True,
     )
@@ -167,7 +168,7 @@ def crowd(outcomes: Ints) -> Markup:
         title,
         text(0, 18, title, style="strong"),
         *strokes,
-        key({f"{n} {words}": colour for n, words, colour in counts}, 292),
+        key({f"{n} {words}": colour for n, words, colour in counts}, 292, pitch=112),
     )
 
 

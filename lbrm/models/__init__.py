@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from lbrm.base import limits
-from lbrm.base.arrays import Ints
+from lbrm.base.arrays import Floats, Ints
 from lbrm.base.errors import InputError, quote, suggest
 from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
@@ -68,7 +68,13 @@ def model_name(model: Any) -> str:
 
 
 def train(
-    model: Any, hierarchy: Hierarchy, features: Features, labels: Ints, seed: int, workers: Workers
+    model: Any,
+    hierarchy: Hierarchy,
+    features: Features,
+    labels: Ints,
+    seed: int,
+    workers: Workers,
+    weights: Floats | None = None,
 ) -> Model:
     """Fit the named model, or a scikit-learn classifier at each node, on these rows alone."""
     check_model(model)
@@ -77,11 +83,13 @@ def train(
     if isinstance(model, str) and model == "auto":
         from lbrm.models.auto import fit_auto  # imports much of scikit-learn
 
-        return fit_auto(hierarchy, features, labels, seed, workers)
+        return fit_auto(hierarchy, features, labels, seed, workers, weights)
     recipe = NODE_RECIPES[model] if isinstance(model, str) else external_recipe(model)
     encoder = recipe.encoder(features)
     inputs = encoder.encode(features)
-    routers = fit_routers(hierarchy, inputs, labels, recipe.learner, seed, workers, recipe.by_class)
+    routers = fit_routers(
+        hierarchy, inputs, labels, recipe.learner, seed, workers, recipe.by_class, weights
+    )
     return NodeModel(encoder, routers)
 
 
@@ -90,6 +98,7 @@ def require_training_memory(model: Any, hierarchy: Hierarchy, features: Features
     rows, numbers = len(features), features.numbers
     cells = numbers.nnz if sparse.issparse(numbers) else rows * numbers.shape[1]
     width = numbers.shape[1] + min(5 * rows, 60_000) * len(features.schema.texts)
+    width += sum(features.words[name].nunique() for name in features.schema.categories)
     flat = model_name(model).startswith(("auto", "ensemble"))
     classes = min(rows, len(hierarchy.leaves) if flat else int(np.diff(hierarchy.first_edge).max()))
     limits.require_memory(

@@ -23,11 +23,16 @@ _WIDEST_TABLE = 5_000  # columns; wider tables get linear members only
 _ANALYSERS = ("words", "phrases", "letters", "ends")
 
 #: The blocks that a member reads, and how it is fitted; None means a classifier at each node.
-Plan: TypeAlias = tuple[tuple[int, ...], Callable[[Matrix, Ints, int], Any] | None]
+Plan: TypeAlias = tuple[tuple[int, ...], Callable[[Matrix, Ints, Floats | None, int], Any] | None]
 
 
 def fit_auto(
-    hierarchy: Hierarchy, features: Features, labels: Ints, seed: int, workers: Workers
+    hierarchy: Hierarchy,
+    features: Features,
+    labels: Ints,
+    seed: int,
+    workers: Workers,
+    row_weights: Floats | None = None,
 ) -> BlendModel:
     workers.report(0, "Preparing the columns")
     encoders: list[Encoder | Vocabulary] = [
@@ -52,7 +57,7 @@ def fit_auto(
     ]
     helds = [held for held in helds if len(held)]
 
-    fit = partial(_fit_member, hierarchy, blocks, labels, seed)
+    fit = partial(_fit_member, hierarchy, blocks, labels, row_weights, seed)
     tasks: list[Callable[[], Any]] = [partial(fit, plan, np.arange(len(labels))) for plan in plans]
     for held in helds:
         tasks += [
@@ -74,8 +79,12 @@ def fit_auto(
     held_scores = [
         np.concatenate(results[at :: len(plans)][1:]) for at in range(len(plans) if helds else 0)
     ]
-    truth = of_row[np.concatenate([labels[:0], *helds])]
-    weights, bias = _weigh(held_scores, branches, np.log(sizes), truth, len(plans))
+    held_rows = np.concatenate([labels[:0], *helds])
+    truth = of_row[held_rows]
+    counts = np.ones(len(truth)) if row_weights is None else row_weights[held_rows]
+    weights, bias = _weigh(
+        held_scores, branches, np.log(np.bincount(of_row, row_weights)), truth, counts, len(plans)
+    )
     return BlendModel(
         tuple(encoders), tuple(results[: len(plans)]), classes, branches, weights, bias
     )
@@ -111,15 +120,24 @@ def _plans(blocks: list[Matrix]) -> list[Plan]:
 
 
 def _fit_member(
-    hierarchy: Hierarchy, blocks: list[Matrix], labels: Ints, seed: int, plan: Plan, rows: Ints
+    hierarchy: Hierarchy,
+    blocks: list[Matrix],
+    labels: Ints,
+    weights: Floats | None,
+    seed: int,
+    plan: Plan,
+    rows: Ints,
 ) -> Member:
     used, learner = plan
     inputs = side_by_side([blocks[block][rows] for block in used])
     classes, of_row = np.unique(labels[rows], return_inverse=True)
+    weights = None if weights is None else weights[rows]
     if learner is None or len(classes) < 2:
-        routers = fit_routers(hierarchy, inputs, labels[rows], logistic.fit_tuned, seed, Workers(1))
+        routers = fit_routers(
+            hierarchy, inputs, labels[rows], logistic.fit_tuned, seed, Workers(1), weights=weights
+        )
         return Member(used, routers, classes)
-    return Member(used, learner(inputs, of_row, seed), classes)
+    return Member(used, learner(inputs, of_row, weights, seed), classes)
 
 
 def _held_scores(
@@ -142,7 +160,12 @@ def _branches(hierarchy: Hierarchy, classes: Ints) -> Ints:
 
 
 def _weigh(
-    scores: list[Floats], branches: Ints, log_sizes: Floats, truth: Ints, n_members: int
+    scores: list[Floats],
+    branches: Ints,
+    log_sizes: Floats,
+    truth: Ints,
+    counts: Floats,
+    n_members: int,
 ) -> tuple[Floats, Floats]:
     """The weights and bias of least out-of-fold log loss, with a weak pull towards 0."""
     if not scores:  # no class has a second row to be tested on
@@ -156,13 +179,15 @@ def _weigh(
     spread = np.array([term.std(axis=1).mean() for term in terms])
     spread[spread < 1e-9] = np.inf
     terms /= spread[:, None, None]
-    hits = terms[:, np.arange(len(truth)), truth].sum(axis=1)
+    hits = terms[:, np.arange(len(truth)), truth] @ counts
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         logits = np.einsum("t,trc->rc", weights, terms)
         totals = special.logsumexp(logits, axis=1, keepdims=True)
-        expected = np.einsum("rc,trc->t", np.exp(logits - totals), terms)
-        return totals.sum() - weights @ hits + weights @ weights, expected - hits + 2 * weights
+        expected = np.einsum("rc,trc->t", counts[:, None] * np.exp(logits - totals), terms)
+        return counts @ totals[
+            :, 0
+        ] - weights @ hits + weights @ weights, expected - hits + 2 * weights
 
     found = optimize.minimize(loss, np.zeros(len(terms)), jac=True, method="L-BFGS-B", tol=1e-7)
     weights = found.x / spread

@@ -11,8 +11,8 @@ from scipy import sparse
 
 from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.data.features import Features, dense
+from lbrm.data.outliers import fences, usual_range, without_strays
 
-_MOST_CATEGORIES = 2_000
 _MOST_TERMS = 60_000
 _DENSE_UP_TO = 300  # columns of categories and terms
 
@@ -84,14 +84,19 @@ class Categories:
     @classmethod
     def fit(cls, column: str, values: "pd.Series[str]") -> Self:
         counts = values.str.casefold().value_counts().sort_index()
-        common = counts.sort_values(ascending=False, kind="stable").index[:_MOST_CATEGORIES]
+        common = counts.sort_values(ascending=False, kind="stable").index
         return cls(column, tuple(common))
 
-    def codes(self, features: Features) -> Ints:
-        """Each row's value's position, or -1. A 7 that a spreadsheet made of 007 is still 007."""
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        """A 7 that a spreadsheet made of 007 is still 007."""
         positions = {re.sub(r"^0+(?=\d+$)", "", value): at for at, value in enumerate(self.values)}
-        positions |= {value: at for at, value in enumerate(self.values)}
-        return features.words[self.column].str.casefold().map(positions).fillna(-1).to_numpy(int)
+        return positions | {value: at for at, value in enumerate(self.values)}
+
+    def codes(self, features: Features) -> Ints:
+        """Each row's value's position, or -1."""
+        values = features.words[self.column].tolist()
+        return np.array([self._positions.get(value.casefold(), -1) for value in values], dtype=int)
 
     def encode(self, features: Features) -> Matrix:
         codes = self.codes(features)
@@ -102,7 +107,7 @@ class Categories:
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """Fills missing numbers with the mean, marks where it did, and rescales."""
+    """Fills missing and stray numbers with the mean, marks where it did, and rescales."""
 
     means: Floats
     has_missing: Ints  # the columns that had missing values in training
@@ -110,6 +115,9 @@ class Numbers:
     scales: Floats
     #: If not empty, quantiles × columns: values are first replaced by their rank among these.
     quantiles: Floats
+    #: Each 2 × columns. Beyond the first limits a value counts as missing; at the second it is cut.
+    usual: Floats | None = None
+    fences: Floats | None = None
 
     @classmethod
     def fit(cls, numbers: Matrix, scaling: str) -> Self:
@@ -119,6 +127,11 @@ class Numbers:
             largest = abs(numbers).max(axis=0).toarray().ravel().astype(float)
             scales = none if scaling == "raw" else np.where(largest > 0, largest, 1.0)
             return cls(none, np.empty(0, int), none, scales, none)
+        usual = limits = None
+        if scaling != "raw" and numbers.size:
+            numbers = without_strays(numbers, usual := usual_range(numbers))
+            if scaling == "standard":
+                numbers = numbers.clip(*(limits := fences(numbers)).astype(numbers.dtype))
         means = numbers.mean(axis=0, dtype=np.float64)
         has_missing = np.flatnonzero(np.isnan(means))
         known = (~np.isnan(numbers[:, has_missing])).sum(axis=0)
@@ -133,7 +146,9 @@ class Numbers:
         spread = values.std(axis=0, dtype=np.float64)
         shifts = values.mean(axis=0, dtype=np.float64)
         varies = spread > 1e-12 * np.abs(shifts)
-        return cls(means, has_missing, shifts, np.where(varies, spread, 1.0), quantiles)
+        return cls(
+            means, has_missing, shifts, np.where(varies, spread, 1.0), quantiles, usual, limits
+        )
 
     def _fill(self, numbers: Floats) -> Floats:
         if np.isnan(numbers.sum()):
@@ -155,6 +170,10 @@ class Numbers:
             return numbers
         if sparse.issparse(numbers):
             numbers = numbers.toarray()
+        if self.usual is not None:
+            numbers = without_strays(numbers, self.usual)
+        if self.fences is not None:
+            numbers = numbers.clip(*self.fences.astype(numbers.dtype))
         values = self._fill(numbers)
         if len(self.scales):
             values = np.subtract(values, self.shifts, order="C")

@@ -1,7 +1,8 @@
 """Ways to fit one node's classifier.
 
 A learner takes inputs, targets and a seed. Targets are rows × classes: a row whose label lies
-under k children counts 1/k for each. Every class has rows, and there are two or more.
+under k children counts 1/k for each, times the row's weight. Every class has rows, and there
+are two or more.
 """
 
 from collections.abc import Callable
@@ -16,11 +17,14 @@ Learner: TypeAlias = Callable[[Matrix, Floats, int], Classifier]
 
 
 def _one_class_a_row(inputs: Matrix, targets: Floats) -> tuple[Matrix, Ints, Floats | None]:
-    """Repeat each row for each of its classes, with weights if any row has several."""
+    """Repeat each row for each of its classes, with weights unless they are all 1."""
     rows, classes = np.nonzero(targets)
-    if len(rows) == len(targets):
-        return inputs, classes, None
-    return inputs[rows], classes, targets[rows, classes]
+    weights = targets[rows, classes]
+    return (
+        inputs[rows] if len(rows) > len(targets) else inputs,
+        classes,
+        weights if (weights != 1).any() else None,
+    )
 
 
 def liblinear(inputs: Matrix, targets: Floats, seed: int) -> Linear:

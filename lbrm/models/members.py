@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
 from sklearn.tree import ExtraTreeClassifier
 
-from lbrm.base.arrays import Ints, Matrix
+from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.models.classifiers import (
     Forest,
     FourierLinear,
@@ -28,7 +28,9 @@ _BLOCK_ROWS = 4_000
 _liblinear_lock = threading.Lock()
 
 
-def trees(inputs: Matrix, classes: Ints, seed: int, share: float = 0.0) -> Forest:
+def trees(
+    inputs: Matrix, classes: Ints, weights: Floats | None, seed: int, share: float = 0.0
+) -> Forest:
     """Extra trees, trying a ``share`` of the columns at each split, or their square root."""
     tree = ExtraTreeClassifier(
         max_features=share or "sqrt", min_samples_leaf=1 + len(classes) // 12_000
@@ -37,22 +39,28 @@ def trees(inputs: Matrix, classes: Ints, seed: int, share: float = 0.0) -> Fores
     # One at a time, since scikit-learn holds each tree's nodes × classes shares densely.
     for state in np.random.default_rng(seed).integers(2**32, size=_TREES):
         grown.append(
-            Forest.from_tree(tree.set_params(random_state=state).fit(inputs, classes).tree_)
+            Forest.from_tree(
+                tree.set_params(random_state=state).fit(inputs, classes, weights).tree_
+            )
         )
     return Forest.join(grown)
 
 
-def network(inputs: Matrix, classes: Ints, seed: int) -> Network:
+def network(inputs: Matrix, classes: Ints, weights: Floats | None, seed: int) -> Network:
     passes = int(np.clip(3e10 / (len(classes) * (inputs.shape[1] + classes.max()) * 256), 15, 150))
     fitted = MLPClassifier(
         (256,), alpha=0.05, learning_rate_init=0.002, max_iter=passes, tol=2e-3, random_state=seed
-    ).fit(inputs.astype(np.float32), classes)
-    weights, bias = fitted.coefs_, fitted.intercepts_
-    return Network(Linear(weights[0], bias[0]), linear_from(weights[1].T, bias[1]))
+    ).fit(inputs.astype(np.float32), classes, weights)
+    slopes, bias = fitted.coefs_, fitted.intercepts_
+    return Network(Linear(slopes[0], bias[0]), linear_from(slopes[1].T, bias[1]))
 
 
 def fourier_ridge(
-    inputs: Matrix, classes: Ints, seed: int, kernel: Literal["gauss", "laplace"]
+    inputs: Matrix,
+    classes: Ints,
+    weights: Floats | None,
+    seed: int,
+    kernel: Literal["gauss", "laplace"],
 ) -> FourierLinear:
     """Ridge regression on random Fourier features, which stands in for a kernel machine.
 
@@ -64,31 +72,37 @@ def fourier_ridge(
     else:
         frequencies = random.standard_cauchy((width, _FOURIER_FEATURES)) / width
     angles = Linear(frequencies.astype(np.float32), random.uniform(0, 2 * np.pi, _FOURIER_FEATURES))
-    prior, ridge = np.bincount(classes) / rows, 0.1
-    targets = (classes[:, None] == np.arange(len(prior))) - prior
+    prior, ridge = np.bincount(classes, weights) / rows, 0.1
+    scales = np.ones((rows, 1)) if weights is None else np.sqrt(weights)[:, None]
+    targets = scales * ((classes[:, None] == np.arange(len(prior))) - prior)
     if rows < _FOURIER_FEATURES:
-        values = fourier_features(angles, inputs)
+        values = scales * fourier_features(angles, inputs)
         gram = values @ values.T + ridge * np.eye(rows)
         return FourierLinear(
             angles, Linear(values.T @ linalg.cho_solve(linalg.cho_factor(gram), targets), prior)
         )
     gram, moments = ridge * np.eye(_FOURIER_FEATURES), np.zeros((_FOURIER_FEATURES, len(prior)))
     for start in range(0, rows, _BLOCK_ROWS):
-        values = fourier_features(angles, inputs[start : start + _BLOCK_ROWS])
+        block = slice(start, start + _BLOCK_ROWS)
+        values = scales[block] * fourier_features(angles, inputs[block])
         gram += values.T @ values
-        moments += values.T @ targets[start : start + _BLOCK_ROWS]
+        moments += values.T @ targets[block]
     return FourierLinear(angles, Linear(linalg.cho_solve(linalg.cho_factor(gram), moments), prior))
 
 
-def linear_svm(inputs: Matrix, classes: Ints, seed: int, c: float) -> Linear:
+def linear_svm(
+    inputs: Matrix, classes: Ints, weights: Floats | None, seed: int, c: float
+) -> Linear:
     """A linear support vector machine."""
     with _liblinear_lock:
         fitted = LinearSVC(C=c, dual=True, tol=0.03, max_iter=200, random_state=seed)
-        fitted.fit(inputs, classes)
+        fitted.fit(inputs, classes, weights)
     return linear_from(fitted.coef_, fitted.intercept_)
 
 
-def naive_bayes(inputs: Matrix, classes: Ints, seed: int, complement: bool = False) -> Linear:
+def naive_bayes(
+    inputs: Matrix, classes: Ints, weights: Floats | None, seed: int, complement: bool = False
+) -> Linear:
     bayes = ComplementNB(alpha=0.2) if complement else MultinomialNB(alpha=0.01)
-    logs = bayes.fit(inputs, classes).feature_log_prob_
+    logs = bayes.fit(inputs, classes, weights).feature_log_prob_
     return linear_from(logs - logs.mean(axis=0), np.zeros(len(logs)))

@@ -92,6 +92,7 @@ def fit_routers(
     seed: int,
     workers: Workers,
     by_class: bool = False,
+    weights: Floats | None = None,
 ) -> Routers:
     """Train every node's classifier, the largest first.
 
@@ -118,7 +119,10 @@ def fit_routers(
             else:
                 targets, shares = under, sparse.eye_array(under.shape[1], format="csr")
             own = inputs if len(rows) == len(labels) else inputs[rows]
-            yield partial(fit_router, learner, own, targets[class_of_row], shares, seed)
+            targets = targets[class_of_row]
+            if weights is not None:
+                targets = sparse.diags_array(weights[rows], format="csr") @ targets
+            yield partial(fit_router, learner, own, targets, shares, seed)
 
     routers = workers.run(tasks(), len(choosers), "Training a classifier at each node")
     fitted = dict(zip(choosers, routers, strict=True))

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+INNER_LABELS = ("unknown", "other")
+
 
 @dataclass(frozen=True)
 class Options:
@@ -27,6 +29,7 @@ class Options:
     separator: str | None = None
     keep_na: bool = False
     cut_gaps: bool = False
+    inner_labels: str = "unknown"
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None

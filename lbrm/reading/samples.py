@@ -46,6 +46,6 @@ def read_sample(name: str, given: Options | None = None) -> Dataset:
     changes = {
         key: value
         for key, value in vars(given or Options()).items()
-        if value not in (None, False, (), {})
+        if value is not None and (key in ("hierarchy", "test") or value != getattr(Options(), key))
     }
     return replace(read_dataset(path, replace(options, **changes)), card=sample_card(name))

@@ -16,7 +16,13 @@ from lbrm.data.features import Features
 from lbrm.data.spec import LabelSpec, TableSpec
 from lbrm.data.split import OPEN, TEST, TRAIN, VALIDATION
 from lbrm.reading.cells import as_text, fold
-from lbrm.reading.columns.features import check_finite, fit_spec, note_missing, read_features
+from lbrm.reading.columns.features import (
+    check_finite,
+    fit_spec,
+    note_missing,
+    note_strays,
+    read_features,
+)
 from lbrm.reading.columns.probabilities import check_probabilities, match_columns
 from lbrm.reading.columns.proposal import propose
 from lbrm.reading.columns.roles import all_roles, given_roles
@@ -27,7 +33,7 @@ from lbrm.reading.labels.layouts import LABEL_LAYOUTS
 from lbrm.reading.labels.lookup import NodeLookup
 from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.reading.layouts import find_layout
-from lbrm.reading.options import Options
+from lbrm.reading.options import INNER_LABELS, Options
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
 
@@ -54,6 +60,7 @@ def read_dataset(source: Any, options: Options) -> Dataset:
     tables = [t.take(np.flatnonzero(n != UNLABELLED)) for t, n in zip(tables, nodes, strict=True)]
     labels = np.concatenate([each[each != UNLABELLED] for each in nodes])
     with within(tables[0].name):
+        lookup, labels = _place_inner_labels(lookup, labels, options.inner_labels, notes)
         _check_classes(lookup.hierarchy, labels, notes)
         roles = all_roles(tables[0], roles, options.imported, notes)
         spec = replace(fit_spec(tables[0], roles, options.decimal), labels=label_spec)
@@ -140,6 +147,26 @@ def _without_footnotes(table: Table, notes: list[str]) -> Table:
     return table.take(np.arange(end))
 
 
+def _place_inner_labels(
+    lookup: NodeLookup, labels: Ints, meaning: str, notes: list[str]
+) -> tuple[NodeLookup, Ints]:
+    if meaning not in INNER_LABELS:
+        raise InputError(f"inner labels are {' or '.join(INNER_LABELS)}, not {quote(meaning)}.")
+    tree = lookup.hierarchy
+    if not len(inner := labels[~tree.is_leaf[labels]]):
+        return lookup, labels
+    example = tree.paths[inner[0]]
+    if meaning == "unknown":
+        what = "Labels above a leaf are taken as not known further, so a deeper answer is judged "
+        what += "at their depth (" + option("inner_labels", "other") + " makes them classes)"
+    else:
+        what = "Labels above a leaf are classes of their own, by " + option("inner_labels", "other")
+        tree, numbers = tree.with_other_leaves(np.unique(inner).tolist())
+        lookup, labels = NodeLookup(tree, lookup.aliases), tree.label_nodes[numbers[labels]]
+    notes.append(note(what, len(inner), "row", example))
+    return lookup, labels
+
+
 def _check_classes(hierarchy: Hierarchy, labels: Ints, notes: list[str]) -> None:
     classes, paths = np.unique(labels), hierarchy.paths
     if len(classes) < 2 or len(hierarchy.leaves) < 2:
@@ -162,10 +189,6 @@ def _check_classes(hierarchy: Hierarchy, labels: Ints, notes: list[str]) -> None
     if len(empty := np.setdiff1d(hierarchy.leaves, classes)):
         notes.append(
             note("Leaves without rows are kept", len(empty), "leaf", paths[empty[0]], "leaves")
-        )
-    if len(inner := labels[~hierarchy.is_leaf[labels]]):
-        notes.append(
-            note("Labels that stop above a leaf are kept", len(inner), "row", paths[inner[0]])
         )
     if shared := [node for node, above in enumerate(hierarchy.parents) if len(above) > 1]:
         name = hierarchy.names[shared[0]]
@@ -214,6 +237,7 @@ def _features(
         else:
             check_finite(table, features)
             note_missing(table, features, notes)
+            note_strays(table, features, notes)
     return features
 
 

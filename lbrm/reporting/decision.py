@@ -1,44 +1,35 @@
 """A policy and its results on test rows, as markup for someone who has never heard of WTIE."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
-from lbrm.analysis.failures import UNDER, readable_groups
+from lbrm.analysis.failures import MAYBE_UNDER, UNDER, readable_groups
 from lbrm.base.errors import count
-from lbrm.core.metrics import Scores
+from lbrm.core.metrics import Outcome, Scores
 from lbrm.core.policy import Policy
-from lbrm.display import palette
+from lbrm.display import outcomes, palette
 from lbrm.display.markup import Markup, join, table, tag
 from lbrm.studies.study import Study
 
-_OUTCOMES = ("named exactly", "true, but broader", "wrong")
 _MOST_GROUPS = 100
+_FLAG_COLOURS = {
+    "": palette.OUTCOMES[Outcome.RIGHT],
+    MAYBE_UNDER: palette.OUTCOMES[Outcome.TOO_CAUTIOUS],
+    UNDER: palette.OUTCOMES[Outcome.WRONG],
+}
 
 
-def _of_hundred(scores: Scores) -> list[int]:
-    """Whole numbers that sum to 100, by largest remainder."""
-    exact = 100 * np.array([scores.right, scores.too_cautious, scores.wrong]) / scores.rows
-    whole = np.floor(exact).astype(int)
-    whole[np.argsort(whole - exact, kind="stable")[: 100 - whole.sum()]] += 1
-    return whole.tolist()
+def warnings(study: Study, word: Callable[[str], str] = str) -> Markup:
+    """What may make the figures beside it look better than they are."""
+    return join(*(tag("p", word(each), class_="warning") for each in study.warnings))
 
 
 def summary(study: Study, policy: Policy) -> Markup:
-    scores, noun = study.score(policy), study.dataset.card.noun
-    exact, broader, wrong = _of_hundred(scores)
-    sentence = (
-        f"Of 100 {noun}, {exact} {'is' if exact == 1 else 'are'} named exactly, "
-        f"{broader} {'gets' if broader == 1 else 'get'} a broader answer and "
-        f"{wrong} {'is' if wrong == 1 else 'are'} wrong."
-    )
-    counts = list(
-        zip(
-            (scores.right, scores.too_cautious, scores.wrong),
-            palette.OUTCOMES,
-            _OUTCOMES,
-            strict=True,
-        )
-    )
+    scores = study.score(policy)
+    sentence = outcomes.sentence(scores.outcome_counts, study.dataset.card.noun)
+    counts = list(zip(scores.outcome_counts, palette.OUTCOMES, outcomes.PLAIN_WORDS, strict=True))
     figures = (
         ("ha", "Not wrong (HA)", "The share of answers that are true, however broad."),
         ("wtie", "Error (WTIE)", "Weighted steps in the tree from answer to truth."),
@@ -77,8 +68,17 @@ def summary(study: Study, policy: Policy) -> Markup:
             "The policy is ",
             tag("b", str(policy)),
             f", scored at α = {policy.alpha:.3g} on {count(scores.rows, 'test row')} that the "
-            f"model never saw. {_promise(policy, scores)}",
+            f"model never saw. {_promise(policy, scores)}{_without_twins(scores)}",
         ),
+    )
+
+
+def _without_twins(scores: Scores) -> str:
+    if scores.ha_without_twins is None:
+        return ""
+    return (
+        " Of the test rows that duplicate no training row, "
+        f"{scores.ha_without_twins:.1%} are not wrong."
     )
 
 
@@ -105,7 +105,8 @@ def default_target(study: Study, policy: Policy) -> float:
 
 def trade_off(study: Study, policy: Policy) -> Markup:
     """The policy among bolder and more cautious settings of its rule, and the two extremes."""
-    others = {"Never stop (STD)": study.choose("std", alpha=policy.alpha)}
+    never = study.choose(study.baseline, alpha=policy.alpha)
+    others = {f"Never stop ({never})": never}
     if policy.rule.tunable:
         curve = study.curve(policy.rule)
         settings = curve.parameters[curve.boldest_first]
@@ -125,10 +126,14 @@ def trade_off(study: Study, policy: Policy) -> Markup:
     rows = []
     for name, other in others.items():
         scores = study.score(other)
-        cells = [name, *(f"{share}%" for share in _of_hundred(scores)), f"{scores.wtie:.3f}"]
+        cells = [
+            name,
+            *(f"{share}%" for share in outcomes.of_hundred(scores.outcome_counts)),
+            f"{scores.wtie:.3f}",
+        ]
         chosen = (other.rule, other.parameter) == (policy.rule, policy.parameter)
         rows.append([tag("b", cell) for cell in cells] if chosen else cells)
-    columns = ["Setting", *map(str.capitalize, _OUTCOMES), "Error (WTIE)"]
+    columns = ["Setting", *map(str.capitalize, outcomes.PLAIN_WORDS), "Error (WTIE)"]
     return table(pd.DataFrame(rows, columns=columns, dtype=object), "Other settings")
 
 
@@ -151,7 +156,7 @@ def groups(found: pd.DataFrame, heading: str, target: float) -> Markup:
             tag("span", class_="span", style=f"left:{start:.1f}%;width:{end - start:.1f}%"),
             tag("span", class_="dot", style=f"left:{dot:.1f}%"),
             class_="interval",
-            style=f"color:{palette.OUTCOMES[2 if flag == UNDER else 1 if flag else 0]}",
+            style=f"color:{_FLAG_COLOURS[flag]}",
         )
 
     shown = readable_groups(found, heading)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lbrm.analysis import failures
-from lbrm.base.errors import count
+from lbrm.base.errors import count, worded
 from lbrm.core.policy import Policy
 from lbrm.core.rules import RULES
 from lbrm.display import assets
@@ -24,9 +24,10 @@ _EXAMPLES = {
     "rescued": "Rescued from a wrong guess",
     "right": "Right",
     "cautious": "Too cautious",
+    "silent": "No answer",
     "wrong": "Wrong",
 }
-_EXAMPLES_OF_A_KIND = 12
+_EXAMPLES_OF_A_KIND = 10
 _ALL_RULES_UP_TO = 20_000  # test rows; past that, every rule's tree would make the file too large
 
 
@@ -57,6 +58,7 @@ def render_report(study: Study, policy: Policy) -> str:
         ),
         tag("h2", "The decision"),
         decision.summary(study, policy),
+        decision.warnings(study, _in_plain_words),
         tag("h2", "The trade-off"),
         tag(
             "p",
@@ -100,6 +102,11 @@ def render_report(study: Study, policy: Policy) -> str:
     return "<!doctype html>\n" + tag("html", tag("head", head), tag("body", body), lang="en")
 
 
+def _in_plain_words(message: str) -> str:
+    """The report's reader has neither flags nor controls."""
+    return worded(message, lambda option: f"the option “{option.name.replace('_', ' ')}”")
+
+
 def _prose(*parts: object) -> Markup:
     return tag("div", *parts, class_="lbrm prose")
 
@@ -134,7 +141,7 @@ def _explorer_data(study: Study, policy: Policy, examples: dict[str, list[int]])
     shown = list(dict.fromkeys(row for kind in examples.values() for row in kind))
     with_stops = list(RULES) if len(study.test) <= _ALL_RULES_UP_TO else [policy.rule.id]
     data = {
-        "scene": scene(study, policy, "test", with_stops),
+        "scene": scene(study, policy, "test", with_stops, study.baseline),
         "view": asdict(replace(View.of(study, policy), part="test", row=shown[0])),
         "examples": [rows.example(study, rules_with(study, policy), row) for row in shown],
     }
@@ -163,5 +170,5 @@ def _method(study: Study, policy: Policy) -> list[str]:
         "The error (WTIE) is the mean number of steps in the hierarchy from answer to truth. A "
         f"step of a wrong answer counts α = {policy.alpha:.3g}, "
         f"and one of a true but broad answer β = {2 - policy.alpha:.3g}.",
-        *study.notes,
+        *(_in_plain_words(each) for each in study.notes if each not in study.warnings),
     ]

@@ -141,7 +141,7 @@ class MapOf(Kind):
 
 @dataclass(frozen=True)
 class Array(Tagged):
-    """``kinds`` are NumPy's letters: f for floats, and iu for integers."""
+    """``kinds`` are NumPy's letters: f for floats, iu for integers, and b for booleans."""
 
     kinds: str
     dimensions: tuple[int, ...] = (1,)
@@ -157,7 +157,7 @@ class Array(Tagged):
         self.check_tag(saved, place)
         array = archive.read(TEXT.read(saved.get("file"), archive, f"{place}.file"))
         if array.dtype.kind not in self.kinds or array.ndim not in self.dimensions:
-            what = "floats" if "f" in self.kinds else "integers"
+            what = {"f": "floats", "iu": "integers", "b": "booleans"}[self.kinds]
             raise FieldError(place, f"an array of {what} with {self.dimensions[-1]} axes")
         return array
 

@@ -50,6 +50,7 @@ def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> 
             dataset=study.dataset,
             split=study.split.parts,
             outputs=study.outputs,
+            pitfalls=study.saved_pitfalls,
         )
         manifest = json.dumps(MANIFEST.write(content, Archive(archive)), allow_nan=False)
         archive.writestr(_MANIFEST_NAME, manifest)
@@ -96,9 +97,13 @@ def _storable(study: Study, rows: bool) -> Study:
         id_column=None,
         parts=None,
         spec=study.spec,
+        weights=dataset.weights_of(held_out),
         notes=tuple(notes),  # the readers' notes quote cells
     )
-    return Study(bare, Split(parts[held_out]), model, study.recipe, study.seed, outputs)
+    found = replace(study.pitfalls, twins=study.pitfalls.twins[held_out])
+    return Study(
+        bare, Split(parts[held_out]), model, study.recipe, study.seed, outputs, saved_pitfalls=found
+    )
 
 
 def _storable_model(study: Study) -> Model:
@@ -156,6 +161,7 @@ def _study(content: Any) -> Study:
         settings.seed,
         content.outputs,
         Policy(rule, saved.parameter, saved.alpha, saved.promise),
+        saved_pitfalls=content.pitfalls,
     )
     tree, labels = study.hierarchy, study.dataset.labels
     width = tree.first_edge[-1] if study.model.per_edge else len(tree.leaves)

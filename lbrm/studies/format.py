@@ -11,6 +11,7 @@ from lbrm.core.policy import Promise
 from lbrm.data import spec
 from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features, Schema
+from lbrm.data.pitfalls import Pitfalls
 from lbrm.data.split import HELD_OUT
 from lbrm.models import blend, classifiers, encoder, model, per_node
 from lbrm.studies.fields import (
@@ -41,7 +42,9 @@ _TEXTS = ListOf(TEXT)
 # The data
 
 _HIERARCHY = Record(
-    "hierarchy", Hierarchy, {"names": _TEXTS, "parents": ListOf(ListOf(INTEGER)), "ids": _TEXTS}
+    "hierarchy",
+    Hierarchy,
+    {"names": _TEXTS, "parents": ListOf(ListOf(INTEGER)), "ids": _TEXTS, "others": ListOf(INTEGER)},
 )
 _SCHEMA = Record("schema", Schema, {"numbers": _TEXTS, "categories": _TEXTS, "texts": _TEXTS})
 _FEATURES = Record(
@@ -106,8 +109,10 @@ _DATASET = Record(
         "card": _CARD,
         "notes": ListOf(Note()),
         "spec": Nullable(_TABLE_SPEC),
+        "weights": Nullable(FLOATS),
     },
 )
+_PITFALLS = Record("pitfalls", Pitfalls, {"warnings": ListOf(Note()), "twins": Array("b")})
 
 # From features to a model's inputs
 
@@ -120,6 +125,8 @@ _NUMBERS = Record(
         "shifts": FLOATS,
         "scales": FLOATS,
         "quantiles": Array("f", (1, 2)),
+        "usual": Nullable(FLOAT_MATRIX),
+        "fences": Nullable(FLOAT_MATRIX),
     },
     {"gappy": "has_missing"},
 )
@@ -224,5 +231,6 @@ MANIFEST = Record(
         "dataset": _DATASET,
         "split": INTEGERS,
         "outputs": MapOf(FLOAT_MATRIX, choice(*HELD_OUT)),
+        "pitfalls": Nullable(_PITFALLS),
     },
 )

@@ -1,6 +1,6 @@
 """Bringing the manifest of an older study file up to the present version."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 Manifest: TypeAlias = dict[str, Any]
@@ -31,8 +31,26 @@ def _from_version_1(manifest: Manifest) -> None:
             "aliases": {},
         },
     }
-    if dataset["imported"]:
-        dataset["imported"]["normalise"] = False
+    manifest["pitfalls"] = None
+    for record in _records(manifest):
+        record |= _ADDED_IN_VERSION_2.get(record.get("type", ""), {})
+
+
+_ADDED_IN_VERSION_2: dict[str, Manifest] = {
+    "dataset": {"weights": None},
+    "hierarchy": {"others": []},
+    "imported": {"normalise": False},
+    "numbers": {"usual": None, "fences": None},
+}
+
+
+def _records(value: Any) -> Iterator[Manifest]:
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    for item in value:
+        if isinstance(item, dict | list):
+            yield from _records(item)
 
 
 #: For each older version, what turns it into the next.

@@ -25,6 +25,7 @@ class Part:
         #: Positions among the dataset's rows.
         self.rows = scorer.rows
         self.truth = scorer.dataset.labels[scorer.rows]
+        self.weights = scorer.dataset.weights_of(scorer.rows)
         self._scorer, self._jobs, self._cache = scorer, jobs, Cache()
 
     def __len__(self) -> int:
@@ -56,7 +57,8 @@ class Part:
 
     def curve(self, rule: Rule) -> Curve:
         return self._cache.get(
-            ("curve", rule), lambda: sweep(rule, self.staircase(rule), self.hierarchy, self.truth)
+            ("curve", rule),
+            lambda: sweep(rule, self.staircase(rule), self.hierarchy, self.truth, self.weights),
         )
 
     def curve_on_unseen_half(self, rule: Rule, seed: int) -> Curve:

@@ -113,5 +113,10 @@ ANSWER_COLUMNS = ("answer", "depth", "probability", "reason")
 def _answer(policy: Policy, beliefs: Beliefs) -> pd.DataFrame:
     tree, nodes = beliefs.hierarchy, policy.answers(beliefs)
     why = reasons(policy.rule, beliefs, nodes)
-    columns = tree.paths[nodes], tree.levels[nodes], beliefs.probability(nodes), why
+    columns = (
+        tree.answer_paths[nodes],
+        tree.levels[tree.answer_nodes[nodes]],
+        beliefs.probability(nodes),
+        why,
+    )
     return pd.DataFrame(dict(zip(ANSWER_COLUMNS, columns, strict=True)))

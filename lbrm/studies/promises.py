@@ -8,6 +8,8 @@ from lbrm.studies.part import Part
 
 def keep(promise: Promise, rule: Rule, validation: Part, seed: int) -> tuple[Rule, float]:
     """The fitted rule, and its parameter."""
+    if validation.weights is not None:
+        raise InputError("a promise counts every row alike, so its rows cannot have weights.")
     needed = promise.rows_needed * (2 if rule.learns else 1)
     if len(validation) < needed:
         raise InputError(

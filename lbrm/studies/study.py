@@ -1,7 +1,7 @@
 """A study: a dataset, its split and a model, with the exact curves that follow from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,8 +18,9 @@ from lbrm.core.metrics import Scores, check_alpha, score
 from lbrm.core.policy import Policy, Promise
 from lbrm.core.rules import RULES, Rule, find_rule
 from lbrm.data.dataset import Dataset
+from lbrm.data.pitfalls import Pitfalls, pitfalls
 from lbrm.data.spec import TableSpec
-from lbrm.data.split import HELD_OUT, HeldOut, Split
+from lbrm.data.split import HELD_OUT, TRAIN, HeldOut, Split
 from lbrm.models.model import Model
 from lbrm.studies.part import Part
 from lbrm.studies.predictor import Predictor
@@ -50,6 +51,8 @@ class Study:
     #: The policy that was saved with the study, if any.
     policy: Policy | None = None
     jobs: int = -1
+    #: Of a study that was saved without the rows in which they were found.
+    saved_pitfalls: Pitfalls | None = None
 
     def __repr__(self) -> str:
         return f"Study({self.dataset!r}, model={self.model_name!r}, seed={self.seed})"
@@ -61,6 +64,22 @@ class Study:
     @property
     def model_name(self) -> str:
         return models.model_name(self.recipe)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What may make the figures look better, or surer, than they are."""
+        rough = f"With only {count(len(self.test), 'test row')}, every figure is very rough."
+        return self.pitfalls.warnings + (rough,) * (len(self.test) < _FEW_TEST_ROWS)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What reading repaired or set aside, and then the `warnings`."""
+        notes, trained = list(self.dataset.notes), self.dataset.labels[self.split.rows("train")]
+        unseen = np.setdiff1d(self.hierarchy.leaves, trained)
+        if len(trained) and len(unseen) and not self.dataset.imported:
+            what = "Leaves without training rows get probability 0"
+            notes.append(note(what, len(unseen), "leaf", self.hierarchy.paths[unseen[0]], "leaves"))
+        return (*notes, *self.warnings)
 
     def choose(
         self, rule: str = "lbrm", *, alpha: float = 1.0, parameter: float | None = None
@@ -105,7 +124,14 @@ class Study:
     def score(self, policy: Policy, part: HeldOut = "test") -> Scores:
         """WTIE, HA and HF."""
         rows = self.part(part)
-        return score(self.hierarchy, rows.answers(policy), rows.truth, policy.alpha)
+        return score(
+            self.hierarchy,
+            rows.answers(policy),
+            rows.truth,
+            policy.alpha,
+            rows.weights,
+            self.pitfalls.twins[rows.rows],
+        )
 
     def explain(self, policy: Policy, row: int) -> Explanation:
         """Each node's probabilities and risks on the way to one row's answer."""
@@ -137,15 +163,27 @@ class Study:
         return self.has_rows and not self.dataset.imported
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        notes, trained = list(self.dataset.notes), self.dataset.labels[self.split.rows("train")]
-        unseen = np.setdiff1d(self.hierarchy.leaves, trained)
-        if len(trained) and len(unseen) and not self.dataset.imported:
-            what = "Leaves without training rows get probability 0"
-            notes.append(note(what, len(unseen), "leaf", self.hierarchy.paths[unseen[0]], "leaves"))
-        if (tested := len(self.test)) < _FEW_TEST_ROWS:
-            notes.append(f"With only {count(tested, 'test row')}, every figure is very rough.")
-        return tuple(notes)
+    def baseline(self) -> str:
+        """The rule that gives the model's own answer: a flat model's is its likeliest leaf."""
+        return "std" if self.model.per_edge else "likeliest-leaf"
+
+    @cached_property
+    def pitfalls(self) -> Pitfalls:
+        if self.saved_pitfalls or not self.has_rows:
+            return self.saved_pitfalls or Pitfalls((), np.zeros(len(self.dataset), bool))
+        found = pitfalls(self.dataset, self.split)
+        return replace(found, warnings=(*found.warnings, *self._untrained_classes()))
+
+    def _untrained_classes(self) -> list[str]:
+        labels, trains = self.dataset.labels, self.split.parts == TRAIN
+        rows_below = self.hierarchy.descendants @ np.bincount(
+            labels[trains], minlength=len(self.hierarchy)
+        )
+        unseen = labels[~trains & (rows_below[labels] == 0)]
+        if self.dataset.imported or not len(unseen):
+            return []
+        what = "Held-out rows of a class that the model never saw cannot be named exactly"
+        return [note(what, len(unseen), "row", self.hierarchy.paths[unseen[0]])]
 
     @cached_property
     def validation(self) -> Part:
@@ -183,4 +221,8 @@ class Study:
         return Part(name, scorer, self.jobs)
 
     def _least_error(self, policies: list[Policy]) -> Policy:
-        return min(policies, key=lambda policy: round(self.score(policy, "validation").wtie, 12))
+        def error(policy: Policy) -> float:
+            totals = self.curve(policy.rule).at(np.array([policy.parameter]))
+            return round(totals.wtie(policy.alpha).item(), 12)
+
+        return min(policies, key=error)

@@ -24,7 +24,15 @@ def build_study(
         return _assemble(dataset, split, imported, IMPORTED, seed, workers)
     rows = split.rows("train")
     features, labels = dataset.features.take(rows), dataset.labels[rows]
-    model = models.train(recipe, dataset.hierarchy, features, labels, seed, workers.stage(0, 0.9))
+    model = models.train(
+        recipe,
+        dataset.hierarchy,
+        features,
+        labels,
+        seed,
+        workers.stage(0, 0.9),
+        dataset.weights_of(rows),
+    )
     del features
     return _assemble(dataset, split, model, recipe, seed, workers.stage(0.9, 1))
 

@@ -6,7 +6,16 @@ import pandas as pd
 import streamlit as st
 
 from lbrm.analysis import failures
-from lbrm.analysis.experiment import MOST_RUNS, UNCLEAR, Experiment, readable, repeat, table_caption
+from lbrm.analysis.experiment import (
+    BEST,
+    BETTER,
+    MOST_RUNS,
+    UNCLEAR,
+    Experiment,
+    readable,
+    repeat,
+    table_caption,
+)
 from lbrm.analysis.genetic import genetic_search, paper_bounds
 from lbrm.analysis.reliability import reliability
 from lbrm.base.errors import count
@@ -59,9 +68,14 @@ def table(study: Study, experiment: Experiment, alpha: float) -> None:
         for verdict, own in results.groupby("verdict")
     }
     rest = (
-        f"There is no clear difference from {', '.join(titles[UNCLEAR])}."
-        if UNCLEAR in titles
-        else "Every other rule is clearly worse."
+        [f"On test rows, {', '.join(titles[BETTER])} did clearly better."]
+        if BETTER in titles
+        else []
+    )
+    if UNCLEAR in titles:
+        rest.append(f"Test rows show no clear difference from {', '.join(titles[UNCLEAR])}.")
+    lead = f"{titles[BEST][0]} has the least error on the validation rows. " + (
+        " ".join(rest) or "On test rows, every other rule is clearly worse."
     )
     caption = table_caption(study.dataset, len(experiment.runs), alpha)
     gloss = (
@@ -69,7 +83,7 @@ def table(study: Study, experiment: Experiment, alpha: float) -> None:
         "rule is tuned on validation rows, and gaps are paired row by row."
     )
     show.html(
-        tag("p", f"{titles['best'][0]} has the least error. {rest}", class_="lead"),
+        tag("p", lead, class_="lead"),
         tag("p", f"{caption} {gloss}", class_="quiet"),
     )
     show.downloadable_table(readable(results), "rules", caption)
@@ -92,7 +106,7 @@ def curves(experiment: Experiment) -> None:
 
 
 def winners(experiment: Experiment) -> None:
-    show.hint("Each rule is tuned anew at each α. The one on the zero line wins there.")
+    show.hint("Each rule is tuned anew at each α. The table’s winner is chosen on validation rows.")
     left, right = st.columns(2)
     with left:
         show.chart(
@@ -100,7 +114,9 @@ def winners(experiment: Experiment) -> None:
         )
     with right:
         winning = session().memo("winners", experiment, experiment.winners)
-        show.downloadable_table(winning, "winners", "The rule with the least test WTIE at each α.")
+        show.downloadable_table(
+            winning, "winners", "The rule with the least validation WTIE at each α."
+        )
 
 
 def models(study: Study, experiment: Experiment, alpha: float) -> None:
@@ -124,7 +140,7 @@ def models(study: Study, experiment: Experiment, alpha: float) -> None:
             len(own.runs),
             *(
                 "{:.3f} ± {:.3f}".format(*own.error_of(rule, alpha))
-                for rule in ("std", "lbrm", "best")
+                for rule in ("std", "likeliest-leaf", "lbrm", "best")
             ),
         )
         for model, own in found.items()
@@ -133,6 +149,7 @@ def models(study: Study, experiment: Experiment, alpha: float) -> None:
         "Model",
         "Splits",
         "Never stopping (STD)",
+        "The likeliest leaf",
         "LBRM",
         "The rule that wins on validation",
     ]

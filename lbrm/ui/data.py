@@ -6,9 +6,9 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from lbrm.analysis.pitfalls import pitfalls
 from lbrm.base.errors import count
 from lbrm.data.dataset import Dataset
+from lbrm.data.pitfalls import pitfalls
 from lbrm.data.split import PARTS
 from lbrm.display import export
 from lbrm.display.markup import tag
@@ -96,7 +96,9 @@ def train(dataset: Dataset) -> None:
     split = dataset.split(seed)
     sizes = [f"{len(split.rows(part)):,} {part}" for part in PARTS if len(split.rows(part))]
     show.hint(f"Rows: {', '.join(sizes)}.")
-    for warning in session().memo("pitfalls", (dataset, seed), lambda: pitfalls(dataset, split)):
+    for warning in session().memo(
+        "pitfalls", (dataset, seed), lambda: pitfalls(dataset, split).warnings
+    ):
         st.warning(show.plain(in_app_words(warning)))
     can_discover = dataset.hierarchy.depth == 1 and not dataset.imported
     if can_discover:

@@ -126,7 +126,7 @@ def take_away(study: Study, policy: Policy) -> None:
         show.hint(
             "One HTML file, which works offline and prints: the decision in plain words, the "
             "trade-off, the branches, and the live "
-            "explorer. It holds the class names, and up to 48 test rows as examples."
+            "explorer. It holds the class names, and up to 50 test rows as examples."
         )
         show.download(
             "Download the report",

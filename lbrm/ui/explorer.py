@@ -26,20 +26,31 @@ class _Scene:
     text: str
     policy: Policy
     part: str
+    baseline: str
     parameters: frozenset[float]
     alphas: frozenset[float]
 
     @classmethod
     def of(cls, study: Study, policy: Policy, view: View) -> "_Scene":
-        made = scene(study, policy, view.part, [view.rule])
+        made = scene(study, policy, view.part, [view.rule], view.baseline)
         (own,) = (rule["parameters"] for rule in made["rules"] if rule["id"] == view.rule)
         text = json.dumps(made, separators=(",", ":"))
         return cls(
-            secrets.token_hex(4), text, policy, view.part, frozenset(own), frozenset(made["alphas"])
+            secrets.token_hex(4),
+            text,
+            policy,
+            view.part,
+            view.baseline,
+            frozenset(own),
+            frozenset(made["alphas"]),
         )
 
     def shows(self, policy: Policy, view: View) -> bool:
-        same = (self.policy.rule, self.part) == (policy.rule, view.part)
+        same = (self.policy.rule, self.part, self.baseline) == (
+            policy.rule,
+            view.part,
+            view.baseline,
+        )
         return same and view.parameter in self.parameters and view.alpha in self.alphas
 
 

@@ -26,7 +26,7 @@ class DataForm:
             self.choices.clear()
             self.roles.clear()
             self.options.pop("layout", None)
-        for name in ("label", "split", "more"):
+        for name in ("label", "split"):
             chosen = self.choices.get(name) or []
             if not now.issuperset([chosen] if isinstance(chosen, str) else chosen):
                 del self.choices[name]

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -76,7 +76,7 @@ class Session:
 
     def explore(self, policy: Policy) -> None:
         assert self.study
-        self.set_view(replace(View.of(self.study, policy), baseline=self.view.baseline))
+        self.set_view(View.of(self.study, policy))
 
     def set_view(self, view: View) -> None:
         self.view, self.revision = view, secrets.token_hex(4)

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -63,6 +63,13 @@ def hint(text: str) -> None:
 def notes(lines: Iterable[str]) -> None:
     if worded := [in_app_words(line) for line in lines]:
         html(markup.bullets(worded))
+
+
+def remarks(lines: Iterable[str], warnings: Sequence[str]) -> None:
+    """A study's notes, with its warnings first and marked."""
+    if warnings:
+        html(*(markup.tag("p", in_app_words(each), class_="warning") for each in warnings))
+    notes(line for line in lines if line not in warnings)
 
 
 def table(frame: pd.DataFrame, label: str, empty: str = "There is none.") -> None:

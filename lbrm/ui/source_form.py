@@ -13,14 +13,14 @@ from lbrm.reading.columns.roles import FEATURE_ROLES, propose_role
 from lbrm.reading.files import File
 from lbrm.reading.hierarchies.layouts import HIERARCHY_LAYOUTS
 from lbrm.reading.labels.layouts import LABEL_LAYOUTS
-from lbrm.reading.options import Options
+from lbrm.reading.options import INNER_LABELS, Options
 from lbrm.reading.samples import sample_card, sample_source
 from lbrm.reading.source import read_dataset
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
-from lbrm.ui import show
-from lbrm.ui.binding import entry
+from lbrm.ui import show, widgets
 from lbrm.ui.session import session
+from lbrm.ui.widgets import Binding, entry
 from lbrm.ui.wording import CONTROLS
 
 _SHOWN_ROLES = 24
@@ -30,11 +30,13 @@ _OUTPUTS = {"": "Features to learn from"} | {
 }
 
 
+def _option(name: str, default: Any) -> Binding:
+    return entry(session().data_form.options, name, default, "read")
+
+
 def _text_options(**hints: str) -> dict[str, Any]:
-    options = session().data_form.options
     return {
-        name: st.text_input(CONTROLS[name], placeholder=hint, **entry(options, name, "", "read"))
-        or None
+        name: widgets.text(CONTROLS[name], _option(name, ""), placeholder=hint) or None
         for name, hint in hints.items()
     }
 
@@ -58,14 +60,7 @@ def layout_options(given: Options, table_file: File | None) -> Options:
         HIERARCHY_LAYOUTS if given.hierarchy or options.get("hierarchy_sheet") else LABEL_LAYOUTS
     )
     titles = {"": "Recognise it"} | {each.name: f"{each.name}: {each.title}" for each in layouts}
-    if options.get("layout") not in titles:
-        options.pop("layout", None)
-    layout = st.selectbox(
-        CONTROLS["layout"],
-        titles,
-        format_func=titles.__getitem__,
-        **entry(options, "layout", "", "read"),
-    )
+    layout = widgets.select(CONTROLS["layout"], titles, _option("layout", ""))
     with st.expander("More on labels and the hierarchy"):
         with st.container(horizontal=True):
             texts = _text_options(separator="or: none", hierarchy_sheet="of a workbook")
@@ -74,9 +69,15 @@ def layout_options(given: Options, table_file: File | None) -> Options:
                 hint = "header or number"
                 texts |= _text_options(code_column=hint, parent_column=hint, name_column=hint)
         flags: dict[str, Any] = {
-            name: st.checkbox(CONTROLS[name], **entry(options, name, False, "read"))
+            name: widgets.switch(CONTROLS[name], _option(name, False))
             for name in ("keep_na", "cut_gaps")
         }
+        flags["inner_labels"] = widgets.radio(
+            CONTROLS["inner_labels"],
+            INNER_LABELS,
+            _option("inner_labels", INNER_LABELS[0]),
+            captions=["It is not known further.", "It is this class, but none of its children."],
+        )
     hierarchy = given.hierarchy or (table_file if texts["hierarchy_sheet"] else None)
     return replace(given, hierarchy=hierarchy, layout=layout or None, **texts | flags)
 
@@ -102,26 +103,24 @@ def choose_roles(table: Table, given: Options) -> Options:
     form = session().data_form
     form.apply_to(table.columns)
     proposal, proposed = session().memo("roles", table, lambda: _proposed(table))
+
+    def choice(name: str, default: Any) -> Binding:
+        return entry(form.choices, name, default, "columns")
+
     first, second, third = st.columns([3, 2, 2])
-    label = first.multiselect(
-        f"{CONTROLS['label']}: one column, or one for each level from the top down",
-        table.columns,
-        select_all=False,
-        **entry(form.choices, "label", list(given.label or proposal.label), "columns"),
-    )
-    drawn = "By the test file" if given.test else "At random"
-    split = second.selectbox(
-        "Split",
-        ["", *table.frame.columns],
-        format_func=lambda name: f"As the column {name} says" if name else drawn,
-        **entry(form.choices, "split", proposal.split or "", "columns"),
-    )
-    output = third.selectbox(
-        "The other columns hold",
-        _OUTPUTS,
-        format_func=_OUTPUTS.__getitem__,
-        **entry(form.choices, "output", proposal.output, "columns"),
-    )
+    with first:
+        words = f"{CONTROLS['label']}: one column, or one for each level from the top down"
+        label = widgets.several(
+            words, table.columns, choice("label", given.label or proposal.label)
+        )
+    with second:
+        splits = {"": "By the test file" if given.test else "At random"}
+        splits |= {name: f"As the column {name} says" for name in table.frame.columns}
+        split = widgets.select("Split", splits, choice("split", proposal.split or ""))
+    with third:
+        output = widgets.select(
+            "The other columns hold", _OUTPUTS, choice("output", proposal.output)
+        )
     others = {name: role for name, role in proposed.items() if name not in (*label, split)}
     defaults = dict(others)
     if given.id in others:
@@ -160,17 +159,11 @@ def _role_boxes(defaults: dict[str, str]) -> dict[str, str]:
             f"{count(len(rest), 'column')} not shown, {numbers:,} of them numbers. Pick any whose "
             "role should change"
         )
-        form.choices["more"] = [name for name in form.choices.get("more", []) if name in rest]
-        shown += st.multiselect(
-            label, rest, select_all=False, **entry(form.choices, "more", [], "columns")
-        )
+        shown += widgets.several(label, rest, entry(form.choices, "more", [], "columns"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         return {
-            name: st.selectbox(
-                show.plain(name),
-                _ROLES,
-                width=140,
-                **entry(form.roles, name, defaults[name], "role"),
+            name: widgets.select(
+                show.plain(name), _ROLES, entry(form.roles, name, defaults[name], "role"), width=140
             )
             for name in shown
         }

@@ -27,7 +27,7 @@ _EDITED = 12
 def against_pinned(study: Study, policy: Policy) -> None:
     results = session().results
     st.button("Pin this policy", on_click=results.__setitem__, args=("pinned", policy))
-    pinned = results.get("pinned") or study.choose("std", alpha=policy.alpha)
+    pinned = results.get("pinned") or study.choose(study.baseline, alpha=policy.alpha)
     which = (
         f"the pinned {pinned}" if "pinned" in results else "never stopping (nothing is pinned yet)"
     )

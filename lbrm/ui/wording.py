@@ -14,6 +14,7 @@ CONTROLS = {
     "separator": "Path separator",
     "keep_na": "A trailing NA is a class",
     "cut_gaps": "Cut labels at a gap",
+    "inner_labels": "A label above a leaf means",
     "decimal": "Decimal mark",
     "encoding": "Encoding",
     "sheet": "Sheet",

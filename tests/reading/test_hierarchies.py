@@ -81,6 +81,11 @@ FILES = {
     ),
     "title.csv": ("edges", "Our foods\nparent,child\n" + EDGES),
     "title-bare.csv": ("levels", "Our foods\n" + EDGES),
+    "floats.csv": (
+        "edges",
+        "id,parent,name\n1,,Meat\n2,1.0,Beef\n3,1.0,Lamb\n4,,Fish\n5,4.0,Cod\n6,4.0,Tuna\n",
+    ),
+    "footnote.csv": ("edges", "parent,child\n" + EDGES + "Source: our shop\n"),
     "sep.csv": ("edges", "sep=,\nparent,child\n" + EDGES),
     "kinds.csv": ("edges", "parent,child,label\n" + EDGES.replace("\n", ",is_a\n")),
     "coco.csv": (

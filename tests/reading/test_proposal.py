@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import lbrm
-from lbrm.analysis.pitfalls import pitfalls
+from lbrm.data.pitfalls import pitfalls
 from lbrm.reading.columns.proposal import Proposal, propose
 from lbrm.reading.samples import SAMPLES, sample_source
 from lbrm.reading.tables.formats import read_table
@@ -44,7 +44,10 @@ def test_a_label_that_is_always_the_likeliest_class_gets_a_warning():
     for label, warned in ((predicted, True), (truth, False)):
         data = lbrm.read(frame.assign(y=label, other=predicted), label="y", probabilities=True)
         assert (
-            any("likeliest class in every row" in each for each in pitfalls(data, data.split(0)))
+            any(
+                "likeliest class in every row" in each
+                for each in pitfalls(data, data.split(0)).warnings
+            )
             == warned
         )
 

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import lbrm
-from lbrm.analysis.pitfalls import pitfalls
 from lbrm.base import limits
+from lbrm.data.pitfalls import pitfalls
 from lbrm.display import export
 from lbrm.ui.examples import EXAMPLES
 from tests.synthetic import PRODUCTS, products
@@ -101,12 +101,12 @@ def test_past_a_limit(limit, words, tmp_path, monkeypatch):
 
 def test_pitfalls_are_found_only_where_they_are():
     clean = lbrm.read(products(), label="category")
-    assert pitfalls(clean, clean.split(0)) == []
+    assert pitfalls(clean, clean.split(0)).warnings == ()
     table = pd.concat([products(300)] * 2, ignore_index=True).drop(columns="sku")
     table["aisle"] = table["category"].str[-4:]
     table.loc[0, "category"] = "Sport > Kites"
     data = lbrm.read(table, label="category")
-    giveaway, duplicates, small = pitfalls(data, data.split(0))
+    giveaway, duplicates, small = pitfalls(data, data.split(0)).warnings
     assert ("“aisle”" in giveaway, "duplicate" in duplicates, "Kites" in small) == (True,) * 3
 
 

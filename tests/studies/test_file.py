@@ -58,13 +58,16 @@ def test_library_estimator_command_and_file_agree(model, run, tmp_path):
 @pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.lbrm")), ids=lambda path: path.stem)
 def test_a_version_1_file_still_opens_whole(path):
     """These files are never written again: every later release must read them."""
-    runpy.run_path(VERSION_1 / "margin.py")
+    runpy.run_path(VERSION_1 / "margin.plugin")
     study, expected = (
         lbrm.load(path),
         json.loads((VERSION_1 / "expected.json").read_text())[path.stem],
     )
     assert (str(study.policy), len(study.dataset)) == (expected["policy"], expected["rows"])
-    assert study.score(study.policy).wtie == pytest.approx(expected["wtie"])
+    if path.stem == "inner-labels":  # the release counted an answer below such a label as wrong
+        assert study.score(study.policy).wtie < expected["wtie"]
+    else:
+        assert study.score(study.policy).wtie == pytest.approx(expected["wtie"])
     if "promise" in expected:
         promise = study.policy.promise
         assert [promise.accuracy, promise.confidence] == expected["promise"]

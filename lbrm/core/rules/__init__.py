@@ -6,7 +6,7 @@ from lbrm.base.errors import InputError, quote, suggest
 from lbrm.core.rules.climbing import Climbing
 from lbrm.core.rules.darts import Darts
 from lbrm.core.rules.expected_cost import ExpectedCost
-from lbrm.core.rules.fixed import RejectToRoot, Standard
+from lbrm.core.rules.fixed import LikeliestLeaf, RejectToRoot, Standard
 from lbrm.core.rules.local_risk import Lbrm, LbrmPrinted, LbrmReversed
 from lbrm.core.rules.rule import Rule
 from lbrm.core.rules.th_rej import ThresholdRejection
@@ -28,9 +28,12 @@ RULES: dict[str, Rule] = {
         Climbing(),
         ExpectedCost(),
         Standard(),
+        LikeliestLeaf(),
         RejectToRoot(),
     )
 }
+# A plug-in may be older than a built-in rule, and then keeps the id that it had first.
+_RESERVED = RULES.keys() - {"likeliest-leaf"}
 
 
 def register(rule: RuleType) -> RuleType:
@@ -38,7 +41,7 @@ def register(rule: RuleType) -> RuleType:
     for name in ("id", "title", "summary"):
         if not hasattr(rule, name):
             raise InputError(f"the rule {rule.__name__} needs the attribute {quote(name)}.")
-    if rule.id in RULES and type(RULES[rule.id]).__module__.startswith(__name__):
+    if rule.id in _RESERVED:
         raise InputError(f"{quote(rule.id)} is the id of a built-in rule. Choose another.")
     RULES[rule.id] = rule()
     return rule

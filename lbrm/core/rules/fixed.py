@@ -1,4 +1,4 @@
-"""The two extremes, which have no parameter."""
+"""The extremes, which have no parameter."""
 
 import numpy as np
 
@@ -16,6 +16,18 @@ class Standard(Rule):
 
     def staircase(self, beliefs: Beliefs) -> Staircase:
         return Staircase.constant(beliefs.descent.nodes[:, -1])
+
+
+class LikeliestLeaf(Rule):
+    """A flat classifier's own answer. STD differs: the likeliest branch may not hold this leaf."""
+
+    id = "likeliest-leaf"
+    title = "Likeliest leaf"
+    summary = "Never stops: answers the leaf of greatest probability, as a flat classifier does."
+    high = 0.0
+
+    def staircase(self, beliefs: Beliefs) -> Staircase:
+        return Staircase.constant(beliefs.hierarchy.leaves[beliefs.leaves.argmax(axis=1)])
 
 
 class RejectToRoot(Rule):

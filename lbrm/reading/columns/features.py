@@ -10,12 +10,14 @@ from scipy import sparse
 from lbrm.base.arrays import Matrix
 from lbrm.base.errors import InputError, count, note, quote, quote_all, suggest
 from lbrm.data.features import Features, Streamed, dense
+from lbrm.data.outliers import usual_range
 from lbrm.data.spec import CategoryColumn, NumberColumn, ScoresColumn, TableSpec, VectorColumn
 from lbrm.reading.cells import BLANKS, as_text, is_blank, tidy
 from lbrm.reading.columns import lists
 from lbrm.reading.columns.numbers import fit_numbers, read_numbers
 from lbrm.reading.tables.table import Table
 
+_NAMED_STRAYS, _MANY_COLUMNS, _LEAST_CODE = 5, 200, 998
 _LARGEST = 1e30  # beyond this, squares overflow in 64 bits and values in 32 soon after
 
 
@@ -135,4 +137,26 @@ def note_missing(table: Table, features: Features, notes: list[str]) -> None:
         where = f"{table.place(rows[0])}, {features.schema.numbers[columns[0]]}"
         notes.append(
             note("Missing numbers are filled with the training mean", len(rows), "cell", where)
+        )
+
+
+def note_strays(table: Table, features: Features, notes: list[str]) -> None:
+    if not isinstance(numbers := features.numbers, np.ndarray):
+        return
+    low, high = usual_range(numbers)
+    if numbers.shape[1] > _MANY_COLUMNS:  # pixels or counts, which share one range
+        low, high = np.minimum(low, -_LEAST_CODE), np.maximum(high, _LEAST_CODE)
+    bounded = np.flatnonzero(np.isfinite(low) | np.isfinite(high))
+    values = numbers[:, bounded]
+    rows, columns = np.nonzero((values < low[bounded]) | (values > high[bounded]))
+    if len(rows):
+        worst = np.argsort(-np.abs(values[rows, columns]), kind="stable")[:_NAMED_STRAYS]
+        cells = (
+            f"{table.place(row)}, {features.schema.numbers[bounded[at]]}: {values[row, at]:g}"
+            for row, at in zip(rows[worst], columns[worst], strict=True)
+        )
+        notes.append(
+            "Numbers far outside the rest of their column may be codes for a missing value, and "
+            f"our models take them as missing: {count(len(rows), 'cell')}, "
+            f"{'such as ' * (len(rows) > len(worst))}{quote_all(cells)}."
         )

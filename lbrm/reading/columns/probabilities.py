@@ -29,7 +29,7 @@ def match_columns(
     strays = []
     for name in names:
         nodes = lookup.candidates(name) or lookup.candidates(without_prefix(name))
-        leaves = [node for node in nodes if hierarchy.is_leaf[node]]
+        leaves = [node for node in hierarchy.label_nodes[nodes] if hierarchy.is_leaf[node]]
         if len(leaves) > 1:
             raise InputError(
                 f"the column {quote(name)} fits several leaves: "

@@ -16,7 +16,7 @@ from lbrm.reading.tables.delimited import (
     split_rows,
     without_declaration,
 )
-from lbrm.reading.tables.grid import Row, filled
+from lbrm.reading.tables.grid import TOTAL, Row, filled
 
 _HEADER_WITHIN = 30  # rows
 _CODE = re.compile(r"[^\s,;]*\d[^\s,;]*")
@@ -123,9 +123,10 @@ def text_rows(text: str, tabular: bool, labels: Collection[str]) -> list[Row]:
         rows = [row for row in split_rows(text, delimiter) if row[0] in lines or len(row[1]) > 1]
 
     def nearly_all(fits: Sequence[object]) -> bool:
-        """Titles may stand above the first line that fits."""
+        """Titles may stand above the lines that fit, and a footnote below."""
         first = next((at for at, fit in enumerate(fits) if fit), len(fits))
-        return 2 * first <= len(fits) and sum(map(bool, fits)) >= 0.9 * (len(fits) - first) > 0
+        below = len(fits) - first - (len(fits) > first + 2 and not fits[-1])
+        return 2 * first <= len(fits) and sum(map(bool, fits)) >= 0.9 * below > 0
 
     delimited = nearly_all([len(cells) > 1 for _, cells in rows])
     if delimited and (tabular or delimiter == "\t"):
@@ -176,15 +177,35 @@ def sheet_of(
                     "hold the separator."
                 )
     kept = [at for at in range(start, len(grid)) if grid[at] != header]
+    while len(kept) > 2 and _is_footnote(grid, kept, labels):
+        notes.append(note("Skipped under the table", 1, "line", max(grid[kept.pop()])))
     if not kept:
         raise InputError("the file has a header, but no rows.")
     used = [column for column in range(width) if any(grid[at][column] for at in kept)]
     return Sheet(
         [header[column] for column in used],
-        [[grid[at][column] for at in kept] for column in used],
+        [_whole_numbers([grid[at][column] for at in kept]) for column in used],
         [rows[at][0] for at in kept],
         [(rows[at][1][used[0] :] or [""])[0] for at in kept],
         notes,
+    )
+
+
+def _whole_numbers(cells: list[str]) -> list[str]:
+    """pandas saves a column of ids that has a blank as 41.0, 411.0 and so on."""
+    if all(re.fullmatch(r"(\d+\.0)?", cell) for cell in cells):
+        return [cell.removesuffix(".0") for cell in cells]
+    return cells
+
+
+def _is_footnote(grid: list[list[str]], kept: list[int], labels: Collection[str]) -> bool:
+    """Whether the last row is a total, or a remark in one cell where the others fill several."""
+    last, others = grid[kept[-1]], [grid[at] for at in kept[:-1]]
+    first = next(cell for cell in last if cell)
+    is_remark = filled(last) == 1 and 2 * sum(filled(row) > 1 for row in others) > len(others)
+    is_sentence = not first[0].isalnum() or ":" in first or len(first.split()) > 4
+    return bool(TOTAL.fullmatch(first) or (is_remark and is_sentence)) and not (
+        fold(first) in labels or any(first in row for row in others)
     )
 
 
@@ -210,9 +231,8 @@ def _top(grid: list[list[str]], labels: Collection[str]) -> tuple[int, bool]:
     top = grid[: min(_HEADER_WITHIN, len(grid) - 1)]
     apart = next((at for at, row in enumerate(top) if not stands_apart(row)), len(top))
     if max(map(filled, grid)) == 1:  # an outline or a list of paths: its layout finds the titles
-        return 0, bool(apart) and len(headers.spaced(max(grid[0])).split()) == 1 and bool(
-            header_words(grid[0]) and grid[1][0]
-        )
+        is_one_word = len(headers.spaced(max(grid[0])).split()) == 1
+        return 0, bool(apart and is_one_word and header_words(grid[0]) and grid[1][0])
     # A header may share a word with the rows, such as "Category" or "Tier 1", if it has others.
     candidates = [
         at

@@ -10,9 +10,9 @@ import pandas as pd
 
 from lbrm.base.arrays import Ints
 from lbrm.base.errors import InputError, count, note, option, quote, within
-from lbrm.core.hierarchy import SEPARATOR, Hierarchy
+from lbrm.core.hierarchy import ROOT, SEPARATOR, Hierarchy
 from lbrm.data.spec import LabelSpec
-from lbrm.reading.cells import as_text, cell_text, is_list, structured, tidy
+from lbrm.reading.cells import as_text, cell_text, fold, is_list, structured, tidy
 from lbrm.reading.labels.evidence import Labels, without_rank
 from lbrm.reading.labels.layouts import LABEL_LAYOUTS
 from lbrm.reading.labels.lookup import NodeLookup
@@ -59,20 +59,45 @@ class LabelColumns:
 
     def look_up(self, lookup: NodeLookup, advice: str = "") -> list[Ints]:
         """For each table, each row's node. A label may be an id, a name or a path."""
+        self._split_unknown(lookup)
+        return self._by_row(_look_up(self.spellings, lookup, self.notes, advice))
+
+    def extend(self, hierarchy: Hierarchy) -> tuple[Hierarchy, list[Ints]]:
+        """As `look_up`, but a class that the hierarchy lacks is added, after its other nodes."""
+        lookup = NodeLookup(hierarchy, self.spec.aliases)
+        self._split_unknown(lookup)
+        names, parents = list(hierarchy.names), list(hierarchy.parents)
+        child = {(up, fold(names[v])): v for v, above in enumerate(parents) for up in above}
+        nodes = []
+        for spelling in self.spellings:
+            with within(spelling.place):
+                node = lookup.node(spelling.path) if spelling.path else UNLABELLED
+            if node is None:
+                node, starts_at_root = ROOT, fold(spelling.path[0]) == fold(names[ROOT])
+                for name in spelling.path[starts_at_root:]:
+                    if (node, fold(name)) not in child:
+                        child[node, fold(name)] = len(names)
+                        names.append(name)
+                        parents.append((node,))
+                    node = child[node, fold(name)]
+            elif node != UNLABELLED:
+                node = int(hierarchy.label_nodes[node])
+            nodes.append(node)
+        ids = hierarchy.ids + ("",) * (len(names) - len(hierarchy))
+        return Hierarchy(tuple(names), tuple(parents), ids, hierarchy.others), self._by_row(nodes)
+
+    def _split_unknown(self, lookup: NodeLookup) -> None:
+        """A label that the hierarchy knows as it stands needs no layout."""
         others = []
         for spelling in self.spellings:
             cell, *more = spelling.cells
-            if (
-                not (more or self.spec.separator)
-                and isinstance(cell, str)
-                and lookup.candidates(cell)
-            ):
+            as_it_stands = not (more or self.spec.separator) and isinstance(cell, str)
+            if as_it_stands and lookup.candidates(cell):
                 spelling.path = [cell]
             else:
                 others.append(spelling)
         self._split(others, lambda name: bool(lookup.candidates(name)))
         self._report_unlabelled()
-        return self._by_row(_look_up(self.spellings, lookup, self.notes, advice))
 
     def _by_row(self, nodes: list[int]) -> list[Ints]:
         return [np.array(nodes, dtype=np.int32)[codes] for codes in self._codes]

@@ -17,7 +17,7 @@ Row: TypeAlias = tuple[int, list[str]]
 
 LOOK_AT = 200  # rows
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d\s*")
-_TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\s*:?\s*", re.I)
+TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\s*:?\s*", re.I)
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -65,7 +65,7 @@ def from_rows(
         notes.append(note("Skipped above the header", at, word, title))
     frame = _body(chain(start[start.index(top[at]) + 1 :], rows), header, word, notes)
     first = next((cell for cell in frame.iloc[-1] if cell.strip()), "")
-    if not every_row and _TOTAL.fullmatch(first) and (frame == first).to_numpy().sum() == 1:
+    if not every_row and TOTAL.fullmatch(first) and (frame == first).to_numpy().sum() == 1:
         notes.append(note("A total under the table was skipped", 1, word, first))
         frame = frame.iloc[:-1]
     used = [c for c, cell in enumerate(header) if cell.strip() or frame[c].str.strip().any()]

@@ -1,31 +1,44 @@
 """What would make a dataset's results look better, or surer, than they are."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from lbrm.base.arrays import Ints
+from lbrm.base.arrays import Bools, Floats, Ints
 from lbrm.base.errors import note, option, quote
 from lbrm.data.dataset import Dataset, Imported
-from lbrm.data.features import dense
-from lbrm.data.split import TRAIN, Split
+from lbrm.data.features import Features, dense
+from lbrm.data.split import FEW_ROWS, TRAIN, Split
 
-FEW_ROWS = 10
 _LOOK_AT = 20_000  # rows, evenly spread, when looking for a column that gives the label away
+_MOST_COLUMNS = 200  # more are pixels or an embedding, and none is a label in disguise
 _MEND = "If it is not known before the label is, ignore it."
 
 
-def pitfalls(dataset: Dataset, split: Split) -> list[str]:
+@dataclass(frozen=True, eq=False)
+class Pitfalls:
+    warnings: tuple[str, ...]
+    #: For each row, whether it is held out and has the same features as a training row.
+    twins: Bools
+
+
+def pitfalls(dataset: Dataset, split: Split) -> Pitfalls:
     if dataset.imported:
+        twins = np.zeros(len(dataset), bool)
         found = _predictions_as_truth(dataset, dataset.imported)
     else:
-        found = [*_giveaways(dataset), *_duplicates(dataset, split)]
+        twins, found = _twins(dataset, split), _giveaways(dataset)
+    if twins.any():
+        what = "Held-out rows that duplicate a training row flatter the results, and any promise"
+        found.append(note(what, int(twins.sum()), "row", f"row {twins.argmax() + 1}"))
     tree, counts = dataset.hierarchy, dataset.rows_below
     if len(small := np.flatnonzero(tree.is_leaf & (counts > 0) & (counts < FEW_ROWS))):
         what = f"Classes with fewer than {FEW_ROWS} rows are too small to judge"
         found.append(note(what, len(small), "class", tree.paths[small[0]], "classes"))
-    return found
+    return Pitfalls(tuple(found), twins)
 
 
 def _predictions_as_truth(dataset: Dataset, imported: Imported) -> list[str]:
@@ -48,9 +61,13 @@ def _predictions_as_truth(dataset: Dataset, imported: Imported) -> list[str]:
 def _giveaways(dataset: Dataset) -> list[str]:
     sample = dataset.take(np.arange(0, len(dataset), math.ceil(len(dataset) / _LOOK_AT)))
     features, tree, found = sample.features, dataset.hierarchy, []
-    top = np.array([tree.lineage(node)[:2][-1] for node in sample.labels])
+    top = (
+        pd.Series(sample.labels)
+        .map({n: tree.lineage(n)[:2][-1] for n in set(sample.labels)})
+        .to_numpy()
+    )
     columns = {name: features.words[name].to_numpy() for name in features.schema.categories}
-    if isinstance(features.numbers, np.ndarray):
+    if isinstance(features.numbers, np.ndarray) and len(features.schema.numbers) <= _MOST_COLUMNS:
         columns |= dict(zip(features.schema.numbers, features.numbers.T, strict=True))
     for name, values in columns.items():
         codes = pd.factorize(values, use_na_sentinel=False)[0]
@@ -81,13 +98,27 @@ def _settles(codes: Ints, labels: Ints) -> bool:
     return bool(counts.groupby("code").max().sum() >= 0.98 * len(codes))
 
 
-def _duplicates(dataset: Dataset, split: Split) -> list[str]:
-    hashes = []
-    for chunk in dataset.features.chunks(dataset.features.block_rows):
-        hashes.append(pd.util.hash_pandas_object(chunk.frame(), index=False).to_numpy())
-    rows, trains = np.concatenate(hashes), split.parts == TRAIN
-    repeated = np.flatnonzero(~trains & np.isin(rows, rows[trains]))
-    if not len(repeated):
-        return []
-    what = "Held-out rows that duplicate a training row flatter the results"
-    return [note(what, len(repeated), "row", dataset.titles(repeated[:1])[0])]
+def _twins(dataset: Dataset, split: Split) -> Bools:
+    chunks = dataset.features.chunks(dataset.features.block_rows)
+    hashes, trains = np.concatenate(list(map(row_hashes, chunks))), split.parts == TRAIN
+    return ~trains & np.isin(hashes, hashes[trains])
+
+
+def row_hashes(features: Features) -> Ints:
+    """Equal for rows of equal values, whether the numbers are dense or sparse."""
+    numbers = features.numbers
+    factors = np.random.default_rng(0).integers(2**63, size=numbers.shape[1], dtype=np.uint64) | 1
+
+    def mixed(values: Floats) -> Ints:
+        """0 for a zero, and otherwise bits that all depend on the whole value."""
+        bits = np.add(values, 0.0, dtype=np.float64).view(np.uint64)
+        return bits ^ (bits >> 32)
+
+    if sparse.issparse(numbers):
+        sums = np.append(np.uint64(0), (mixed(numbers.data) * factors[numbers.indices]).cumsum())
+        hashes = np.diff(sums[numbers.indptr])
+    else:
+        hashes = (mixed(numbers) * factors).sum(axis=1)
+    if features.words.shape[1]:
+        hashes += pd.util.hash_pandas_object(features.words, index=False).to_numpy()
+    return hashes
