@@ -3,7 +3,8 @@
 from lbrm.ui import explorer, frame, show
 
 with frame.page("Explore"):
-    study = frame.study()
-    explorer.draw(study)
+    opened = frame.study()
+    explorer.draw(opened)
+    study = opened.study
     show.hint(study.dataset.card.credit)
     show.remarks(study.notes, study.warnings)

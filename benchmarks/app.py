@@ -163,8 +163,8 @@ def long_run() -> Iterator[Line]:
 
 
 def _forgetful() -> dict[str, str]:
-    """Streamlit keeps a closed tab's session for two minutes, which is most of this run."""
-    return os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "5"}
+    """A visitor who has left is kept for an hour, which is longer than this run."""
+    return os.environ | {"LBRM_KEEP_SECONDS": "5"}
 
 
 if __name__ == "__main__":

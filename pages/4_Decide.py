@@ -2,23 +2,23 @@
 
 import streamlit as st
 
-from lbrm.ui import decision, frame, show, what_if
+from lbrm.ui import decision, frame, show, trials
 
 with frame.page("Decide", "A policy is chosen on validation rows, and judged here on test rows."):
-    study = frame.study()
+    opened = frame.study()
     left, right = st.columns([1, 2], border=True)
     with left:
-        policy = decision.choose(study)
+        decision.choose(opened)
     with right:
-        decision.summary(study, policy)
-    show.remarks(study.notes, study.warnings)
+        decision.summary(opened)
     show.tabs(
         "defence",
         {
-            "Where it fails": lambda: decision.where_it_fails(study, policy),
-            "Against another setting": lambda: what_if.against_pinned(study, policy),
-            "Try one row": lambda: what_if.one_row(study, policy),
-            "Answer new rows": lambda: what_if.new_rows(study, policy),
-            "Report and study file": lambda: decision.take_away(study, policy),
+            "Where it fails": lambda: decision.where_it_fails(opened),
+            "Against another setting": lambda: trials.against_pinned(opened),
+            "Try one row": lambda: trials.one_row(opened),
+            "Answer new rows": lambda: trials.new_rows(opened),
+            "Report and study file": lambda: decision.take_away(opened),
         },
     )
+    show.notes(note for note in opened.study.notes if note not in opened.study.warnings)

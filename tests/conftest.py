@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,13 @@ from tests.synthetic import products
 PROJECT = Path(__file__).parent.parent
 INPUTS = PROJECT / "tests/fixtures/inputs"
 REFERENCE = PROJECT.parent / "shared/reference"
+
+
+def require(found, complaint):
+    """A test that lacks a program is skipped, except in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(complaint)
+    return found
 
 
 def reference_file(name):

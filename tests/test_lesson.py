@@ -35,17 +35,34 @@ def test_the_links_open_the_state_that_they_name(foods):
         assert all(given[name].removesuffix(".0") == link[name] for name in given.keys() & link)
 
 
-@pytest.mark.parametrize(
-    ("name", "rule", "alpha"),
-    [("accuracy", "lbrm", 1), ("costs", "lbrm", 1.5), ("rule", "best", 1), ("root", "climbing", 1)],
-)
-def test_a_challenge_starts_unsolved_and_few_slider_positions_solve_it(name, rule, alpha):
+@pytest.mark.parametrize("name", CHALLENGES)
+def test_a_challenge_starts_unsolved_and_its_hints_lead_to_its_target(name):
     challenge = CHALLENGES[name]
     study = lbrm.study(challenge.sample)
     assert not challenge.check(study, opened(study, challenge.start).policy(study))[0]
-    rule = study.choose(rule).rule
-    solved = [
-        challenge.check(study, lbrm.Policy(rule, x, alpha))[0]
-        for x in positions(study, rule, "validation")
-    ]
-    assert 3 <= sum(solved) < len(solved) / 3
+    solvable = []
+    for rule in map(study.rule, ("lbrm", "lbrm-printed", "darts", "climbing", "th-rej", "std")):
+        settings = positions(study, rule, "validation")[:: 1 if rule.deeper_as_it_grows else -1]
+        checks = [
+            challenge.check(study, lbrm.Policy(rule, x, challenge.alpha or 1)) for x in settings
+        ]
+        solved = [done for done, _ in checks]  # from the most cautious to the boldest
+        for at, (done, hint) in enumerate(checks):
+            assert "Be bolder" not in hint or any(solved[at:])
+            assert "more cautious" not in hint or any(solved[:at])
+            assert ("another stopping rule" in hint) == (not done and not any(solved))
+        solvable += solved
+    assert 0 < sum(solvable) < len(solvable) / 3
+
+
+def test_a_challenge_asks_for_what_the_best_rule_can_do(foods):
+    totals = [foods.curve(rule).totals for rule in foods.rules()]
+    most = max(each.outcome_counts[each.ha >= 0.95, 0].max(initial=0) for each in totals)
+    target = CHALLENGES["accuracy"].target(foods)
+    assert 0.9 * most <= target <= most
+    assert f"The target is {target:.0f} exact answers" in CHALLENGES["accuracy"].stated(foods)
+
+
+def test_the_balance_shows_its_p():
+    (step,) = (step for step in STEPS if step.name == "Balance")
+    assert "Heart, p = 0.55" in step.draw(1)

@@ -5,7 +5,6 @@ import pandas as pd
 
 from lbrm.core.metrics import judge
 from lbrm.core.policy import Policy
-from lbrm.data.split import HeldOut
 from lbrm.studies.study import Study
 
 #: Each kind of change, with what it means.
@@ -18,22 +17,32 @@ CHANGES = {
 }
 
 
-def changes(study: Study, before: Policy, after: Policy, part: HeldOut = "test") -> pd.DataFrame:
-    """The rows whose answer differs."""
+def have_common_rows(one: Study, other: Study) -> bool:
+    """Whether the two are tested on the same rows, as two models of one dataset are."""
+    return one.hierarchy == other.hierarchy and (
+        np.array_equal(one.test.rows, other.test.rows)
+        and np.array_equal(one.test.truth, other.test.truth)
+    )
+
+
+def changes(
+    study: Study, before: Policy, after: Policy, earlier: Study | None = None
+) -> pd.DataFrame:
+    """The test rows whose answer differs. ``before`` may be the policy of an ``earlier`` study."""
     tree, old, new = (
         study.hierarchy,
-        study.part(part).answers(before),
-        study.part(part).answers(after),
+        (earlier or study).test.answers(before),
+        study.test.answers(after),
     )
     moved = np.flatnonzero(old != new)
-    old, new, truth = old[moved], new[moved], study.part(part).truth[moved]
+    old, new, truth = old[moved], new[moved], study.test.truth[moved]
     was, now = (judge(tree, answers, truth).wrong > 0 for answers in (old, new))
     vaguer = tree.ancestor_counts[new] < tree.ancestor_counts[old]
     kinds = [was & ~now, ~was & now, ~now & vaguer, ~now, now]
     return pd.DataFrame(
         {
             "Change": np.select(kinds, list(CHANGES), ""),
-            "Row": study.dataset.titles(study.part(part).rows[moved]),
+            "Row": study.dataset.titles(study.test.rows[moved]),
             "Before": tree.paths[old],
             "After": tree.paths[new],
             "Truth": tree.paths[truth],

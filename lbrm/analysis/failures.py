@@ -10,6 +10,7 @@ from lbrm.base.arrays import Ints, groups
 from lbrm.core.hierarchy import ROOT
 from lbrm.core.metrics import judge
 from lbrm.core.policy import Policy, lower_bound
+from lbrm.reading.cells import cell_text
 from lbrm.studies.study import Study
 
 UNDER, MAYBE_UNDER = "clearly under", "under, within noise"
@@ -44,7 +45,7 @@ def by_column(study: Study, policy: Policy, target: float, name: str) -> pd.Data
     numbers = pd.to_numeric(values, errors="coerce")
     if numbers.nunique() > 8 and numbers.count() >= 0.9 * (values.notna() & (values != "")).sum():
         quarters = numbers.groupby(np.searchsorted(numbers.quantile([0.25, 0.5, 0.75]), numbers))
-        low, high = (quarters.transform(end).map("{:.4g}".format) for end in ("min", "max"))
+        low, high = (quarters.transform(end).round(6).map(cell_text) for end in ("min", "max"))
         values = (low + " to " + high).where(numbers.notna())
     names = values.astype("str").fillna("").replace("", "(blank)")
     names = names.where(names.isin(names.value_counts().index[:_MOST_GROUPS]), "(all others)")

@@ -1,6 +1,7 @@
 """The commands: each reads its options, calls the library and prints."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
@@ -60,12 +61,17 @@ def lbrm() -> None:
     "--port", type=click.IntRange(1, 65535), help="By default, the first free one from 8501."
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--workspace",
+    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    help="A folder in which every study is saved, and listed for all visitors.",
+)
 @options.plugin
-def app(study: str | None, port: int | None, host: str) -> None:
+def app(study: str | None, port: int | None, host: str, workspace: Path | None) -> None:
     """Open the app, on a saved STUDY if one is given."""
     from lbrm.ui.launch import launch
 
-    launch(None if study is None else api.load(study), host, port)
+    launch(None if study is None else api.load(study), host, port, workspace)
 
 
 @lbrm.command()

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from lbrm.base import limits
 from lbrm.base.arrays import Floats, Ints, Matrix
@@ -55,6 +57,12 @@ class Features:
 
     def __len__(self) -> int:
         return int(self.numbers.shape[0])
+
+    @cached_property
+    def size(self) -> int:
+        """The bytes that it holds in memory."""
+        numbers = self.numbers.data if sparse.issparse(self.numbers) else self.numbers
+        return getattr(numbers, "nbytes", 0) + int(self.words.memory_usage(deep=True).sum())
 
     def take(self, rows: Any) -> "Features":
         return replace(self, numbers=self.numbers[rows], words=self.words.iloc[rows])

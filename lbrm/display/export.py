@@ -1,6 +1,7 @@
 """Tables as CSV and LaTeX, in which users' text stays text."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import pandas as pd
@@ -8,11 +9,29 @@ import pandas as pd
 from lbrm.core.hierarchy import Hierarchy
 
 _FORMULA = r"(?=\s*[=+\-@]|[\t\r])(?![-+]?[\d.]+\Z)"
-_LATEX = str.maketrans(
+_MATHS = {"<": "<", ">": ">", "|": "|", "−": "-", "′": "'", "±": r"\pm", "×": r"\times"} | {
+    "≥": r"\geq",
+    "≤": r"\leq",
+    "≠": r"\neq",
+    "≈": r"\approx",
+    "→": r"\rightarrow",
+    "α": r"\alpha",
+    "β": r"\beta",
+    "γ": r"\gamma",
+    "λ": r"\lambda",
+    "μ": r"\mu",
+}
+_LATEX = (
     {mark: "\\" + mark for mark in "&%$#_{}"}
+    # After the \\ that ends a row, a bracket or a star would be taken as its argument.
+    | {mark: f"{{{mark}}}" for mark in "[]*"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": "$<$", ">": "$>$", "±": r"$\pm$", "α": r"$\alpha$", "β": r"$\beta$"}
-    | {"λ": r"$\lambda$", "−": "$-$", "’": "'", "–": "--"}
+    | {"’": "'", "–": "--", "\n": " "}
+    | {mark: f"${command}$" for mark, command in _MATHS.items()}
+)
+#: What pdfLaTeX prints with no package, once accents are taken off their letters.
+_PRINTABLE = re.compile(
+    "[ -~ßæÆœŒøØłŁ°µ€£§©“”‘…—]|[AEIOUYNCSZaeiouyncsz][\u0300-\u0303\u0308\u030a\u030c\u0327]"
 )
 
 
@@ -38,18 +57,33 @@ def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
     return frame.rename(columns=_guard).to_csv(index=False, header=header).encode()
 
 
+def _latex(text: str) -> str:
+    """Other letters are shown by XeLaTeX and LuaLaTeX, and as a ? by pdfLaTeX."""
+
+    def letter(mark: str) -> str:
+        if mark in _LATEX or (mark < "ſ" and _is_printable(mark)) or _PRINTABLE.fullmatch(mark):
+            return _LATEX.get(mark, mark)
+        return rf"\ifdefined\Umathchar {mark}\else?\fi{{}}"
+
+    return "".join(map(letter, text))
+
+
+def _is_printable(letter: str) -> bool:
+    return bool(_PRINTABLE.fullmatch(unicodedata.normalize("NFD", letter)))
+
+
 def to_latex(frame: pd.DataFrame, caption: str) -> str:
     """A table that needs no package."""
 
     def line(cells: Iterable[object]) -> str:
-        return " & ".join(str(cell).translate(_LATEX) for cell in cells) + r" \\"
+        return " & ".join(_latex(str(cell)) for cell in cells) + r" \\"
 
     rows = frame.map(lambda cell: f"{cell:.4g}" if isinstance(cell, float) else cell)
     return "\n".join(
         [
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{caption.translate(_LATEX)}}}",
+            rf"\caption{{{_latex(caption)}}}",
             rf"\begin{{tabular}}{{l{'r' * (frame.shape[1] - 1)}}}",
             r"\hline",
             line(frame.columns),

@@ -13,12 +13,12 @@ export function ruleControls({ move, settle }, canFetchStops) {
   /** @type {Moment} */
   let now;
   let playing = 0;
+  let typed = NaN; // it is shown in full, and other values in three digits
   const ruleChanged = watcher();
   const valueChanged = watcher();
 
   const select = html("select", { "aria-label": "Stopping rule", onchange: chooseRule });
-  const summary = html("p", { class: "quiet summary" });
-  const symbol = html("b");
+  const symbol = html("span");
   const slider = html("input", {
     type: "range",
     min: 0,
@@ -32,16 +32,17 @@ export function ruleControls({ move, settle }, canFetchStops) {
     { class: "best", onclick: () => jump(settle, bestPosition(now.scene, now.rule, now.view.alpha)) },
     "best",
   );
-  const ends = [html("span"), html("span")];
+  const ends = [html("span", { class: "quiet" }), html("span", { class: "quiet" })];
   const problem = html("p", { class: "problem", role: "alert" });
   const tuning = html(
     "div",
-    {},
-    html("div", { class: "line" }, html("span", { class: "grow" }, "How cautious? ", symbol), exact, play),
-    html("div", { class: "track" }, mark, slider),
-    html("div", { class: "line quiet ends" }, ...ends),
-    problem,
+    { class: "line tuning" },
+    ends[0],
+    html("div", { class: "track grow" }, mark, slider),
+    ends[1],
   );
+  const question = html("h2", { class: "grow" }, "How cautious?");
+  const value = html("span", { class: "line tight" }, symbol, exact, play);
 
   /** @param {Actions["move"]} act @param {number} position */
   function jump(act, position) {
@@ -61,6 +62,7 @@ export function ruleControls({ move, settle }, canFetchStops) {
     const value = Number(exact.value.replace(",", ".").replace("−", "-").trim() || NaN);
     if (Number.isFinite(value) && value >= low && value <= (high ?? Infinity)) {
       valueChanged(null);
+      typed = value;
       settle({ parameter: value, follow: false });
     } else {
       write(problem, `Type a number from ${low} ${high === null ? "upwards" : `to ${high}`}.`);
@@ -96,19 +98,20 @@ export function ruleControls({ move, settle }, canFetchStops) {
       const offered = scene.rules.filter(({ stops }) => stops || canFetchStops);
       select.replaceChildren(...offered.map(({ id, title }) => html("option", { value: id }, title)));
       select.value = rule.id;
-      write(summary, rule.summary);
+      select.title = rule.summary;
       write(symbol, rule.symbol);
-      tuning.hidden = last === 0;
+      tuning.hidden = value.hidden = last === 0;
+      write(question, last ? "How cautious?" : rule.summary);
       slider.max = String(last);
       const named = rule.symbol === "λ" ? "λ" : `λ’s counterpart, ${rule.symbol}`;
       slider.ariaLabel = `${named}: how cautious`;
       exact.ariaLabel = `Exact value of ${rule.symbol}`;
-      const words = ["bold: specific answers", "cautious: broad ones"];
+      const words = ["bold", "cautious"];
       ends.forEach((end, at) => write(end, words[rule.deeperAsItGrows ? 1 - at : at]));
     }
     if (valueChanged(rule, position)) {
       slider.value = String(position);
-      slider.ariaValueText = exact.value = brief(rule.parameters[position], 6);
+      slider.ariaValueText = exact.value = brief(rule.parameters[position], rule.parameters[position] === typed ? 15 : 3);
       write(problem, "");
     }
     const best = bestPosition(scene, rule, view.alpha);
@@ -116,8 +119,8 @@ export function ruleControls({ move, settle }, canFetchStops) {
     mark.title = `Go to the least error on the validation rows: ${brief(rule.parameters[best])}`;
   }
 
-  const heading = html("div", { class: "line" }, html("h2", { class: "grow" }, "When to stop"), select);
-  return { element: html("section", { class: "card" }, heading, summary, tuning), draw };
+  const heading = html("div", { class: "line" }, question, problem, value, select);
+  return { element: html("div", { class: "rule" }, heading, tuning), draw };
 }
 
 /** @param {Actions} actions @returns {Panel} */

@@ -5,11 +5,11 @@ import { metricsAt, ruleOf } from "./lookup.js";
 
 /** @import { Actions, Moment, Panel, Rule } from "./types.js" */
 
-const MARGIN = { left: 40, right: 12, top: 10, bottom: 36 };
+const MARGIN = { left: 40, right: 12, top: 6, bottom: 32 };
 
 /** Round values between two ends. @param {number} low @param {number} high */
 function ticks(low, high) {
-  const rough = (high - low) / 5;
+  const rough = (high - low) / 4;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const first = Math.ceil(low / step);
@@ -21,6 +21,7 @@ function chart(metric, title, redraw) {
   let size = { width: 0, height: 0 };
   let place = (/** @type {number} */ ha, /** @type {number} */ value) => [ha, value];
   let range = [0, 1];
+  let near = range;
   const changed = watcher();
   const picture = svg("svg", { role: "img", "aria-label": `${title} against the share not wrong` });
   const marker = html("div", { class: "marker", "data-marker": metric });
@@ -37,7 +38,7 @@ function chart(metric, title, redraw) {
     let [low, high] = [Math.min(...values), Math.max(...values)];
     if (!whole) {
       // What matters lies between the best value and a little past that of never stopping.
-      const guessing = metricsAt(scene, ruleOf(scene, "std"), 0, view.alpha)[metric];
+      const guessing = metricsAt(scene, ruleOf(scene, scene.neverStops), 0, view.alpha)[metric];
       if (metric === "wtie") high = Math.min(high, Math.max(1.12 * guessing, 1.5 * low));
       else low = Math.max(low, Math.min(0.97 * guessing, 0.8 * high));
     }
@@ -59,8 +60,8 @@ function chart(metric, title, redraw) {
           svg("text", { x: MARGIN.left - 6, y: y + 4, "text-anchor": "end" }, String(value)),
         ];
       }),
-      ...ticks(first, 1.0001).map((ha) => svg("text", { x: place(ha, 0)[0], y: bottom + 15, "text-anchor": "middle" }, String(ha))),
-      svg("text", { x: (MARGIN.left + right) / 2, y: bottom + 32, "text-anchor": "middle" }, "Share not wrong (HA)"),
+      ...ticks(first, 1.0001).map((ha) => svg("text", { x: place(ha, 0)[0], y: bottom + 14, "text-anchor": "middle" }, String(ha))),
+      svg("text", { x: (MARGIN.left + right) / 2, y: bottom + 29, "text-anchor": "middle" }, "Share not wrong (HA)"),
     ];
     const strip = whole ? 0 : 12; // lines end short of the edge at which REJ-RT's label stands
     const top = MARGIN.top + (metric === "wtie" ? strip : 0);
@@ -85,25 +86,30 @@ function chart(metric, title, redraw) {
     const [x, y] = place(ha, clamped(value));
     const beyond = value === clamped(value) ? "" : ` ${value > range[1] ? "↑" : "↓"} ${value.toFixed(2)}`;
     const onRight = x > size.width / 2;
-    const label = { x: x + (onRight ? -9 : 2), y: y + (onRight ? 4 : -10), "text-anchor": onRight ? "end" : "start" };
+    const label = { x: x + (onRight ? -9 : 2), y: y + (onRight ? 4 : rule.id === "std" ? -9 : 17), "text-anchor": onRight ? "end" : "start" };
     return [
       svg("rect", { x: x - 4, y: y - 4, width: 8, height: 8, stroke: rule.colour, fill: beyond ? "none" : rule.colour }),
       svg("text", { class: "name", ...label }, rule.title + beyond),
     ];
   }
 
-  /** Whether the marker lies beyond the axes; null until there is room to draw.
-   * @param {Moment} moment @param {Rule[]} rules @param {boolean} whole */
-  function show(moment, rules, whole) {
+  /** The axes show the part that matters, and the whole range while the marker is outside it.
+   * @param {Moment} moment @param {Rule[]} rules */
+  function show(moment, rules) {
     const { scene, view, rule, position } = moment;
-    if (!size.width) return null;
-    const alpha = metric === "wtie" && view.alpha;
-    if (changed(rule, alpha, rules.map(({ id }) => id).join(), whole, size)) plot(moment, rules, whole);
+    if (!size.width) return;
     const { ha, [metric]: value } = metricsAt(scene, rule, position, view.alpha);
-    const [x, y] = place(ha, clamped(value));
+    const isNew = changed(rule, metric === "wtie" && view.alpha, rules.map(({ id }) => id).join(), size);
+    if (isNew) {
+      plot(moment, rules, false);
+      near = range;
+    }
+    const whole = value < near[0] || value > near[1];
+    if (whole !== (range !== near)) plot(moment, rules, whole);
+    if (!whole) near = range;
+    const [x, y] = place(ha, value);
     marker.style.transform = `translate(${x}px, ${y}px)`;
     marker.style.color = rule.colour;
-    return marker.classList.toggle("beyond", value !== clamped(value));
   }
 
   return { parts: [html("h3", {}, title), stage], show };
@@ -115,12 +121,11 @@ export function curvesPanel({ move }) {
   const toggled = new Map();
   const redraw = () => move({});
   const sceneChanged = watcher();
-  let opened = false;
   const charts = [
     chart("wtie", "Error (WTIE): lower is better", redraw),
-    chart("hf", "Overlap with the truth (HF): higher is better", redraw),
+    chart("hf", "Overlap (HF): higher is better", redraw),
   ];
-  const whole = html("input", { type: "checkbox", role: "switch", onchange: redraw });
+  const others = html("button", { "aria-expanded": "false", onclick: () => (others.ariaExpanded = String(legend.classList.toggle("all"))) }, "More rules");
   const legend = html("div", { class: "legend" });
   const isShown = (/** @type {Rule} */ rule) => toggled.get(rule.id) ?? rule.shown;
 
@@ -132,7 +137,7 @@ export function curvesPanel({ move }) {
       button.ariaPressed = String(isShown(rule));
       redraw();
     };
-    const attributes = { "aria-pressed": String(isShown(rule)), title: rule.summary, onclick: toggle };
+    const attributes = { "aria-pressed": String(isShown(rule)), title: rule.summary, class: rule.shown ? "" : "other", onclick: toggle };
     const button = html("button", attributes, svg("svg", { width: 20, height: 8 }, sample), rule.title);
     return button;
   }
@@ -142,14 +147,9 @@ export function curvesPanel({ move }) {
     const { rules } = moment.scene;
     if (sceneChanged(rules)) legend.replaceChildren(...rules.filter((rule) => rule.parameters.length > 1).map(entry));
     const shown = rules.filter((rule) => isShown(rule) || rule === moment.rule);
-    const beyond = charts.map((each) => each.show(moment, shown, whole.checked));
-    if (opened || beyond.includes(null)) return;
-    // The axes open on the part that matters, unless the opening setting lies outside it.
-    opened = true;
-    whole.checked = beyond.includes(true);
-    redraw();
+    for (const each of charts) each.show(moment, shown);
   }
 
-  const heading = html("div", { class: "line" }, html("h2", { class: "grow" }, "The trade-off"), html("label", { class: "line" }, whole, "Whole range"));
-  return { element: html("section", { class: "card curves" }, heading, legend, ...charts.flatMap((each) => each.parts)), draw };
+  const heading = html("div", { class: "line" }, html("h2", { class: "grow" }, "The trade-off"), others);
+  return { element: html("section", { class: "card curves", "data-part": "curves" }, heading, legend, ...charts.flatMap((each) => each.parts)), draw };
 }

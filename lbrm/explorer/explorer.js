@@ -3,8 +3,8 @@
 import { costControls, ruleControls } from "./controls.js";
 import { curvesPanel } from "./curves.js";
 import { html } from "../display/dom.js";
-import { figures } from "./figures.js";
-import { finder } from "./finder.js";
+import { figures, outcomeSentence } from "./figures.js";
+import { finder, rowList } from "./finder.js";
 import { nearest, ruleOf } from "./lookup.js";
 import { riskPath } from "./path.js";
 import { treePanel } from "./tree.js";
@@ -34,28 +34,32 @@ export function mountExplorer(parent, state, { onSettle, hasAllRows }) {
       onSettle();
     },
   };
-  const side = [ruleControls(actions, hasAllRows), costControls(actions), figures(actions, hasAllRows)];
-  const pictures = [treePanel(actions), curvesPanel(actions)];
-  const row = [finder(actions, hasAllRows ? "the rows" : "the example rows"), riskPath()];
+  const scope = hasAllRows ? "the rows" : "the example rows";
+  const lead = [outcomeSentence(), ruleControls(actions, hasAllRows)];
+  const side = [costControls(actions), figures(actions, hasAllRows)];
+  const tree = treePanel(actions);
+  const pictures = [tree, curvesPanel(actions), rowList(actions, scope, tree.focus)];
+  const row = [finder(actions, scope), riskPath()];
 
   function draw() {
     frame = 0;
     const rule = ruleOf(state.scene, state.view.rule);
     const moment = { ...state, rule, position: nearest(rule.parameters, state.view.parameter) };
     // The tree reads styles, which costs least before the others have written any.
-    for (const panel of [...pictures, ...side, ...row]) panel.draw(moment);
+    for (const panel of [...pictures, ...lead, ...side, ...row]) panel.draw(moment);
   }
 
   const element = html(
     "div",
     { class: "lbrm explorer" },
+    html("section", { class: "card top", "aria-label": "When to stop" }, ...lead.map((panel) => panel.element)),
     html("div", { class: "side" }, ...side.map((panel) => panel.element)),
     ...pictures.map((panel) => panel.element),
-    html("section", { class: "card row" }, ...row.map((panel) => panel.element)),
+    html("section", { class: "card row", "data-part": "path" }, ...row.map((panel) => panel.element)),
   );
   parent.append(element);
   draw();
   document.fonts.ready.then(redraw);
   element.addEventListener("transitionend", redraw); // the theme has changed: see explorer.css
-  return { element, redraw };
+  return { element, redraw, state };
 }

@@ -1,8 +1,8 @@
-// WTIE, HA and HF against a baseline, and the same in a sentence.
+// The outcomes in a sentence; and WTIE, HA and HF against a baseline.
 
 import { html, watcher, write } from "../display/dom.js";
-import { bestPosition, metricsAt, ruleOf } from "./lookup.js";
-import { OUTCOME_COLOURS, counted, ofHundred } from "./words.js";
+import { bestPosition, metricsAt, nearest, ruleOf } from "./lookup.js";
+import { OUTCOME_COLOURS, counted } from "./words.js";
 
 /** @import { Actions, Moment, Panel } from "./types.js" */
 
@@ -13,11 +13,23 @@ const METRICS = [
   ["hf", "Overlap", "How much the answer’s path and the true path share. Higher is better."],
 ];
 
+/** @returns {Panel} */
+export function outcomeSentence() {
+  const sentence = html("p", { class: "sentence" });
+  const shares = OUTCOME_COLOURS.map((colour) => html("span", { style: `background:var(${colour})` }));
+
+  /** @param {Moment} moment */
+  function draw({ rule, position }) {
+    if (rule.sentences) write(sentence, rule.sentences[position]);
+    shares.forEach((share, outcome) => (share.style.flexGrow = String(rule.counts[position][outcome])));
+  }
+
+  return { element: html("div", { class: "outcomes" }, sentence, html("div", { class: "shares" }, ...shares)), draw };
+}
+
 /** @param {Actions} actions @param {boolean} canSwitchRows @returns {Panel} */
 export function figures({ settle }, canSwitchRows) {
   const sceneChanged = watcher();
-  const sentence = html("p", { class: "sentence" });
-  const shares = OUTCOME_COLOURS.map((colour) => html("span", { style: `background:var(${colour})` }));
   const tiles = METRICS.map(([metric, words, gloss]) => {
     const [value, gap] = [html("div", { class: "value", "data-metric": metric }), html("div", { class: "gap" })];
     const name = html("div", {}, words, html("span", { class: "quiet symbol" }, metric.toUpperCase()));
@@ -29,51 +41,40 @@ export function figures({ settle }, canSwitchRows) {
     role: "switch",
     onchange: () => settle({ part: onTest.checked ? "test" : "validation", row: null, query: null }),
   });
-  const rows = html("p", { class: "quiet" });
+  const [rows, verdict] = [html("span", { class: "quiet grow" }), html("p", { class: "claim" })];
 
   /** @param {Moment} moment */
   function draw({ scene, view, rule, position }) {
     if (sceneChanged(scene)) {
-      /** @type {Record<string, string>} */
-      const glosses = { std: " (never stops)", "rej-rt": " (says nothing)" };
-      const options = scene.rules.map(({ id, title }) => html("option", { value: id }, title + (glosses[id] ?? " at its best")));
-      baseline.replaceChildren(...options);
-      const purpose = scene.part === "test" ? "kept for the final check" : "kept for tuning";
-      write(rows, `On ${counted(scene.rows)} ${scene.part} rows, ${purpose}.`);
+      baseline.replaceChildren(...scene.rules.map(({ id, asBaseline }) => html("option", { value: id }, asBaseline)));
+      write(rows, `On ${counted(scene.rows)} ${scene.part} rows`);
+      rows.title = scene.part === "test" ? "They are kept for the final check." : "They are kept for tuning.";
     }
     baseline.value = view.baseline;
     onTest.checked = view.part === "test";
-
-    const [wrong, cautious] = [rule.wrong[position], rule.cautious[position]];
-    const counts = [scene.rows - wrong - cautious, cautious, wrong];
-    const [exact, broader, mistaken] = ofHundred(counts);
-    const are = (/** @type {number} */ count) => `${count} ${count === 1 ? "is" : "are"}`;
-    const get = `${broader} ${broader === 1 ? "gets" : "get"}`;
-    write(sentence, `Of 100 ${scene.noun}, ${are(exact)} named exactly, ${get} a broader answer and ${are(mistaken)} wrong.`);
-    shares.forEach((share, outcome) => (share.style.flexGrow = String(counts[outcome])));
 
     const other = ruleOf(scene, view.baseline);
     const own = metricsAt(scene, rule, position, view.alpha);
     const theirs = metricsAt(scene, other, bestPosition(scene, other, view.alpha), view.alpha);
     for (const { metric, value, gap } of tiles) {
+      // Only the verdict below may say "better": it has rows that tuned nothing, and a margin.
       const difference = own[metric] - theirs[metric];
       const size = Math.abs(difference).toFixed(3);
-      const verdict = difference < 0 === (metric === "wtie") ? "better" : "worse";
       write(value, own[metric].toFixed(3));
-      write(gap, Number(size) ? `${size} ${verdict}` : "the same");
-      gap.dataset.verdict = Number(size) ? verdict : "";
+      write(gap, Number(size) ? `${size} ${difference < 0 ? "lower" : "higher"}` : "the same");
     }
+    const { verdicts } = scene;
+    const isKnown = verdicts.rule === view.rule && verdicts.baseline === view.baseline;
+    write(verdict, (isKnown && verdicts.sentences[nearest(scene.alphas, view.alpha)]) || "");
   }
 
   const element = html(
     "section",
-    { class: "card", "aria-label": "How it does" },
-    sentence,
-    html("div", { class: "shares" }, ...shares),
+    { class: "card results", "aria-label": "How it does" },
+    html("div", { class: "line small" }, rows, canSwitchRows && html("label", { class: "line tight" }, onTest, "Show the test rows")),
     html("div", { class: "tiles" }, ...tiles.map((tile) => tile.element)),
     html("label", { class: "line" }, html("span", { class: "grow" }, "than"), baseline),
-    rows,
-    canSwitchRows && html("label", { class: "line" }, onTest, "Show the test rows"),
+    verdict,
   );
   return { element, draw };
 }

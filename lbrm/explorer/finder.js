@@ -1,7 +1,7 @@
-// Choosing the row whose risk path is shown.
+// Choosing the row whose risk path is shown: by its kind, by a search, or from a list.
 
-import { html, watcher } from "../display/dom.js";
-import { OUTCOMES, counted, swatch } from "./words.js";
+import { html, watcher, write } from "../display/dom.js";
+import { counted, swatch } from "./words.js";
 
 /** @import { Actions, Moment, Panel, Query } from "./types.js" */
 
@@ -17,8 +17,7 @@ export function finder({ settle }, scope) {
   /** @type {Query | null} */
   let query = null;
   let typing = 0;
-  const changed = watcher();
-  const list = html("div", { class: "found" });
+  const none = html("span", { role: "status" });
   const search = html("input", {
     type: "search",
     placeholder: `Search ${scope}`,
@@ -35,21 +34,52 @@ export function finder({ settle }, scope) {
   });
 
   /** @param {Moment} moment */
-  function draw({ scene, view, listing }) {
+  function draw({ view, listing }) {
     query = view.query;
-    if (!changed(listing, query, view.row)) return;
-    list.hidden = !query || !listing || (query.kind in KINDS && listing.total > 0);
-    if (!query || !listing) return;
-    const where = query.kind === "node" ? `stop at ${scene.tree.names[Number(query.value)]}` : "match";
-    const first = listing.total > listing.rows.length ? `; here are the first ${listing.rows.length}` : "";
-    const words = query.kind in KINDS ? "There is none at this setting." : `${counted(listing.total)} of ${scope} ${where}${first}.`;
-    const rows = listing.rows.map(({ row, title, outcome }) => {
-      const attributes = { title: `${title}: ${OUTCOMES[outcome]}`, "aria-pressed": String(row === view.row) };
-      return html("button", { ...attributes, onclick: () => settle({ row }) }, swatch(outcome), title);
-    });
-    list.replaceChildren(html("p", {}, words), ...rows);
+    write(none, query && query.kind in KINDS && listing?.total === 0 ? "There is none at this setting." : "");
   }
 
-  const bar = html("div", { class: "line wrap" }, html("h2", { class: "grow" }, "One row’s risk path"), "Show me", ...buttons, search);
-  return { element: html("div", { class: "finder" }, bar, list), draw };
+  const heading = html("h2", { class: "grow" }, "One row’s risk path");
+  return { element: html("div", { class: "line wrap finder" }, heading, none, "Show me", ...buttons, search), draw };
+}
+
+/** The rows of a node or of a search, over the curves.
+ * @param {Actions} actions @param {string} scope @param {() => void} onClose @returns {Panel} */
+export function rowList({ settle }, scope, onClose) {
+  /** @type {Query | null} */
+  let query = null;
+  const [rowsChanged, rowChanged] = [watcher(), watcher()];
+  const [heading, list] = [html("h2", { class: "grow" }), html("div", { class: "found" })];
+  const more = html("button", { onclick: () => query && settle({ query: { ...query, pages: (query.pages ?? 1) + 1 } }) }, "Show more");
+  const close = () => {
+    settle({ query: null });
+    onClose();
+  };
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && close();
+  const bar = html("div", { class: "line" }, heading, html("button", { onclick: close }, "Close"));
+  const element = html("section", { class: "card listing", hidden: true, onkeydown }, bar, list, more);
+
+  /** @param {Moment} moment */
+  function draw({ scene, view, listing }) {
+    query = view.query;
+    const wasHidden = element.hidden;
+    element.hidden = !query || query.kind in KINDS;
+    if (element.hidden || !query) return;
+    if (wasHidden) element.scrollIntoView({ block: "nearest" });
+    const rows = listing?.rows ?? [];
+    write(heading, listing ? `${counted(listing.total)} of ${scope} ${query.words ?? "match"}` : "Looking…");
+    more.hidden = rows.length >= (listing?.total ?? 0);
+    // The same rows keep their buttons, and with them the keyboard's focus.
+    const isNew = rowsChanged(rows.map(({ row, outcome }) => `${row} ${outcome}`).join());
+    if (isNew) {
+      const button = (/** @type {typeof rows[0]} */ { row, title, outcome }) =>
+        html("button", { title: `${title}: ${scene.outcomes[outcome]}`, value: row, onclick: () => settle({ row }) }, swatch(outcome), title);
+      list.replaceChildren(...rows.map(button));
+    }
+    if (rowChanged(view.row) || isNew) {
+      for (const button of list.querySelectorAll("button")) button.ariaPressed = String(Number(button.value) === view.row);
+    }
+  }
+
+  return { element, draw };
 }

@@ -18,21 +18,22 @@
  */
 
 const LEAST_PITCH = 12.5;
-const LEAST_COLUMN = 104;
-const GAP = 20;
+const LEAST_COLUMN = 90;
+const GAP = 14;
 export const COUNT_WIDTH = 24;
 
 /**
  * @param {Tree} tree
+ * @param {Map<number, number[]>} below From `branchOf`.
  * @param {{node: number, skip: number}} zoom `skip` leaves out the largest children, to page on.
  * @param {number} width
  * @param {number} height
  * @param {(text: string) => number} measure
  * @param {number} mostColumns
  */
-export function layOut(tree, zoom, width, height, measure, mostColumns) {
+export function layOut(tree, below, zoom, width, height, measure, mostColumns) {
   const columns = Math.min(mostColumns, Math.max(2, Math.floor(width / LEAST_COLUMN)));
-  const boxes = unfold(tree, zoom, Math.floor(height / LEAST_PITCH), columns);
+  const boxes = unfold(tree, below, zoom, Math.floor(height / LEAST_PITCH), columns);
   const pitch = height / boxes.filter((box) => !box.children.length).length;
   let tips = 0;
   const place = (/** @type {Box} */ box) => {
@@ -46,14 +47,14 @@ export function layOut(tree, zoom, width, height, measure, mostColumns) {
   /** @type {number[]} */
   const needs = [];
   for (const box of boxes) {
-    needs[box.column] = Math.max(needs[box.column] ?? 60, Math.min(measure(box.label), 340) + COUNT_WIDTH + 12);
+    needs[box.column] = Math.max(needs[box.column] ?? 50, measure(box.label) + COUNT_WIDTH + 8);
   }
   const total = needs.reduce((sum, need) => sum + need);
   const gap = Math.max(GAP, Math.min(90, (width - total) / needs.length));
-  const scale = (width - 2 - gap * (needs.length - 1)) / total;
+  const widths = shareOut(needs, width - 2 - gap * (needs.length - 1));
   for (const box of boxes) {
-    box.x = needs.slice(0, box.column).reduce((x, need) => x + need * scale + gap, 1);
-    box.width = needs[box.column] * scale;
+    box.x = widths.slice(0, box.column).reduce((x, each) => x + each + gap, 1);
+    box.width = widths[box.column];
     const room = box.width - COUNT_WIDTH - 6;
     for (let keep = Math.min(box.label.length, 120); keep > 1 && measure(box.label) > room; keep--) {
       box.label = box.label.slice(0, keep - 1).trimEnd() + "…";
@@ -62,12 +63,32 @@ export function layOut(tree, zoom, width, height, measure, mostColumns) {
   return boxes;
 }
 
+/** Spare room goes to every column. If there is too little, only the widest give some up.
+ * @param {number[]} needs @param {number} room */
+function shareOut(needs, room) {
+  const total = needs.reduce((sum, need) => sum + need);
+  if (total <= room) return needs.map((need) => (need * room) / total);
+  let [left, most] = [room, room];
+  for (const [at, need] of needs.toSorted((a, b) => a - b).entries()) {
+    most = left / (needs.length - at);
+    if (need > most) break;
+    left -= need;
+  }
+  return needs.map((need) => Math.min(need, most));
+}
+
+/** A node, and all that is drawn under it. @param {Map<number, number[]>} below @param {number} node
+ * @returns {number[]} */
+export function nodesUnder(below, node) {
+  return [node, ...(below.get(node) ?? []).flatMap((child) => nodesUnder(below, child))];
+}
+
 /**
  * Open the shallowest nodes first, and of those the ones with most rows, while there is room.
- * @param {Tree} tree @param {{node: number, skip: number}} zoom @param {number} lines @param {number} columns
+ * @param {Tree} tree @param {Map<number, number[]>} below @param {{node: number, skip: number}} zoom
+ * @param {number} lines @param {number} columns
  */
-function unfold(tree, zoom, lines, columns) {
-  const below = branchOf(tree, zoom.node);
+function unfold(tree, below, zoom, lines, columns) {
   /** @param {number} node @param {Box | null} parent @returns {Box} */
   const boxFor = (node, parent) => ({
     node,
@@ -109,7 +130,7 @@ function unfold(tree, zoom, lines, columns) {
 
 /** The children of each inner node under `top`; one with two parents goes under the deeper.
  * @param {Tree} tree @param {number} top */
-function branchOf(tree, top) {
+export function branchOf(tree, top) {
   /** @type {Map<number, number[]>} */
   const below = new Map();
   const inside = new Set([top]);

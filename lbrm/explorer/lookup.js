@@ -1,5 +1,8 @@
 // Reading the precomputed scene. No rule is applied here.
 
+export const [RIGHT, CAUTIOUS, SILENT, WRONG] = [0, 1, 2, 3];
+export const OUTCOMES = [RIGHT, CAUTIOUS, SILENT, WRONG];
+
 /** @import { Example, Rule, Scene, Tree } from "./types.js" */
 
 /** @param {Scene} scene @param {string} id */
@@ -22,7 +25,7 @@ export function bestPosition(scene, rule, alpha) {
 /** @param {Scene} scene @param {Rule} rule @param {number} at @param {number} alpha */
 export function metricsAt(scene, rule, at, alpha) {
   const distance = alpha * rule.wrongDistance[at] + (2 - alpha) * rule.cautiousDistance[at];
-  return { wtie: distance / scene.rows, ha: 1 - rule.wrong[at] / scene.rows, hf: rule.hf[at] };
+  return { wtie: distance / scene.rows, ha: 1 - rule.counts[at][WRONG] / scene.rows, hf: rule.hf[at] };
 }
 
 /** @param {Example} example @param {Rule} rule @param {number} at */
@@ -47,36 +50,45 @@ function unpack(packed) {
 }
 
 /**
- * For any position, the rows that stop at each node, and at or below it. Node v's three
- * outcomes are the cells from 3v.
+ * For any position, the rows that stop at each node. Node v's outcomes are the cells from 4v.
  * @param {Tree} tree @param {NonNullable<Rule["stops"]>} stops
  */
 export function stopCounter(tree, stops) {
   const [offsets, cells, changes] = [stops.offsets, stops.cells, stops.changes].map(unpack);
-  const here = new Int32Array(3 * tree.names.length);
-  const within = new Int32Array(here.length);
-  /** @type {number[][]} */
-  const ancestors = [];
-  for (const [node, parents] of tree.parents.entries()) {
-    ancestors.push([...new Set([node, ...parents.flatMap((parent) => ancestors[parent])])]);
-  }
+  const here = new Int32Array(OUTCOMES.length * tree.names.length);
   let applied = 0;
   return (/** @type {number} */ position) => {
     const wanted = offsets[position + 1];
     for (; applied < wanted; applied++) here[cells[applied]] += changes[applied];
     for (; applied > wanted; applied--) here[cells[applied - 1]] -= changes[applied - 1];
-    within.fill(0);
-    for (let cell = 0; cell < here.length; cell++) {
-      if (!here[cell]) continue;
-      for (const above of ancestors[(cell / 3) | 0]) within[3 * above + (cell % 3)] += here[cell];
-    }
-    return { here, within };
+    return here;
   };
 }
 
-/** @typedef {ReturnType<ReturnType<typeof stopCounter>>} Counts */
+/** @typedef {{here: Int32Array, within: Int32Array}} Counts */
+
+/**
+ * Add the rows at or below each node. A node with several parents counts under the one that it is
+ * drawn under, so that the bars add up to the rows.
+ * @param {Int32Array} here @param {Map<number, number[]>} below Each node's drawn children.
+ * @returns {Counts}
+ */
+export function withBranches(here, below) {
+  const within = here.slice();
+  for (const [node, children] of [...below].sort(([a], [b]) => b - a)) {
+    for (const child of children) {
+      for (const outcome of OUTCOMES) within[cellOf(node, outcome)] += within[cellOf(child, outcome)];
+    }
+  }
+  return { here, within };
+}
+
+/** @param {number} node @param {number} outcome */
+export function cellOf(node, outcome) {
+  return OUTCOMES.length * node + outcome;
+}
 
 /** @param {Int32Array} cells @param {number} node */
 export function rowsAt(cells, node) {
-  return cells[3 * node] + cells[3 * node + 1] + cells[3 * node + 2];
+  return OUTCOMES.reduce((sum, outcome) => sum + cells[cellOf(node, outcome)], 0);
 }

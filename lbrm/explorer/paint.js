@@ -1,6 +1,6 @@
 // One frame of the tree, on a canvas.
 
-import { rowsAt } from "./lookup.js";
+import { OUTCOMES, cellOf, rowsAt } from "./lookup.js";
 import { OUTCOME_COLOURS } from "./words.js";
 
 /** @import { Box } from "./layout.js" */
@@ -9,10 +9,10 @@ import { OUTCOME_COLOURS } from "./words.js";
 
 /** The rows that a box shows, by outcome. @param {Box} box @param {Counts} counts */
 export function outcomesIn(box, counts) {
-  return [0, 1, 2].map((outcome) =>
+  return OUTCOMES.map((outcome) =>
     box.folded.length
-      ? box.folded.reduce((sum, node) => sum + counts.within[3 * node + outcome], 0)
-      : counts.here[3 * box.node + outcome],
+      ? box.folded.reduce((sum, node) => sum + counts.within[cellOf(node, outcome)], 0)
+      : counts.here[cellOf(box.node, outcome)],
   );
 }
 
@@ -39,7 +39,7 @@ export function paintTree(pen, tree, boxes, counts, route, pointed, colour) {
   const [ink, accent, paper] = [colour("color"), colour("--accent"), colour("--paper")];
   const fills = OUTCOME_COLOURS.map(colour);
   const splits = boxes.map((box) => outcomesIn(box, counts));
-  const totals = splits.map(([right, cautious, wrong]) => right + cautious + wrong);
+  const totals = splits.map((split) => split.reduce((sum, count) => sum + count));
   const most = Math.max(1, ...totals);
   const entering = Math.max(1, rowsAt(counts.within, boxes[0].node));
   const boxOf = new Map(boxes.filter((box) => !box.isRest).map((box) => [box.node, box]));

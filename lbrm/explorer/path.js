@@ -2,11 +2,11 @@
 
 import { html, watcher, write } from "../display/dom.js";
 import { bestPosition, lineage, stairAt } from "./lookup.js";
-import { OUTCOMES, brief, percent, swatch } from "./words.js";
+import { brief, percent, swatch } from "./words.js";
 
-/** @import { Example, Moment, Panel, Rule, Stair, Tree } from "./types.js" */
+/** @import { Example, Moment, Panel, Rule, Scene, Stair, Tree } from "./types.js" */
 
-/** @param {Node | string} label @param {string} colour */
+/** @param {string} label @param {string} colour */
 function meter(label, colour) {
   const [bar, value] = [html("span", { style: `background:${colour}` }), html("span")];
   const element = html("div", { class: "meter" }, html("span", {}, label), value, html("div", { class: "shares" }, bar));
@@ -29,11 +29,12 @@ function photo({ width, pixels }) {
 /** @param {Tree} tree @param {Example} example */
 function about(tree, { title, picture, facts, truth }) {
   const truePath = lineage(tree, truth).map((node) => tree.names[node]);
+  const values = facts.map(([name, value]) => `${name}: ${value || "missing"}`).join(" · ");
   const details = html(
     "div",
     {},
-    html("h3", {}, title),
-    html("p", { class: "quiet" }, facts.map(([name, value]) => `${name}: ${value || "missing"}`).join(" · ")),
+    html("h3", { title }, title),
+    html("p", { class: "quiet facts", title: values }, values),
     html("p", {}, "The truth (✓): ", html("b", {}, truePath.slice(truth ? 1 : 0).join(" › "))),
   );
   return html("div", { class: "line about" }, picture && photo(picture), details);
@@ -41,7 +42,7 @@ function about(tree, { title, picture, facts, truth }) {
 
 /** @param {Tree} tree @param {Example} example @param {Rule} rule @param {Stair} stair @param {number} node */
 function stepCard(tree, example, rule, stair, node) {
-  const { mass, reach, children, hidden } = example.nodes[node];
+  const { mass, reach, children } = example.nodes[node];
   const named = (/** @type {number} */ each) => (example.trueNodes.includes(each) ? "✓ " : "") + tree.names[each];
   const order = stair.path.indexOf(node) - stair.path.indexOf(stair.answer);
   const decision = order < 0 ? "Goes on →" : order > 0 ? "Not reached" : children.length ? "Stops here" : "The answer";
@@ -53,16 +54,15 @@ function stepCard(tree, example, rule, stair, node) {
   });
   const risks = example.rules[rule.id].risks[node];
   const sides = [
-    meter(html("span", {}, "Risk of going on, λ·R", html("sup", {}, "M")), "var(--wrong)"),
-    meter(html("span", {}, "Risk of stopping, R", html("sup", {}, "G")), "var(--cautious)"),
+    meter("Risk of going on × λ", "var(--wrong)"),
+    meter("Risk of stopping", "var(--cautious)"),
   ];
   const element = html(
     "div",
     { class: "step", "data-order": Math.sign(order) },
-    html("b", {}, named(node)),
-    html("p", { class: "quiet" }, `${percent(mass)} likely to hold the truth` + (reach === null ? "" : `, ${percent(reach)} to be reached`)),
+    html("div", { class: "line tight" }, html("b", { class: "grow", title: tree.names[node] }, named(node)), html("span", { class: "quiet" }, `${percent(mass)} likely`)),
+    reach !== null && html("p", { class: "quiet" }, `${percent(reach)} to be reached`),
     ...choices,
-    hidden > 0 && html("p", { class: "quiet" }, `and ${hidden} more`),
     html("div", { class: "grow" }),
     risks ? html("div", { class: "risks" }, ...sides.map((side) => side.element)) : null,
     html("div", { class: "decision" }, decision),
@@ -74,9 +74,9 @@ function stepCard(tree, example, rule, stair, node) {
   return { element, weigh };
 }
 
-/** @param {Tree} tree @param {string} label @param {Stair} stair @param {boolean} current */
-function chip(tree, label, stair, current) {
-  const attributes = { class: "chip", title: OUTCOMES[stair.outcome], "aria-current": String(current) };
+/** @param {Scene} scene @param {string} label @param {Stair} stair @param {boolean} current */
+function chip({ tree, outcomes }, label, stair, current) {
+  const attributes = { class: "chip", title: outcomes[stair.outcome], "aria-current": String(current) };
   return html("span", attributes, html("span", { class: "quiet" }, `${label} `), swatch(stair.outcome), tree.names[stair.answer]);
 }
 
@@ -86,7 +86,8 @@ export function riskPath() {
   let cards = [];
   const [rowChanged, stairChanged, othersChanged] = [watcher(), watcher(), watcher()];
   const [row, verdict, steps] = [html("div"), html("p", { class: "verdict" }), html("div", { class: "steps" })];
-  const [changes, others] = [html("div", { class: "line wrap" }), html("div", { class: "line wrap" })];
+  const [changes, others] = [html("div", { class: "line wrap grow" }), html("div", { class: "line wrap" })];
+  const rivalry = html("details", {}, html("summary", {}, "Other rules, at their best"), others);
 
   /** @param {Moment} moment */
   function draw({ scene, view, rule, position, example }) {
@@ -96,20 +97,20 @@ export function riskPath() {
     if (rowChanged(example)) row.replaceChildren(about(tree, example));
     if (stairChanged(stair)) {
       const answer = html("b", { "data-answer": true }, tree.names[stair.answer]);
-      verdict.replaceChildren(swatch(stair.outcome), `${rule.title} answers `, answer, `, which is ${OUTCOMES[stair.outcome]}. ${stair.reason}`);
+      verdict.replaceChildren(swatch(stair.outcome), `${rule.title} answers `, answer, `, which is ${scene.outcomes[stair.outcome]}. `, html("span", { class: "quiet" }, stair.reason));
       cards = stair.path.map((node) => stepCard(tree, example, rule, stair, node));
       steps.replaceChildren(...cards.map((card) => card.element));
       const { stairs } = example.rules[rule.id];
-      const spans = stairs.map((each) => chip(tree, `from ${brief(each.start)}`, each, each === stair));
+      const spans = stairs.map((each) => chip(scene, `from ${each.from}`, each, each === stair));
       changes.replaceChildren(...(rule.parameters.length > 1 ? [`As ${rule.symbol} grows:`, ...spans] : []));
     }
     for (const card of cards) card.weigh(rule.parameters[position]);
     const rivals = scene.rules.filter((each) => each.shown && each !== rule);
     const theirs = rivals.map((each) => stairAt(example, each, bestPosition(scene, each, view.alpha)));
     if (othersChanged(...theirs)) {
-      others.replaceChildren("The baselines, at their best:", ...rivals.map((each, at) => chip(tree, each.title, theirs[at], false)));
+      others.replaceChildren(...rivals.map((each, at) => chip(scene, each.title, theirs[at], false)));
     }
   }
 
-  return { element: html("div", { class: "path" }, row, verdict, steps, changes, others), draw };
+  return { element: html("div", { class: "path" }, html("div", { class: "story" }, row, verdict), steps, html("div", { class: "line wrap last" }, changes, rivalry)), draw };
 }

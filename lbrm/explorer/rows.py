@@ -1,7 +1,9 @@
 """Single rows for the explorer: finding them, and each one's risk path."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from decimal import ROUND_CEILING, Context
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ import pandas as pd
 from lbrm.base.arrays import Ints
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.explanation import likeliest_children, reasons, risks_by_node
-from lbrm.core.hierarchy import ROOT, Hierarchy
+from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Outcome, judge
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule
@@ -25,24 +27,26 @@ _OUTCOMES = {
     "silent": Outcome.NO_ANSWER,
     "wrong": Outcome.WRONG,
 }
-_LISTED = 40
-_CHILDREN = 4
+_LISTED = 500  # at first; the user can ask for more
+_CHILDREN = 3
 _FACTS = 12
 
 
 def matching(study: Study, policy: Policy, part: HeldOut, kind: str, value: Any = None) -> Ints:
-    """Positions among the part's rows: with an outcome, "rescued", at a "node", or by "text"."""
+    """Positions among the part: with an outcome, "rescued", at some "nodes", or by "text"."""
     if kind == "text":
         titles = pd.Series(study.dataset.titles(study.part(part).rows), dtype="str")
         return np.flatnonzero(titles.str.contains(str(value), case=False, regex=False))
     tree, truth, answers = study.hierarchy, study.part(part).truth, study.part(part).answers(policy)
-    if kind == "node":
-        return np.flatnonzero(answers == value)
+    if kind == "nodes":
+        return np.flatnonzero(np.isin(answers, value))
     outcomes = judge(tree, answers, truth).outcomes
     if kind == "rescued":
         guessed = judge(tree, study.part(part).answers(study.choose(study.baseline)), truth)
         found = np.flatnonzero((guessed.wrong > 0) & (outcomes != Outcome.WRONG))
-        return found[np.argsort(answers[found] == ROOT, kind="stable")]  # the root teaches least
+        # The root teaches least, and a row whose answer changes often teaches most.
+        stairs = np.diff(study.part(part).staircase(policy.rule).offsets)[found]
+        return found[np.lexsort((-stairs, -tree.levels[answers[found]]))]
     return np.flatnonzero(outcomes == _OUTCOMES[kind])
 
 
@@ -55,11 +59,13 @@ def look_up(study: Study, policy: Policy, view: View) -> tuple[View, dict[str, A
     if view.row is None:
         position = found[query["index"] % len(found)] if len(found) else 0
         view = replace(view, row=int(study.part(view.part).rows[position]))
-    return view, _listing(study, policy, view.part, found) if view.query else None
+    return view, _listing(study, policy, view.part, found, query) if view.query else None
 
 
-def _listing(study: Study, policy: Policy, part: HeldOut, found: Ints) -> dict[str, Any]:
-    first = found[:_LISTED]
+def _listing(
+    study: Study, policy: Policy, part: HeldOut, found: Ints, query: Mapping[str, Any]
+) -> dict[str, Any]:
+    first = found[: _LISTED * query.get("pages", 1)]
     outcomes = judge(
         study.hierarchy, study.part(part).answers(policy)[first], study.part(part).truth[first]
     ).outcomes
@@ -119,10 +125,27 @@ def paths(beliefs: Beliefs, rules: Sequence[Rule], truth: int) -> dict[str, Any]
             for step, after in zip(steps, [*steps[1:], None], strict=True)
             if step["start"] <= rule.high and (not after or after["start"] > step["start"])
         ]
+        for step, end in zip(
+            in_range, [*(s["start"] for s in in_range[1:]), math.inf], strict=True
+        ):
+            step["from"] = typed_start(step["start"], end)
         by_rule[rule.id] = {"stairs": in_range, "risks": risks_by_node(rule, beliefs)}
     true_nodes = tree.ancestors[[truth]].indices.tolist()
     nodes = {node: _node(tree, beliefs, node, true_nodes) for node in visited}
     return {"truth": truth, "trueNodes": true_nodes, "nodes": nodes, "rules": by_rule}
+
+
+def typed_start(start: float, end: float) -> str:
+    """The start of a stair in few digits, rounded up, so that typing it gives the stair's answer.
+
+    >>> typed_start(1.1423, 7.0), typed_start(1.1423, 1.145), typed_start(0.0, 1.0)
+    ('1.15', '1.143', '0')
+    """
+    for digits in range(3, 17):
+        value = float(Context(digits, ROUND_CEILING).create_decimal(repr(start)))
+        if value < end:
+            return f"{value:.{max(digits, 6)}g}"
+    return repr(start)
 
 
 def _node(tree: Hierarchy, beliefs: Beliefs, node: int, true_nodes: list[int]) -> dict[str, Any]:
@@ -133,5 +156,4 @@ def _node(tree: Hierarchy, beliefs: Beliefs, node: int, true_nodes: list[int]) -
         "mass": float(beliefs.mass[0, node]),
         "reach": reach,
         "children": shown,
-        "hidden": len(ranked) - len(shown),
     }

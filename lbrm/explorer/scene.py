@@ -21,6 +21,11 @@ from lbrm.studies.study import Study
 
 ALPHAS = tuple(step / 20 for step in range(41))
 _POSITIONS = 240
+_GLOSSES = {
+    "std": " (never stops)",
+    "likeliest-leaf": " (never stops)",
+    "rej-rt": " (says nothing)",
+}
 
 
 def positions(study: Study, rule: Rule, part: HeldOut) -> Floats:
@@ -55,6 +60,7 @@ def scene(
             {
                 "id": rule.id,
                 "title": rule.title,
+                "asBaseline": rule.title + _GLOSSES.get(rule.id, " at its best" * rule.tunable),
                 "summary": rule.summary,
                 "symbol": rule.symbol,
                 "low": rule.low,

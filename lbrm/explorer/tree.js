@@ -1,16 +1,16 @@
 // The tree panel: where rows stop, with zoom, hover, the keyboard and totals by depth.
 
 import { html, watcher, write } from "../display/dom.js";
-import { layOut } from "./layout.js";
-import { lineage, rowsAt, stairAt, stopCounter } from "./lookup.js";
+import { branchOf, layOut, nodesUnder } from "./layout.js";
+import { OUTCOMES, cellOf, lineage, rowsAt, stairAt, stopCounter, withBranches } from "./lookup.js";
 import { outcomesIn, paintTree } from "./paint.js";
-import { OUTCOMES, OUTCOME_COLOURS, counted, percent, swatch } from "./words.js";
+import { OUTCOME_COLOURS, counted, percent, swatch } from "./words.js";
 
 /** @import { Box } from "./layout.js" */
 /** @import { Counts } from "./lookup.js" */
 /** @import { Actions, Moment, Panel } from "./types.js" */
 
-/** @param {Actions} actions @returns {Panel} */
+/** @param {Actions} actions @returns {Panel & {focus: () => void}} */
 export function treePanel({ move, settle }) {
   /** @type {Moment} */
   let now;
@@ -22,7 +22,9 @@ export function treePanel({ move, settle }) {
   let boxes = [];
   /** @type {Box | null} */
   let pointed = null;
-  let zoom = { node: 0, skip: 0 };
+  /** @type {Map<number, number[]>} */
+  let below = new Map();
+  let skip = 0; // children of the top node that have been paged past
   let size = { width: 0, height: 0 };
   const [stopsChanged, layoutChanged, pictureChanged] = [watcher(), watcher(), watcher()];
 
@@ -59,18 +61,22 @@ export function treePanel({ move, settle }) {
     move({});
   }
 
-  /** @param {Box | null} box */
+  /** List the rows that its bar counts, and zoom in. @param {Box | null} box */
   function open(box) {
     if (!box) return;
-    if (box.isRest) zoom = { node: box.node, skip: zoom.skip + boxes[0].children.length - 1 };
-    else if (box.folded.length || box.children.length) zoom = { node: box.node, skip: 0 };
-    settle({ query: { kind: "node", value: box.node, index: 0 } });
+    const name = now.scene.tree.names[box.node];
+    const value = box.folded.length ? box.folded.flatMap((node) => nodesUnder(below, node)) : [box.node];
+    const words = box.isRest ? `stop in the rest of ${name}` : `stop at ${box.folded.length ? "or below " : ""}${name}`;
+    const opens = box.folded.length || box.children.length;
+    if (opens) skip = box.isRest ? skip + boxes[0].children.length - 1 : 0;
+    settle({ query: { kind: "nodes", value, words, index: 0 }, zoom: opens ? box.node : now.view.zoom });
   }
 
   /** @param {number} node */
   function zoomOut(node) {
-    zoom = { node, skip: 0 };
-    settle({ query: null });
+    skip = 0;
+    canvas.focus({ preventScroll: true }); // the button that was pressed is about to go
+    settle({ query: null, zoom: node });
   }
 
   /** @param {KeyboardEvent} event */
@@ -84,7 +90,7 @@ export function treePanel({ move, settle }) {
       ArrowLeft: () => point(from.parent ?? from),
       ArrowRight: () => point(from.children[0] ?? from),
       Enter: () => open(from),
-      Escape: () => zoomOut(Math.max(0, now.scene.tree.mainParents[zoom.node])),
+      Escape: () => zoomOut(Math.max(0, now.scene.tree.mainParents[now.view.zoom])),
     };
     if (!(event.key in keys)) return;
     event.preventDefault();
@@ -93,20 +99,21 @@ export function treePanel({ move, settle }) {
 
   function arrange() {
     const { tree } = now.scene;
-    if (zoom.node >= tree.names.length) zoom = { node: 0, skip: 0 };
+    const zoom = { node: now.view.zoom, skip };
+    below = branchOf(tree, zoom.node);
     const sharpness = devicePixelRatio;
     Object.assign(canvas, { width: size.width * sharpness, height: size.height * sharpness });
     pen.scale(sharpness, sharpness);
     pen.textBaseline = "middle";
     // Names must be readable: try smaller letters first, and then fold the deepest column.
-    for (let [points, columns] = [13, Infinity]; ; points = 11) {
+    for (let [points, columns] = [13, Infinity]; ; points = Math.max(11, points - 1)) {
       pen.font = `${points}px ${getComputedStyle(canvas).fontFamily}`;
-      boxes = layOut(tree, zoom, size.width, size.height, (text) => pen.measureText(text).width, columns);
+      boxes = layOut(tree, below, zoom, size.width, size.height, (text) => pen.measureText(text).width, columns);
       const cut = boxes.some((box) => box.label.endsWith("…"));
       if (points === 11) columns = Math.max(...boxes.map((box) => box.column));
-      if (points === 13 ? !cut && boxes[0].height >= 16 : !cut || columns < 4) break;
+      if (points > 11 ? !cut && boxes[0].height >= points + 2 : !cut || columns < 2) break;
     }
-    pointed = null;
+    pointed = (document.activeElement === canvas && boxes.find((box) => box.node === pointed?.node)) || null;
     const above = lineage(tree, zoom.node).slice(0, zoom.skip ? undefined : -1);
     const back = above.map((node) => html("button", { onclick: () => zoomOut(node) }, `‹ ${tree.names[node]}`));
     const hint = "Bars count the rows that stop; lines, those that pass. Click a node to zoom.";
@@ -128,7 +135,7 @@ export function treePanel({ move, settle }) {
       html("b", {}, pointed.isRest ? pointed.label : tree.names[pointed.node]),
       html("div", {}, parents.length > 1 ? `Under ${parents.join(" and ")}` : ""),
       html("div", {}, summary),
-      ...split.map((count, outcome) => html("div", {}, swatch(outcome), `${counted(count)} ${OUTCOMES[outcome]}`)),
+      ...split.map((count, outcome) => html("div", {}, swatch(outcome), `${counted(count)} ${now.scene.outcomes[outcome]}`)),
     );
     const lower = pointed.y > size.height / 2;
     tip.style.left = `${Math.max(0, Math.min(pointed.x, size.width - 220))}px`;
@@ -140,23 +147,27 @@ export function treePanel({ move, settle }) {
   function draw(moment) {
     now = moment;
     const { scene, rule, position, example } = moment;
+    if (!key.children.length) key.append(...scene.outcomes.map((words, outcome) => html("span", {}, swatch(outcome), words)));
     if (!rule.stops || !size.width) return; // its counts are on their way
     if (stopsChanged(rule.stops)) countAt = stopCounter(scene.tree, rule.stops);
-    if (layoutChanged(scene.tree, zoom, size, document.fonts.status)) arrange();
+    if (layoutChanged(scene.tree, moment.view.zoom, skip, size, document.fonts.status)) arrange();
     const style = getComputedStyle(canvas);
     if (!pictureChanged(rule, position, boxes, pointed, example, style.color)) return;
-    counts = countAt(position);
+    counts = withBranches(countAt(position), below);
     const stair = example && stairAt(example, rule, position);
     const route = new Set(stair ? stair.path.slice(0, stair.path.indexOf(stair.answer) + 1) : []);
     pen.clearRect(0, 0, size.width, size.height);
     paintTree(pen, scene.tree, boxes, counts, route, pointed, (name) => style.getPropertyValue(name));
+    canvas.dataset.rows = String(boxes.reduce((sum, box) => outcomesIn(box, counts).reduce((a, b) => a + b, sum), 0));
+    canvas.dataset.cut = String(boxes.filter((box) => box.label.endsWith("…")).length);
     depths.show(moment, counts);
     describe();
   }
 
-  const key = OUTCOMES.map((words, outcome) => html("span", {}, swatch(outcome), words));
-  const heading = html("div", { class: "line" }, html("h2", { class: "grow" }, "Where the answers stop"), ...key);
-  return { element: html("section", { class: "card tree" }, heading, crumbs, stage, depths.element), draw };
+  const key = html("span", { class: "line small" });
+  const heading = html("div", { class: "line" }, html("h2", { class: "grow" }, "Where the answers stop"), key);
+  const element = html("section", { class: "card tree", "data-part": "tree" }, heading, crumbs, stage, depths.element);
+  return { element, draw, focus: () => canvas.focus({ preventScroll: true }) };
 }
 
 function depthTotals() {
@@ -168,17 +179,17 @@ function depthTotals() {
 
   /** @param {Moment} moment @param {Counts} counts */
   function show({ scene }, { here }) {
-    const totals = new Int32Array(3 * MOST);
+    const totals = new Int32Array(OUTCOMES.length * MOST);
     let deepest = 0;
     scene.tree.levels.forEach((level, node) => {
       deepest = Math.max(deepest, level);
-      for (let o = 0; o < 3; o++) totals[3 * Math.min(level, MOST - 1) + o] += here[3 * node + o];
+      for (const outcome of OUTCOMES) totals[cellOf(Math.min(level, MOST - 1), outcome)] += here[cellOf(node, outcome)];
     });
     columns.forEach(({ label, bars, element }, level) => {
       element.hidden = level > deepest;
       const name = level ? `Depth ${level}${level === MOST - 1 && deepest > level ? "+" : ""}` : "Root";
       write(label, `${name}: ${percent(rowsAt(totals, level) / scene.rows)}`);
-      bars.forEach((bar, outcome) => (bar.style.width = `${(100 * totals[3 * level + outcome]) / scene.rows}%`));
+      bars.forEach((bar, outcome) => (bar.style.width = `${(100 * totals[cellOf(level, outcome)]) / scene.rows}%`));
     });
   }
 

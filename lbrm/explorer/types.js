@@ -4,6 +4,7 @@
  * @typedef {object} Rule Arrays other than `best` have an entry for each slider position.
  * @property {string} id
  * @property {string} title
+ * @property {string} asBaseline
  * @property {string} summary
  * @property {string} symbol
  * @property {number} low
@@ -14,8 +15,8 @@
  * @property {boolean} shown
  * @property {number[]} parameters
  * @property {number[]} best For each α, the position of least validation WTIE.
- * @property {number[]} wrong
- * @property {number[]} cautious
+ * @property {number[][]} counts Of each outcome.
+ * @property {string[] | null} sentences
  * @property {number[]} wrongDistance
  * @property {number[]} cautiousDistance
  * @property {number[]} hf
@@ -33,7 +34,9 @@
 
 /**
  * @typedef {object} Scene
- * @property {string} noun
+ * @property {string[]} outcomes Their names.
+ * @property {string} neverStops The id of the rule that gives the model's own answer.
+ * @property {{rule: string, baseline: string, sentences: string[]}} verdicts A sentence for each α.
  * @property {string} part
  * @property {number} rows
  * @property {number[]} alphas
@@ -42,8 +45,8 @@
  */
 
 /**
- * @typedef {{start: number, answer: number, outcome: number, path: number[], reason: string}} Stair
- * @typedef {{mass: number, reach: number | null, children: [number, number][], hidden: number}} Belief
+ * @typedef {{start: number, from: string, answer: number, outcome: number, path: number[], reason: string}} Stair
+ * @typedef {{mass: number, reach: number | null, children: [number, number][]}} Belief
  */
 
 /**
@@ -59,7 +62,7 @@
  */
 
 /**
- * @typedef {{kind: string, value: string | number, index: number}} Query
+ * @typedef {{kind: string, value: string | number[], index: number, words?: string, pages?: number}} Query
  * @typedef {{total: number, rows: {row: number, title: string, outcome: number}[]}} Listing
  */
 
@@ -72,6 +75,7 @@
  * @property {string} baseline
  * @property {string} part
  * @property {number | null} row
+ * @property {number} zoom The node at the top of the tree.
  * @property {Query | null} query
  */
 

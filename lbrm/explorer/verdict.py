@@ -27,6 +27,8 @@ def verdicts(study: Study, rule: Rule, baseline: Rule, alphas: Sequence[float]) 
         else:
             outcome = f"is {'better' if gap < 0 else 'worse'} than {baseline.title}: {size}"
         tuned = f"{rule.title} at its best" if rule.tunable else rule.title
-        return f"On {count(len(test), 'test row')} that tuned nothing, {tuned} {outcome}."
+        caveat = " Stopping does not always win: try a lower α." if gap < -margin else ""
+        caveat *= baseline.id == study.baseline
+        return f"On {count(len(test), 'test row')}, {tuned} {outcome}.{caveat}"
 
     return [] if rule == baseline else list(map(verdict, alphas))

@@ -11,7 +11,7 @@ from lbrm.data.split import HELD_OUT, HeldOut
 from lbrm.studies.study import Study
 
 #: The parameters of a URL that belong to the view, in the order in which they are applied.
-URL_NAMES = ("rule", "alpha", "lambda", "follow", "baseline", "rows", "row")
+URL_NAMES = ("rule", "alpha", "lambda", "follow", "baseline", "rows", "row", "zoom")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class View:
     baseline: str = "std"
     part: HeldOut = "validation"
     row: int | None = None
+    zoom: int = 0
     query: Mapping[str, Any] | None = None
 
     @classmethod
@@ -33,6 +34,23 @@ class View:
         return cls(
             policy.rule.id, policy.parameter, policy.alpha, policy.parameter == best, study.baseline
         )
+
+    @classmethod
+    def from_browser(cls, given: Mapping[str, Any]) -> Self:
+        """JSON makes no difference between 1 and 1.0."""
+        return cls(**{**given, **{name: float(given[name]) for name in ("parameter", "alpha")}})
+
+    @property
+    def setting(self) -> tuple[object, ...]:
+        """What decides the answers, and how they are scored."""
+        return self.rule, self.parameter, self.alpha
+
+    def at(self, study: Study, policy: Policy) -> Self:
+        """Looking at the same things, under another policy."""
+        if self.setting == (policy.rule.id, policy.parameter, policy.alpha):
+            return self
+        other = self.of(study, policy)
+        return replace(other, baseline=self.baseline, part=self.part, row=self.row, zoom=self.zoom)
 
     def policy(self, study: Study, decided: Policy | None = None) -> Policy:
         """A policy that was ``decided`` keeps its own fitted rule and, if unmoved, its promise."""
@@ -50,20 +68,25 @@ class View:
             self.baseline,
             self.part,
             "" if self.row is None else str(self.row),
+            str(self.zoom or ""),
         )
         return {name: value for name, value in zip(URL_NAMES, values, strict=True) if value}
 
     def with_url_value(self, study: Study, name: str, text: str) -> Self:
         """A new rule or α takes the best parameter, unless one follows."""
         if name in ("rule", "alpha"):
-            rule, alpha = (text, self.alpha) if name == "rule" else (self.rule, _number(text))
+            rule, alpha = (text, self.alpha) if name == "rule" else (self.rule, url_number(text))
             best = study.curve(rule).best(alpha)
             return replace(self, rule=rule, alpha=alpha, parameter=best, follow=True)
         if name == "lambda":
-            parameter = find_rule(self.rule).check(_number(text))
+            parameter = find_rule(self.rule).check(url_number(text))
             return replace(self, parameter=parameter, follow=parameter == self.parameter)
         if name == "baseline":
             return replace(self, baseline=find_rule(text).id)
+        if name == "zoom":
+            if not (text.isdecimal() and len(text) < 12 and int(text) < len(study.hierarchy)):
+                raise InputError(f"{quote(text)} is not a node’s number.")
+            return replace(self, zoom=int(text))
         if name == "row":
             if not (text.isdecimal() and len(text) < 12):
                 raise InputError(f"{quote(text)} is not a row’s number.")
@@ -78,7 +101,7 @@ class View:
         return replace(self, **{"follow" if name == "follow" else "part": options[text]})
 
 
-def _number(text: str) -> float:
+def url_number(text: str) -> float:
     try:
         return float(text)
     except ValueError:

@@ -1,7 +1,6 @@
 import { html } from "../display/dom.js";
 
-export const OUTCOMES = ["right", "too cautious", "wrong"];
-export const OUTCOME_COLOURS = ["--right", "--cautious", "--wrong"];
+export const OUTCOME_COLOURS = ["--right", "--cautious", "--silent", "--wrong"];
 
 /** @param {number} outcome */
 export function swatch(outcome) {
@@ -23,15 +22,4 @@ export function percent(share) {
 /** @param {number} count */
 export function counted(count) {
   return count.toLocaleString("en");
-}
-
-/** Whole numbers in these proportions that sum to 100. @param {number[]} counts */
-export function ofHundred(counts) {
-  const total = counts.reduce((sum, count) => sum + count);
-  const exact = counts.map((count) => (100 * count) / total);
-  const whole = exact.map(Math.floor);
-  const spare = 100 - whole.reduce((sum, count) => sum + count);
-  const byRemainder = [...exact.keys()].sort((a, b) => (exact[b] % 1) - (exact[a] % 1));
-  for (const at of byRemainder.slice(0, spare)) whole[at] += 1;
-  return whole;
 }

@@ -51,7 +51,7 @@ class Step:
 
 @cache
 def flipbook(step: Step) -> dict[str, Any]:
-    """Every frame, for ``lbrm/web/flipbook.js``; the last control changes fastest."""
+    """Every frame, for ``flipbook.js``; the last control changes fastest."""
     return {
         "id": step.name,
         "controls": [
@@ -112,11 +112,11 @@ def _entropy(chance: float) -> Markup:
 def _balance(weight: float) -> Markup:
     beliefs, rule = patients(CHANCE), RULES["lbrm"]
     answer = int(rule.staircase(beliefs).at(weight)[0])
-    passed = route(beliefs, answer)
+    passed, walk = route(beliefs, answer), beliefs.descent
     scales = (
         drawing.balance(
             150 * at,
-            TREE.names[node],
+            f"{TREE.names[node]}, p = {walk.probability[0, at]:.2f}",
             weight * going_on,
             stopping,
             "stop" if node == answer else "go on" if node in passed else "not reached",
@@ -242,7 +242,7 @@ STEPS = (
             "Two numbers describe each step down. Entropy, H, is the doubt between a node’s "
             "children: 0 if one is certain, and greatest if they are even.",
             "Information gain, G, is how much the step narrows things. From five diseases to two, "
-            "it is log(5/2).",
+            "it is log(5/2) = 0.92, with the natural logarithm.",
             "Move the slider. The doubt follows the probabilities; the gain depends only on which "
             "step is taken.",
         ),

@@ -1,7 +1,7 @@
 // The explorer inside a report, with a few example rows and no server.
 
 import { mountExplorer } from "../explorer/explorer.js";
-import { nearest, ruleOf, stairAt } from "../explorer/lookup.js";
+import { CAUTIOUS, WRONG, nearest, ruleOf, stairAt } from "../explorer/lookup.js";
 
 /** @import { State } from "../explorer/explorer.js" */
 /** @import { Example, Scene, View } from "../explorer/types.js" */
@@ -19,10 +19,10 @@ function findRows() {
   /** @type {Record<string, (row: Example) => boolean>} */
   const tests = {
     text: (row) => row.title.toLowerCase().includes(String(value).toLowerCase()),
-    node: (row) => stairOf(row).answer === value,
-    cautious: (row) => stairOf(row).outcome === 1,
-    wrong: (row) => stairOf(row).outcome === 2,
-    rescued: (row) => stairOf(row).outcome < 2 && row.rules.std.stairs[0].outcome === 2,
+    nodes: (row) => Array.isArray(value) && value.includes(stairOf(row).answer),
+    cautious: (row) => stairOf(row).outcome === CAUTIOUS,
+    wrong: (row) => stairOf(row).outcome === WRONG,
+    rescued: (row) => stairOf(row).outcome !== WRONG && row.rules[scene.neverStops].stairs[0].outcome === WRONG,
   };
   const found = kind ? saved.examples.filter(tests[kind]) : [];
   const rows = found.map((each) => ({ row: each.row, title: each.title, outcome: stairOf(each).outcome }));

@@ -27,6 +27,7 @@ _EXAMPLES = {
     "silent": "No answer",
     "wrong": "Wrong",
 }
+_MOST_LEVELS = 5
 _EXAMPLES_OF_A_KIND = 10
 _ALL_RULES_UP_TO = 20_000  # test rows; past that, every rule's tree would make the file too large
 
@@ -67,7 +68,7 @@ def render_report(study: Study, policy: Policy) -> str:
         ),
         decision.trade_off(study, policy),
         tag("h2", "Where it fails"),
-        decision.groups(failures.by_branch(study, policy, target), "Branch", target),
+        *(_branches(study, policy, target, level) for level in _levels(study)),
         tag(
             "p", "The error of a row falls to the node at which it left the true path, or stopped."
         ),
@@ -109,6 +110,20 @@ def _in_plain_words(message: str) -> str:
 
 def _prose(*parts: object) -> Markup:
     return tag("div", *parts, class_="lbrm prose")
+
+
+def _levels(study: Study) -> list[int]:
+    """The first few, and that of the leaves."""
+    depth = study.hierarchy.depth
+    return sorted({*range(1, min(depth, _MOST_LEVELS) + 1), depth})
+
+
+def _branches(study: Study, policy: Policy, target: float, level: int) -> Markup:
+    found = decision.groups(failures.by_branch(study, policy, target, level), "Branch", target)
+    if level == 1:
+        return found
+    words = "Every class" if level == study.hierarchy.depth else f"The branches at level {level}"
+    return tag("details", tag("summary", words), found)
 
 
 def _examples(study: Study, policy: Policy) -> dict[str, list[int]]:

@@ -44,6 +44,7 @@ class Predictor:
     model: Model
     policy: Policy
     imported: Imported | None = None
+    id_column: str | None = None
 
     def read(
         self,
@@ -98,16 +99,23 @@ class Predictor:
 
     def _carried(self, table: Table) -> pd.DataFrame:
         frame, features = table.frame, set(table.match(self.spec.columns))
-        kept = {
-            f"input {name}" if name in ANSWER_COLUMNS else name: as_text(frame[name])
-            for name in frame.columns
-            if name not in features
+        kept: dict[str, Any] = {
+            _free(name): as_text(frame[name]) for name in frame.columns if name not in features
         }
-        carried = pd.DataFrame(kept or {"row": range(1, len(frame) + 1)}, frame.index)
+        kept = kept or {"row": range(1, len(frame) + 1)}
+        if not (self.id_column and table.match([self.id_column])[0]):
+            # With no id, a row's own text says which row it is.
+            texts = filter(None, table.match(self.spec.texts))
+            kept |= {_free(name): as_text(table.column(name)) for name in texts}
+        carried = pd.DataFrame(kept, frame.index)
         return carried.reset_index(drop=True)
 
 
 ANSWER_COLUMNS = ("answer", "depth", "probability", "reason")
+
+
+def _free(name: str) -> str:
+    return f"input {name}" if name in ANSWER_COLUMNS else name
 
 
 def _answer(policy: Policy, beliefs: Beliefs) -> pd.DataFrame:

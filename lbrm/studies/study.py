@@ -151,7 +151,14 @@ class Study:
         """Without a policy, the saved one is used."""
         if not (policy := policy or self.policy):
             raise InputError("this study has no saved policy. Pass one, such as study.choose().")
-        return Predictor(self.hierarchy, self.spec, self.model, policy, self.dataset.imported)
+        return Predictor(
+            self.hierarchy,
+            self.spec,
+            self.model,
+            policy,
+            self.dataset.imported,
+            self.dataset.id_column,
+        )
 
     @property
     def has_rows(self) -> bool:

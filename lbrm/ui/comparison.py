@@ -25,8 +25,10 @@ from lbrm.display.markup import tag
 from lbrm.figures import comparison as figures
 from lbrm.models import MODELS
 from lbrm.studies.study import Study
-from lbrm.ui import show, waiting
-from lbrm.ui.session import session
+from lbrm.ui import downloads, show, waiting, widgets
+from lbrm.ui.session import visitor
+from lbrm.ui.visitor import OpenStudy
+from lbrm.ui.widgets import field
 
 ALPHAS = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 1.75)
 
@@ -36,33 +38,25 @@ def _repeat(study: Study, model: str, runs: int, workers: Workers) -> Experiment
     return repeat(study.dataset, model, runs, study.seed, ALPHAS, workers, first=first)
 
 
-def experiment_of(study: Study) -> tuple[Experiment, float]:
+def experiment_of(opened: OpenStudy) -> tuple[Experiment, float]:
     """The study's own split at once, and more of them when they are asked for."""
+    study, form = opened.study, visitor().compare_form
+    work = partial(_repeat, study, study.model_name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.session_state.setdefault("compared at", 1.0)
-        alpha = st.selectbox(
-            "Costs",
-            ALPHAS,
-            format_func=lambda a: f"wrong α = {a:g}, vague β = {2 - a:g}",
-            key="compared at",
-            width=290,
-            persist_state="session",
-        )
-        runs = st.number_input(
-            "Splits", 2, MOST_RUNS, 10, key="runs", width=130, persist_state="session"
-        )
-        if st.button(f"Repeat over {runs} splits", type="primary", disabled=not study.has_rows):
-            waiting.start("repeated", partial(_repeat, study, study.model_name, runs))
+        costs = {alpha: f"wrong α = {alpha:g}, vague β = {2 - alpha:g}" for alpha in ALPHAS}
+        widgets.select("Costs", costs, field(form, "alpha"), width=290)
+        widgets.number("Splits", field(form, "runs"), 2, MOST_RUNS, width=130)
+        words = f"Repeat over {form.runs} splits"
+        if st.button(words, "repeat", type="primary", disabled=not study.has_rows):
+            opened.tasks["repeated"].start(partial(work, form.runs))
     if not study.has_rows:
         show.hint("This study was saved without its rows, so they cannot be split anew.")
-    repeated = None
-    with show.guarded():
-        repeated = waiting.outcome("repeated")
-    return repeated or waiting.needed("once", partial(_repeat, study, study.model_name, 1)), alpha
+    repeated = waiting.watch(opened.tasks["repeated"], "repeated")
+    return repeated or waiting.needed(opened.tasks["once"], "once", partial(work, 1)), form.alpha
 
 
 def table(study: Study, experiment: Experiment, alpha: float) -> None:
-    results = session().memo("compared", (experiment, alpha), lambda: experiment.table(alpha))
+    results = visitor().memo("compared", (experiment, alpha), lambda: experiment.table(alpha))
     titles = {
         verdict: [RULES[rule].title for rule in own.index]
         for verdict, own in results.groupby("verdict")
@@ -86,7 +80,7 @@ def table(study: Study, experiment: Experiment, alpha: float) -> None:
         tag("p", lead, class_="lead"),
         tag("p", f"{caption} {gloss}", class_="quiet"),
     )
-    show.downloadable_table(readable(results), "rules", caption)
+    downloads.table(readable(results), "rules", caption, numbers=results.reset_index())
 
 
 def curves(experiment: Experiment) -> None:
@@ -113,13 +107,12 @@ def winners(experiment: Experiment) -> None:
             figures.gaps_by_alpha(experiment), "gaps", "Each rule’s error above the best, by α"
         )
     with right:
-        winning = session().memo("winners", experiment, experiment.winners)
-        show.downloadable_table(
-            winning, "winners", "The rule with the least validation WTIE at each α."
-        )
+        winning = visitor().memo("winners", experiment, experiment.winners)
+        downloads.table(winning, "winners", "The rule with the least validation WTIE at each α.")
 
 
-def models(study: Study, experiment: Experiment, alpha: float) -> None:
+def models(opened: OpenStudy, experiment: Experiment, alpha: float) -> None:
+    study = opened.study
     runs, found = len(experiment.runs), {study.model_name: experiment}
     show.hint(
         "Better probabilities usually cut the error by more than a better rule does. Test WTIE "
@@ -129,9 +122,13 @@ def models(study: Study, experiment: Experiment, alpha: float) -> None:
         others = [model for model in MODELS if model != study.model_name]
         with st.container(horizontal=True):
             for model in others:
-                if st.button(f"Add {model}, on {count(runs, 'split')}", help=MODELS[model]):
-                    waiting.start(f"model {model}", partial(_repeat, study, model, runs))
-        found |= {model: other for model in others if (other := waiting.outcome(f"model {model}"))}
+                if st.button(
+                    f"Add {model}, on {count(runs, 'split')}", f"add {model}", help=MODELS[model]
+                ):
+                    opened.tasks[model].start(partial(_repeat, study, model, runs))
+        found |= {
+            model: other for model in others if (other := waiting.watch(opened.tasks[model], model))
+        }
     else:
         show.hint("Other models need features to train on, which this study does not have.")
     lines = [
@@ -153,7 +150,7 @@ def models(study: Study, experiment: Experiment, alpha: float) -> None:
         "LBRM",
         "The rule that wins on validation",
     ]
-    show.downloadable_table(
+    downloads.table(
         pd.DataFrame(lines, columns=columns), "models", f"Test WTIE by model, at α = {alpha:g}."
     )
 
@@ -164,18 +161,19 @@ def calibration(study: Study) -> None:
         "line are overconfident. Larger points hold more test rows; those with fewer than five "
         "are left out."
     )
-    bins = session().memo("reliability", study, lambda: reliability(study))
+    bins = visitor().memo("reliability", study, lambda: reliability(study))
     show.chart(
         figures.reliability(bins), "reliability", "Stated against observed probability, by level"
     )
 
 
-def confusions(study: Study, alpha: float) -> None:
-    policy = study.choose(session().view.rule, alpha=alpha)
+def confusions(opened: OpenStudy, alpha: float) -> None:
+    study = opened.study
+    policy = study.choose(opened.view.rule, alpha=alpha)
     show.hint(
         f"The wrong answers that add most to the error of {policy}, on this study’s test rows."
     )
-    show.downloadable_table(
+    downloads.table(
         failures.confusions(study, policy),
         "confusions",
         "The confusions that cost most.",
@@ -184,8 +182,8 @@ def confusions(study: Study, alpha: float) -> None:
 
 
 def genetic(study: Study, alpha: float) -> None:
-    search = session().memo("genetic", (study, alpha), lambda: genetic_search(study, "lbrm", alpha))
-    lower, upper = session().memo("bounds", study, lambda: paper_bounds(study))
+    search = visitor().memo("genetic", (study, alpha), lambda: genetic_search(study, "lbrm", alpha))
+    lower, upper = visitor().memo("bounds", study, lambda: paper_bounds(study))
     show.hint(
         "The paper finds λ by a genetic search; this app finds the exact minimum by one sort. "
         f"The search ends at λ = {search.parameter:.4g} "

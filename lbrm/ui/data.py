@@ -1,15 +1,17 @@
 """The Data page's other parts: examples, previews, training, and opening a study."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from lbrm.base.errors import count
+from lbrm.base.errors import InputError, count
+from lbrm.base.parallel import Workers
 from lbrm.data.dataset import Dataset
 from lbrm.data.pitfalls import pitfalls
-from lbrm.data.split import PARTS
+from lbrm.data.split import PARTS, Split
 from lbrm.display import export
 from lbrm.display.markup import tag
 from lbrm.models import MODELS
@@ -18,9 +20,11 @@ from lbrm.reading.files import File
 from lbrm.reading.source import describe_layout
 from lbrm.reading.tables.table import Table
 from lbrm.studies.file import contents, read_study
-from lbrm.ui import frame, sample_cache, show, waiting
+from lbrm.studies.study import Study
+from lbrm.ui import downloads, frame, sample_cache, show, source_form, widgets, workspace
 from lbrm.ui.examples import EXAMPLES
-from lbrm.ui.session import session
+from lbrm.ui.session import session, visitor, visitors
+from lbrm.ui.widgets import field
 from lbrm.ui.wording import in_app_words
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_NODES = 5, 30, 300
@@ -33,9 +37,42 @@ def examples() -> None:
     )
     with st.container(horizontal=True):
         for name, (words, make) in EXAMPLES.items():
-            show.download(
-                words, name, partial(lambda make: export.to_csv(make()), make), mime="text/csv"
-            )
+            downloads.button(words, name, partial(lambda make: export.to_csv(make()), make))
+
+
+def own_studies() -> None:
+    guest = visitor()
+    if not guest.own_studies:
+        return
+    with st.expander(f"Your studies ({len(guest.own_studies)})"):
+        for key, study in guest.own_studies.items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(f"{study.dataset.card.name}: {count(len(study.dataset), 'row')}")
+                if st.button("Open", f"open {key}"):
+                    frame.go_to("Explore", key)
+                st.button("Remove", f"remove {key}", on_click=guest.remove, args=(key,))
+
+
+def prepare(file: File | None, hierarchy: File | None, sample: str | None) -> None:
+    """From a table to its training."""
+    if file:
+        options = source_form.file_options()
+        table = source_form.uploaded_table(file, options)
+    else:
+        table, options = source_form.sample_table(str(sample))
+    preview_table(table)
+    st.header("2. Say what the columns are", anchor=False)
+    options = source_form.choose_roles(table, options)
+    left, right = st.columns(2, gap="large")
+    with left, show.guarded():
+        st.header("3. Check the hierarchy", anchor=False)
+        options = replace(options, hierarchy=hierarchy or options.hierarchy)
+        dataset = source_form.dataset_of(table, source_form.layout_options(options, file), sample)
+        preview_hierarchy(dataset)
+        show.notes(dataset.notes)
+        with right, show.guarded():
+            st.header("4. Train", anchor=False)
+            train(dataset)
 
 
 def preview_table(table: Table) -> None:
@@ -79,24 +116,14 @@ def preview_hierarchy(dataset: Dataset) -> None:
 
 def train(dataset: Dataset) -> None:
     """Warn, train and go on. Until the training has ended well, the present study stays."""
-    model = (
-        st.radio(
-            "Model",
-            MODELS,
-            captions=list(MODELS.values()),
-            key="new model",
-            persist_state="session",
-        )
-        if not dataset.imported
-        else ""
-    )
-    seed = st.number_input(
-        "Seed, which decides the split", 0, 2**31, key="seed", persist_state="session", width=240
-    )
+    guest, form = visitor(), visitor().data_form
+    if not dataset.imported:
+        widgets.radio("Model", list(MODELS), field(form, "model"), captions=list(MODELS.values()))
+    seed = widgets.number("Seed, which decides the split", field(form, "seed"), 0, 2**31, width=240)
     split = dataset.split(seed)
     sizes = [f"{len(split.rows(part)):,} {part}" for part in PARTS if len(split.rows(part))]
     show.hint(f"Rows: {', '.join(sizes)}.")
-    for warning in session().memo(
+    for warning in guest.memo(
         "pitfalls", (dataset, seed), lambda: pitfalls(dataset, split).warnings
     ):
         st.warning(show.plain(in_app_words(warning)))
@@ -107,28 +134,38 @@ def train(dataset: Dataset) -> None:
             "groups for them."
         )
     with st.container(horizontal=True):
-        buttons = {
-            "Explore": st.button(
-                "Use these probabilities" if dataset.imported else "Train", type="primary"
-            )
+        words = "Use these probabilities" if dataset.imported else "Train"
+        clicked = {
+            "Explore": st.button(words, "train", type="primary"),
+            "Discover": can_discover and st.button("Train, then discover a hierarchy"),
         }
-        buttons["Discover"] = can_discover and st.button("Train, then discover a hierarchy")
-    for page in filter(buttons.get, buttons):
-        waiting.start("train", partial(sample_cache.trained, dataset, model, seed, split))
-        session().results["training"] = (dataset, model, seed), page
-    inputs, page = session().results.get("training", (None, ""))
-    if inputs != (dataset, model, seed):  # the form has changed since
-        session().drop("train")
-    if study := waiting.outcome("train"):
-        session().adopt(study)
-        frame.go_to(page)
+    for page in filter(clicked.get, clicked):
+        guest.require_room()
+        visitors().require_room(4 * dataset.features.size)
+        guest.training.start(partial(_trained, dataset, form.model, seed, split), dataset.card.name)
+        guest.ready, session().after_training = None, page
+        guest.training.is_running(0.5)
+        st.rerun()
+    if guest.training.job:
+        show.hint("You may look at other pages while it trains.")
+    elif isinstance(error := guest.training.error, InputError):
+        show.problem(error.message)
+
+
+def _trained(
+    dataset: Dataset, model: str, seed: int, split: Split, workers: Workers
+) -> tuple[str, Study]:
+    study = sample_cache.trained(dataset, model, seed, split, workers)
+    return workspace.register(study), study
 
 
 def open_study(file: File) -> None:
+    guest = visitor()
     with st.spinner("Reading the study…"):
-        study = session().memo("table", file, lambda: read_study(file))
+        study = guest.memo("table", file, lambda: read_study(file))
     show.html(tag("p", "This study’s policy is ", tag("b", str(study.policy)), ". The file holds:"))
     show.notes(contents(study))
     if st.button("Open the study", type="primary"):
-        session().adopt(study)
-        frame.go_to("Explore")
+        guest.require_room()
+        guest.add(key := workspace.register(study), study)
+        frame.go_to("Explore", key)

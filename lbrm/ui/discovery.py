@@ -1,12 +1,13 @@
 """The Discover page's parts."""
 
-from dataclasses import replace
+import dataclasses
+from dataclasses import dataclass, replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from lbrm.base.errors import count
+from lbrm.base.errors import InputError, count
 from lbrm.base.parallel import Workers
 from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.growth import Settings
@@ -15,45 +16,73 @@ from lbrm.display import export
 from lbrm.display.markup import tag
 from lbrm.figures import discovery as figures
 from lbrm.studies.study import Study
-from lbrm.ui import frame, show, waiting
-from lbrm.ui.session import session
+from lbrm.ui import downloads, frame, show, sources, waiting, widgets, workspace
+from lbrm.ui.forms import DiscoverForm
+from lbrm.ui.session import session, visitor
+from lbrm.ui.visitor import OpenStudy
+from lbrm.ui.widgets import field
 
 
-def _both(study: Study, learner: str, workers: Workers) -> dict[str, Discovery]:
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """What one run found, and the id of the source that it ran on."""
+
+    origin: str
+    learner: str
+    by_clustering: dict[str, Discovery]
+    #: The id under which each has been opened as a study.
+    opened_as: dict[str, str] = dataclasses.field(default_factory=dict)
+
+    @property
+    def form(self) -> DiscoverForm:
+        return sources.source(self.origin).discover
+
+    def study(self) -> Study:
+        study = self.by_clustering[self.form.clustering].study
+        card = replace(study.dataset.card, name=f"{study.dataset.card.name}, learned")
+        return replace(study, dataset=replace(study.dataset, card=card))
+
+
+def _learn(origin: str, study: Study, learner: str, workers: Workers) -> Learned:
     stages = {
         "bayes": workers.stage(0, 0.3, "Bayes clustering: "),
         "genetic": workers.stage(0.3, 1, "Genetic search: "),
     }
-    return {
+    found = {
         name: discover(study.dataset, learner, Settings(name), study.seed, stage)
         for name, stage in stages.items()
     }
+    return Learned(origin, learner, found)
 
 
-def run(study: Study) -> dict[str, Discovery]:
-    """Both clusterings, once they are asked for. Until then the page ends here."""
+def run(opened: OpenStudy) -> Learned | None:
+    """Both clusterings, once they are asked for. A learned study shows those that it came from."""
+    key = opened.source.learned_from
+    if key in visitor().sources and visitor().sources[key].models:
+        opened = next(iter(visitor().sources[key].models.values()))
+    else:
+        key = session().wanted.source
+    study, source = opened.study, opened.source
     if not study.can_retrain:
         st.info(
             "Learning a hierarchy trains classifiers, so it needs rows with features, and this "
             "study has none. Pick a sample above, or bring a table."
         )
         frame.link("Data", "Bring a table")
-        st.stop()
+        return None
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-        learner = st.radio(
+        learner = widgets.radio(
             "The classifier at each node",
-            LEARNERS,
+            list(LEARNERS),
+            field(source.discover, "learner"),
             captions=list(LEARNERS.values()),
             horizontal=True,
-            key="learner",
-            persist_state="session",
         )
         if st.button("Learn a hierarchy", type="primary"):
-            waiting.start("discovery", partial(_both, study, learner))
-    if not (found := waiting.outcome("discovery")):
+            source.discovery.start(partial(_learn, key, study, learner))
+    if not (learned := waiting.watch(source.discovery, "discovery")):
         _introduce(study)
-        st.stop()
-    return found
+    return learned
 
 
 def _introduce(study: Study) -> None:
@@ -71,7 +100,11 @@ def _introduce(study: Study) -> None:
     )
 
 
-def scoreboard(found: dict[str, Discovery]) -> None:
+def scoreboard(learned: Learned) -> None:
+    stale = " Learn again to see the other’s." * (learned.learner != learned.form.learner)
+    show.html(
+        tag("p", "These results are for the ", tag("b", learned.learner), " classifier.", stale)
+    )
     lines = [
         (
             name.capitalize(),
@@ -81,7 +114,7 @@ def scoreboard(found: dict[str, Discovery]) -> None:
             f"{each.estimated_risk:.1%}",
             len(each.hierarchy) - len(each.hierarchy.leaves) - 1,
         )
-        for name, each in found.items()
+        for name, each in learned.by_clustering.items()
     ]
     columns = [
         "Clustering",
@@ -94,25 +127,23 @@ def scoreboard(found: dict[str, Discovery]) -> None:
     show.table(pd.DataFrame(lines, columns=columns), "The ensemble against its root classifier")
 
 
-def choose(found: dict[str, Discovery]) -> str:
+def choose(learned: Learned) -> Discovery:
+    guest = visitor()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        name = st.radio(
-            "Show the hierarchy from",
-            found,
-            format_func=str.capitalize,
-            horizontal=True,
-            key="clustering",
-            persist_state="session",
-        )
+        titles = {name: name.capitalize() for name in learned.by_clustering}
+        bound = field(learned.form, "clustering")
+        name = widgets.radio("Show the hierarchy from", titles, bound, horizontal=True)
         if st.button("Explore this hierarchy", type="primary"):
-            study = found[name].study
-            card = replace(study.dataset.card, name=f"{study.dataset.card.name}, learned")
-            session().adopt(replace(study, dataset=replace(study.dataset, card=card)))
-            frame.go_to("Explore")
-        show.download_csv(
-            "Download the edge list", "learned-hierarchy", export.edge_list(found[name].hierarchy)
+            if learned.opened_as.get(name) not in guest.sources:
+                guest.require_room()
+                learned.opened_as[name] = workspace.register(study := learned.study())
+                guest.add(learned.opened_as[name], study, learned.origin)
+            frame.go_to("Explore", learned.opened_as[name])
+        found = learned.by_clustering[name]
+        downloads.csv(
+            "Download the edge list", "learned-hierarchy", export.edge_list(found.hierarchy)
         )
-    return name
+    return found
 
 
 def clusters(found: Discovery) -> None:
@@ -128,21 +159,32 @@ def clusters(found: Discovery) -> None:
     )
 
 
-def groups(found: dict[str, Discovery], clustering: str) -> None:
-    tree = found[clustering].hierarchy
-    inner = [node for node in range(1, len(tree)) if not tree.is_leaf[node]]
+def _rename(learned: Learned, node: int) -> None:
+    form = learned.form
+    try:
+        renamed = learned.by_clustering[form.clustering].renamed({node: form.name})
+    except InputError as error:
+        form.refusal = error.message
+        return
+    learned.by_clustering[form.clustering], form.name, form.refusal = renamed, "", ""
+    if (key := learned.opened_as.get(form.clustering)) and key in visitor().sources:
+        visitor().add(key, study := learned.study(), learned.origin)
+        workspace.save(key, study)
+
+
+def groups(learned: Learned) -> None:
+    form = learned.form
+    tree = learned.by_clustering[form.clustering].hierarchy
+    inner = {node: tree.names[node] for node in range(1, len(tree)) if not tree.is_leaf[node]}
     if inner:
-        with (
-            st.form("rename", border=False, clear_on_submit=True),
-            st.container(horizontal=True, vertical_alignment="bottom"),
-        ):
-            node = st.selectbox("Group", inner, format_func=tree.names.__getitem__)
-            name = st.text_input("New name")
-            renamed = st.form_submit_button("Rename")
-        if renamed:
-            with show.guarded():
-                found[clustering] = found[clustering].renamed({node: name})
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            form.group = widgets.select("Group", inner, field(form, "group"))
+            widgets.text("New name", field(form, "name"))
+            if st.button("Rename"):
+                _rename(learned, form.group)
                 st.rerun()
+        if form.refusal:
+            show.problem(form.refusal)
     lines = [
         (
             tree.names[node],

@@ -1,21 +1,15 @@
-"""What every page shares: the menu, the choice of data and model, and the study they give."""
+"""What every page shares: the menu, the heading, and word of a training that is under way."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
-from lbrm.base.errors import InputError, quote
-from lbrm.base.parallel import Workers
 from lbrm.display import assets
 from lbrm.display.markup import tag
-from lbrm.models import DEFAULT_MODEL, MODELS, check_model
-from lbrm.reading.samples import SAMPLES, sample_card
-from lbrm.studies.study import Study
-from lbrm.ui import address, sample_cache, show, waiting
-from lbrm.ui.session import OWN, Choice, session
+from lbrm.ui import address, downloads, show, sources, waiting
+from lbrm.ui.session import cookie_script, session, visitor
+from lbrm.ui.visitor import OpenStudy
 
 #: Each page's file, and the question that it answers.
 PAGES = {
@@ -27,29 +21,43 @@ PAGES = {
     "Discover": ("pages/5_Discover.py", "No hierarchy? Learn one"),
 }
 _WITHOUT_STUDY = ("Learn", "Data")
+_AT_STAKE = "An unsure model can guess and be wrong, or say less and be right."
 
 
 @contextmanager
 def page(name: str, purpose: str = "") -> Iterator[None]:
-    """Without a ``purpose``, the line beside the heading gives the data's task."""
-    state = session()
+    """Without a ``purpose``, the line beside the heading says what is at stake."""
+    tab = session()
     st.set_page_config(f"{name} · LBRM Explorer", layout="wide")
     st.html(f"<style>{assets.styles('display/prose.css', 'ui/app.css')}</style>")
     # The URL is read on arrival only: after that, the page is ahead of it.
-    if state.page != name:
-        state.page, state.arrival = name, st.query_params.to_dict()
+    if tab.page != name:
+        is_new = not tab.page
+        tab.page, tab.arrival, tab.after_training = name, st.query_params.to_dict(), None
+        if is_new:
+            sources.begin()
     with st.container(key="frame", gap="xsmall"):
-        bar, heading = (
-            st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="bar"),
-            st.empty(),
-        )
-        _follow_link()
+        bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="bar")
+        heading = st.empty()
+        with st.container(key="notices"), show.guarded():
+            show.script(cookie_script())
+            _training()
+            sources.follow_link()
         with bar:
             _menu(name)
         with heading:
-            show.html(tag("h1", PAGES[name][1]), tag("p", purpose or _task(), class_="quiet"))
-    with show.guarded():
+            words = purpose or f"{sources.card().task} {_AT_STAKE}"
+            show.html(tag("h1", PAGES[name][1]), tag("p", words, class_="quiet"))
+    with st.container(key="page"), show.guarded():
         yield
+    downloads.deliver()
+
+
+def study() -> OpenStudy:
+    opened = sources.open_study()
+    if session().page not in ("Explore", "Decide"):  # which write their own, as the policy moves
+        address.write_view(opened)
+    return opened
 
 
 def link(name: str, label: str = "", **parameters: str) -> None:
@@ -61,116 +69,39 @@ def link(name: str, label: str = "", **parameters: str) -> None:
     )
 
 
-def go_to(name: str) -> None:
+def go_to(name: str, source: str | None = None) -> None:
+    if source:
+        sources.want(source)
     st.switch_page(PAGES[name][0], query_params=address.of_study())
 
 
-def _follow_link() -> None:
-    state = session()
-    for name, field, check in (
-        ("sample", "source", sample_card),
-        ("model", "model", _check_offered),
-    ):
-        if (value := state.arrival.pop(name, None)) is None:
-            continue
-        try:
-            check(value)
-            _want(**{field: value})
-        except InputError as error:
-            address.ignored(name, error)
-            state.arrival.pop("row", None)  # it is a row of something else
-
-
-def _check_offered(model: str) -> None:
-    check_model(model)
-    if model not in _models():
-        raise InputError(f"{quote(model)} is not offered for this data.")
-
-
-def _want(**change: str) -> None:
-    state = session()
-    before, state.wanted = state.wanted, replace(state.wanted, **change)
-    if state.wanted.source != before.source and OWN in (before.source, state.wanted.source):
-        own = state.own.model_name if state.own and state.wanted.source == OWN else DEFAULT_MODEL
-        state.wanted = replace(state.wanted, model=own)
-    if state.wanted != before:
-        state.drop("study")
-
-
-def _models() -> list[str]:
-    state = session()
-    if state.wanted.source != OWN or not state.own:
-        return list(MODELS)
-    return list(dict.fromkeys([*(MODELS if state.own.can_retrain else ()), state.own.model_name]))
-
-
-def _task() -> str:
-    state = session()
-    source = state.wanted.source
-    task = state.own.dataset.card.task if source == OWN and state.own else sample_card(source).task
-    return f"{task} Drag the sliders: when the model is unsure, it gives a broader answer."
-
-
 def _menu(current: str) -> None:
-    state = session()
     st.html(tag("b", "LBRM Explorer", class_="brand"), width="content")
     for name in PAGES:
         with st.container(key=f"{'here' if name == current else 'to'}-{name}", width="content"):
             link(name)
-    if current in _WITHOUT_STUDY:
+    if current not in _WITHOUT_STUDY:
+        st.space("stretch")
+        sources.pickers()
+
+
+def _training() -> None:
+    """It goes on wherever the visitor goes. Only a tab that has stayed on Data follows it."""
+    guest, tab = visitor(), session()
+    if trained := waiting.watch(guest.training, "training", f"{guest.training.inputs}: "):
+        guest.training.result, guest.ready = None, trained[0]
+        guest.add(*trained)
+    if guest.training.error:
+        st.button("Dismiss", on_click=setattr, args=(guest.training, "error", None))
+    if (key := guest.ready) not in guest.own_studies:
         return
-
-    def pick(field: str) -> None:
-        _want(**{field: st.session_state[field]})
-
-    names = {sample: f"Data: {sample}" for sample in SAMPLES}
-    names |= {OWN: f"Yours: {state.own.dataset.card.name}"} if state.own else {}
-    st.session_state.update(source=state.wanted.source, model=state.wanted.model)
-    st.space("stretch")
-    st.selectbox(
-        "Data",
-        names,
-        format_func=names.__getitem__,
-        key="source",
-        on_change=partial(pick, "source"),
-        label_visibility="collapsed",
-        width=190,
-    )
-    st.selectbox(
-        "Model",
-        _models(),
-        format_func="Model: {}".format,
-        key="model",
-        on_change=partial(pick, "model"),
-        label_visibility="collapsed",
-        width=170,
-    )
-
-
-def study() -> Study:
-    """The study that the pickers name. If its training is cancelled, the last one stays."""
-    state = session()
-    choice = state.wanted
-
-    def go_back() -> None:
-        state.wanted = state.loaded or Choice()
-
-    with st.container(key="training"):
-        if choice.source == OWN and state.own and choice != state.loaded:
-            if "study" not in state.jobs:
-                waiting.start("study", partial(_retrained, state.own, choice.model))
-            state.adopt(waiting.outcome("study", go_back))
-        elif choice != state.loaded:
-            state.jobs["study"] = sample_cache.sample_job(choice.source, choice.model, state)
-            state.show(waiting.outcome("study", go_back), choice)
-        assert state.study
-        address.read_view(state.study)
-        if state.page != "Explore":  # which writes its own, as the sliders move
-            address.write_view()
-    return state.study
-
-
-def _retrained(own: Study, model: str, workers: Workers) -> Study:
-    if model == own.model_name:
-        return own
-    return sample_cache.trained(own.dataset, model, own.seed, own.split, workers)
+    if tab.after_training:
+        guest.ready = None
+        go_to(tab.after_training, key)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name = guest.own_studies[key].dataset.card.name
+        st.success(show.plain(f"Your study of {name} is ready, and is in the list of data."))
+        if st.button("Open it", type="primary"):
+            guest.ready = None
+            go_to("Explore", key)
+        st.button("Stay here", on_click=setattr, args=(guest, "ready", None))

@@ -1,8 +1,9 @@
 """Long work, on a thread of its own, which ends once nobody wants its result."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 from lbrm.base.parallel import Workers
@@ -15,7 +16,7 @@ class AbandonedError(Exception):
 
 
 class Job(Generic[T]):
-    """Whoever wants it is held weakly, so a session that goes away stops its own work."""
+    """Whoever wants it is held weakly, so a visitor who goes away stops their own work."""
 
     def __init__(self, work: Callable[[Workers], T], wanted_by: object) -> None:
         self.progress = (0.0, "Starting")
@@ -61,3 +62,50 @@ class Job(Generic[T]):
         if self._error:
             raise self._error
         return self._result
+
+
+class Task(Generic[T]):
+    """Work that may be done again. Its last result stays until a new one is complete."""
+
+    def __init__(self) -> None:
+        self.job: Job[T] | None = None
+        self.result: T | None = None
+        self.error: Exception | None = None
+        #: What the job was started for.
+        self.inputs: object = None
+
+    def start(self, work: Callable[[Workers], T], inputs: object = None) -> None:
+        self.follow(Job(work, self), inputs)
+
+    def follow(self, job: Job[T], inputs: object = None) -> None:
+        if job is not self.job:
+            self.cancel()
+        self.job, self.error, self.inputs = job, None, inputs
+
+    def cancel(self) -> None:
+        if job := self.job:
+            job.leave(self)
+        self.job = None
+
+    def is_running(self, patience: float = 0.0) -> bool:
+        """If the job has ended, this takes over its result or its error."""
+        job = self.job
+        if job is None or not job.ends_within(patience):
+            return job is not None
+        self.job = None
+        try:
+            self.result = job.result()
+        except Exception as error:
+            self.error = error
+        return False
+
+
+class Tasks(defaultdict[str, Task[Any]]):
+    """By name."""
+
+    def __init__(self) -> None:
+        super().__init__(Task)
+
+    def cancel(self) -> None:
+        for task in list(self.values()):
+            task.cancel()

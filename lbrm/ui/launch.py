@@ -2,17 +2,23 @@
 
 import sys
 import threading
+from pathlib import Path
 
 from lbrm.base.errors import InputError
 from lbrm.models import DEFAULT_MODEL
 from lbrm.reading.samples import HOME, SAMPLES
 from lbrm.studies.study import Study
-from lbrm.ui import sample_cache
+from lbrm.ui import sample_cache, workspace
 
 
-def launch(study: Study | None, host: str, port: int | None) -> None:
+def launch(study: Study | None, host: str, port: int | None, folder: Path | None = None) -> None:
     """In this process, so that a study and rules loaded with ``--plugin`` reach the pages."""
-    sample_cache.opening_study = study
+    try:
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: it cannot be made: {error.strerror}.") from None
+    workspace.opening_study, workspace.folder = study, folder
     if study is None:  # trains while Streamlit starts and the browser loads
         sample_cache.sample_job(SAMPLES[0], DEFAULT_MODEL, threading.main_thread())
     from streamlit.web import cli

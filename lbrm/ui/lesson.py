@@ -9,44 +9,45 @@ from lbrm.lesson.challenges import CHALLENGES
 from lbrm.lesson.steps import STEPS, Step, flipbook
 from lbrm.models import DEFAULT_MODEL
 from lbrm.ui import address, frame, show
-from lbrm.ui.session import session
+from lbrm.ui.session import session, visitor
+from lbrm.ui.widgets import field
 
-_NAMES = {
-    str(number): name
-    for number, name in enumerate([*(step.name for step in STEPS), "Challenges"], 1)
-}
+_NAMES = dict(enumerate([*(step.name for step in STEPS), "Challenges"], 1))
 
 
 def choose_step() -> Step | None:
     """None stands for the challenges, which come last."""
-    linked = session().arrival.pop("step", None)
-    if linked in _NAMES:
-        st.session_state.step = linked
+    guest, linked = visitor(), session().arrival.pop("step", None)
+    if linked == "challenges":
+        guest.lesson_step = len(_NAMES)
+    elif linked and linked in list(map(str, _NAMES)):
+        guest.lesson_step = int(linked)
     elif linked is not None:
         address.ignored(
             "step", InputError(f"the steps are 1 to {len(_NAMES)}, not {quote(linked)}.")
         )
-    st.session_state.setdefault("step", "1")
 
     def move(by: int) -> None:
-        st.session_state.step = str(int(st.session_state.step) + by)
+        guest.lesson_step = min(max(guest.lesson_step + by, 1), len(_NAMES))
 
+    number = guest.lesson_step
     with st.container(horizontal=True):
-        number = st.segmented_control(
+        st.segmented_control(
             "Step",
             _NAMES,
+            default=number,
             required=True,
             format_func=lambda n: f"{n} {_NAMES[n]}",
-            key="step",
             label_visibility="collapsed",
-            persist_state="session",
+            **field(guest, "lesson_step").arguments(),
         )
-        at = int(number or 1) - 1
         st.space("stretch")
-        st.button("Back", disabled=at == 0, on_click=move, args=(-1,))
-        st.button("Next", type="primary", disabled=at == len(STEPS), on_click=move, args=(1,))
-    address.write({"step": str(at + 1)})
-    return STEPS[at] if at < len(STEPS) else None
+        st.button("Back", "back", disabled=number == 1, on_click=move, args=(-1,))
+        st.button(
+            "Next", "next", type="primary", disabled=number > len(STEPS), on_click=move, args=(1,)
+        )
+    address.write({"step": str(number)})
+    return STEPS[number - 1] if number <= len(STEPS) else None
 
 
 def teach(step: Step) -> None:
@@ -65,7 +66,7 @@ def teach(step: Step) -> None:
 
 
 def challenges() -> None:
-    solved = st.session_state.get("solved", set())
+    solved = visitor().solved
     with st.container(key="story"):
         words = (
             "Each challenge opens Explore, which checks your setting whenever you let go of a "

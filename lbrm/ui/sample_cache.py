@@ -1,4 +1,4 @@
-"""The studies that all sessions share: samples, and the one that the server was started with."""
+"""The samples' studies, which all visitors share."""
 
 import threading
 from functools import partial
@@ -16,12 +16,9 @@ _MOST_KEPT = 6
 _kept: dict[tuple[str, str], Job[Study]] = {}  # the least recently asked for first
 _lock = threading.Lock()
 
-#: Set by ``lbrm app STUDY``.
-opening_study: Study | None = None
-
 
 def sample_job(sample: str, model: str, wanted_by: Any) -> Job[Study]:
-    """Sessions that ask for the same sample and model wait for one training."""
+    """Visitors who ask for the same sample and model wait for one training."""
     with _lock:
         job = _kept.pop((sample, model), None)
         if job is None or not job.join(wanted_by):

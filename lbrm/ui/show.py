@@ -1,6 +1,5 @@
 """Putting results on a page, so that users' text stays text."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,9 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from lbrm.base.errors import InputError
-from lbrm.display import export, markup
+from lbrm.display import markup
 from lbrm.reading.files import File
-from lbrm.ui.session import session
+from lbrm.ui.session import visitor, visitors
+from lbrm.ui.widgets import entry
 from lbrm.ui.wording import in_app_words
 
 # Streamlit turns these into links, emoji and arrows even when they are escaped, but not in code.
@@ -35,8 +35,8 @@ def plain(text: str) -> str:
     return re.sub(r"\S+", word, " ".join(text.split()))
 
 
-def problem(error: InputError) -> None:
-    message = in_app_words(error.message)
+def problem(message: str) -> None:
+    message = in_app_words(message)
     starts_with_a_word = re.match(r"[a-z]+ (?![^ ]*:)", message)  # and not with a file's name
     st.error(plain(message[0].upper() + message[1:] if starts_with_a_word else message))
 
@@ -47,7 +47,7 @@ def guarded() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        problem(error)
+        problem(error.message)
     except MemoryError:
         st.error("The memory ran out. Use fewer rows or columns.")
 
@@ -87,38 +87,20 @@ def chart(figure: Any, name: str, alt: str) -> None:
     st.plotly_chart(figure, key=name, config=config, alt=alt)
 
 
-def download(label: str, name: str, content: Callable[[], bytes | str], **options: Any) -> None:
-    """The content is made when the button is clicked."""
-    st.download_button(
-        label, content, name, key=name, on_click="ignore", icon=":material/download:", **options
-    )
-
-
-def download_csv(label: str, name: str, frame: pd.DataFrame) -> None:
-    # Without the mark, Excel misreads UTF-8.
-    download(label, f"{name}.csv", lambda: codecs.BOM_UTF8 + export.to_csv(frame), mime="text/csv")
-
-
-def downloadable_table(
-    frame: pd.DataFrame, name: str, caption: str, empty: str = "There is none."
-) -> None:
-    table(frame, caption, empty)
-    if len(frame):
-        with st.container(horizontal=True):
-            download_csv("CSV", name, frame)
-            download(
-                "LaTeX", f"{name}.tex", lambda: export.to_latex(frame, caption), mime="text/plain"
-            )
+def script(code: str) -> None:
+    st.html(f"<script>{code}</script>", unsafe_allow_javascript=True)
 
 
 def upload(label: str, key: str) -> File | None:
-    """A file that is kept until it is removed or replaced, also across pages."""
-    files = session().files
+    """A file that is kept until it is removed or replaced, also across pages and reloads."""
+    files = visitor().files
 
     def keep() -> None:
         files.pop(key, None)
         if given := st.session_state[key]:
-            files[key] = File(given.name, given.getvalue())
+            with guarded():
+                visitors().require_room(4 * given.size)
+                files[key] = File(given.name, given.getvalue())
 
     shown = st.file_uploader(label, key=key, on_change=keep)
     if key in files and not shown:  # Streamlit empties the box on a page switch
@@ -130,9 +112,9 @@ def upload(label: str, key: str) -> File | None:
 
 def tabs(key: str, panels: dict[str, Callable[[], None]]) -> None:
     """Only the open tab is computed."""
-    for tab, draw in zip(
-        st.tabs(list(panels), key=key, on_change="rerun"), panels.values(), strict=True
-    ):
+    bound = entry(visitor().tabs, key, next(iter(panels)), "tabs")
+    drawn = st.tabs(list(panels), default=bound.value, **bound.arguments())
+    for tab, draw in zip(drawn, panels.values(), strict=True):
         if tab.open:
             with tab, guarded():
                 draw()

@@ -14,12 +14,12 @@ from lbrm.reading.files import File
 from lbrm.reading.hierarchies.layouts import HIERARCHY_LAYOUTS
 from lbrm.reading.labels.layouts import LABEL_LAYOUTS
 from lbrm.reading.options import INNER_LABELS, Options
-from lbrm.reading.samples import sample_card, sample_source
+from lbrm.reading.samples import SAMPLES, sample_card, sample_source
 from lbrm.reading.source import read_dataset
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
 from lbrm.ui import show, widgets
-from lbrm.ui.session import session
+from lbrm.ui.session import visitor
 from lbrm.ui.widgets import Binding, entry
 from lbrm.ui.wording import CONTROLS
 
@@ -31,7 +31,7 @@ _OUTPUTS = {"": "Features to learn from"} | {
 
 
 def _option(name: str, default: Any) -> Binding:
-    return entry(session().data_form.options, name, default, "read")
+    return entry(visitor().data_form.options, name, default, "read")
 
 
 def _text_options(**hints: str) -> dict[str, Any]:
@@ -39,6 +39,23 @@ def _text_options(**hints: str) -> dict[str, Any]:
         name: widgets.text(CONTROLS[name], _option(name, ""), placeholder=hint) or None
         for name, hint in hints.items()
     }
+
+
+def files() -> tuple[File | None, File | None, str | None]:
+    """The table, the hierarchy's file, and the sample that stands in for a table."""
+    left, middle, right = st.columns([3, 3, 1])
+    with left:
+        words = (
+            "A table (CSV, Excel, Parquet, JSON Lines, .npz, .mat, .arff) or a saved .lbrm study"
+        )
+        file = show.upload(words, "table file")
+    with middle:
+        words = "Hierarchy file, if the labels do not give it (table, JSON, outline, Newick, OBO)"
+        hierarchy = show.upload(words, "hierarchy file")
+    with right:
+        bound = widgets.field(visitor().data_form, "sample")
+        sample = None if file else widgets.select("Or a sample", SAMPLES, bound)
+    return file, hierarchy, sample
 
 
 def file_options() -> Options:
@@ -55,7 +72,7 @@ def file_options() -> Options:
 
 def layout_options(given: Options, table_file: File | None) -> Options:
     """The controls that overrule how the hierarchy is read."""
-    options = session().data_form.options
+    options = visitor().data_form.options
     layouts = (
         HIERARCHY_LAYOUTS if given.hierarchy or options.get("hierarchy_sheet") else LABEL_LAYOUTS
     )
@@ -90,7 +107,7 @@ def sample_table(sample: str) -> tuple[Table, Options]:
 def uploaded_table(file: File | Path, options: Options) -> Table:
     with st.spinner("Reading the table…"):
         key = (file, options.encoding, options.sheet)
-        return session().memo(
+        return visitor().memo(
             "table", key, lambda: read_table(file, options.encoding, options.sheet)
         )
 
@@ -100,9 +117,9 @@ def _proposed(table: Table) -> tuple[Proposal, dict[str, str]]:
 
 
 def choose_roles(table: Table, given: Options) -> Options:
-    form = session().data_form
+    form = visitor().data_form
     form.apply_to(table.columns)
-    proposal, proposed = session().memo("roles", table, lambda: _proposed(table))
+    proposal, proposed = visitor().memo("roles", table, lambda: _proposed(table))
 
     def choice(name: str, default: Any) -> Binding:
         return entry(form.choices, name, default, "columns")
@@ -150,7 +167,7 @@ def choose_roles(table: Table, given: Options) -> Options:
 
 
 def _role_boxes(defaults: dict[str, str]) -> dict[str, str]:
-    form, shown = session().data_form, list(defaults)
+    form, shown = visitor().data_form, list(defaults)
     if len(shown) > _SHOWN_ROLES:
         shown = [name for name in shown if defaults[name] != "number"][:_SHOWN_ROLES]
         rest = [name for name in defaults if name not in shown]
@@ -176,4 +193,4 @@ def dataset_of(table: Table, options: Options, sample: str | None) -> Dataset:
 
     key = (table, *(vars(options) | {"roles": tuple(options.roles.items())}).values())
     with st.spinner("Reading the labels and columns…"):
-        return session().memo("dataset", key, read)
+        return visitor().memo("dataset", key, read)

@@ -71,5 +71,11 @@ def number(label: str, bound: Binding, low: Any, high: Any, step: Any = 1, **mor
     return st.number_input(label, low, high, bound.value, step, **bound.arguments(), **more)
 
 
+def optional_number(label: str, bound: Binding, low: float, high: float, **more: Any) -> Any:
+    """Its value is set through the state alone, since a box with a default cannot be emptied."""
+    st.session_state.setdefault(bound.key, bound.value)
+    return st.number_input(label, low, high, None, 1.0, "%g", **bound.arguments(), **more)
+
+
 def switch(label: str, bound: Binding, **more: Any) -> bool:
     return st.toggle(label, bound.value, **bound.arguments(), **more)

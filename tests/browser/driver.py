@@ -8,6 +8,7 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from urllib.parse import parse_qs, urlparse
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -49,12 +50,14 @@ def serve(*command, port_flag="--port", **options):
             process.kill()
 
 
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+
+
 @contextmanager
 def chromium():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+    with sync_playwright() as playwright, launch_chromium(playwright) as browser:
         yield browser
-        browser.close()
 
 
 class Tab:
@@ -100,6 +103,14 @@ class Tab:
         )
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
         return self
+
+    def reload(self):
+        self.page.reload()
+        self.page.locator("h1").wait_for()
+        return self.idle()
+
+    def address(self):
+        return {name: values[0] for name, values in parse_qs(urlparse(self.page.url).query).items()}
 
     def go(self, name):
         self.page.locator(".st-key-bar").get_by_role("link", name=name).click()

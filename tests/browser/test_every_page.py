@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from lbrm.ui.frame import PAGES
 from tests.browser.driver import LBRM, serve
-from tests.conftest import PROJECT
+from tests.conftest import PROJECT, require
 
 AXE = PROJECT / "node_modules/axe-core/axe.min.js"
 
@@ -31,10 +31,7 @@ def test_it_can_be_a_fresh_servers_first_request(visit, name):
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_axe_finds_no_serious_violation(visit, theme, shop_csv):
-    if not AXE.exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "axe-core is missing: run npm install"
-        )
+    require(AXE.exists(), "axe-core is missing: run npm install")
     tab, found = visit(theme=theme), []
     tab.page.add_script_tag(path=AXE)
     for name in PAGES:

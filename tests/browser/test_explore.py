@@ -1,4 +1,5 @@
-from urllib.parse import parse_qs, urlparse
+import re
+from urllib.parse import urlparse
 
 import pytest
 from playwright.sync_api import expect
@@ -18,12 +19,8 @@ def snapshot(tab):
     }
 
 
-def address(tab):
-    return {name: values[0] for name, values in parse_qs(urlparse(tab.page.url).query).items()}
-
-
 def assert_as_the_library_has_it(tab, study):
-    given = address(tab)
+    given = tab.address()
     policy = study.choose(
         given["rule"], alpha=float(given["alpha"]), parameter=float(given["lambda"])
     )
@@ -36,15 +33,68 @@ def assert_as_the_library_has_it(tab, study):
     return policy
 
 
-def test_it_opens_on_foods_at_the_best_setting_and_fits_the_window(visit, foods):
-    tab = visit()
-    assert assert_as_the_library_has_it(tab, foods) == foods.choose()
-    for panel in (".side", ".tree", ".curves"):
-        expect(tab.page.locator(panel)).to_be_in_viewport(ratio=1)
+def test_it_opens_where_stopping_wins_and_fits_the_window(visit, foods):
+    tab = (
+        visit().sees("On 663 test rows, LBRM at its best is better than STD").sees("not always win")
+    )
+    assert assert_as_the_library_has_it(tab, foods) == foods.choose(alpha=1.5)
+    for part in ("tree", "curves", "path"):
+        expect(tab.page.locator(f"[data-part={part}]")).to_be_in_viewport(ratio=1)
+    for symbol in "λαβ":
+        expect(tab.slider(symbol)).to_be_in_viewport()
 
 
-def test_everything_follows_the_thumb_before_it_is_released(visit, foods):
+def test_an_old_url_keeps_its_meaning_and_claims_no_more_than_test_rows_show(visit, foods):
+    tab = visit().open("?lambda=2").sees("shows no clear difference from STD")
+    assert assert_as_the_library_has_it(tab, foods) == foods.choose(parameter=2)
+
+
+def test_a_chips_value_gives_the_chips_answer(visit):
     tab = visit()
+    chips = tab.page.locator(".last > div .chip").all_inner_texts()
+    assert len(chips) > 3
+    for _, value, answer in (chip.split(maxsplit=2) for chip in chips):
+        tab.type("Exact value of λ", value)
+        expect(tab.page.locator("[data-answer]")).to_have_text(answer)
+
+
+def test_a_folded_bars_rows_are_listed_in_sight_on_a_projector(visit):
+    tab = visit("?sample=diagnoses", size=(1280, 720))
+    canvas, listed = tab.page.locator(".tree canvas"), tab.page.locator(".found button")
+    expect(canvas).to_have_attribute("data-cut", "0")
+    for key in ("ArrowRight", "ArrowDown"):
+        canvas.press(key)
+    counted = tab.sees("stop here or below").page.locator(".tip").inner_text()
+    rows = int(re.search(r"(\d+) stop here", counted)[1])
+    canvas.press("Enter")
+    tab.sees(f"{rows} of the rows stop at or below Breathing")
+    expect(listed).to_have_count(rows)
+    expect(listed.first).to_be_in_viewport()
+    expect(canvas).to_be_focused()
+    listed.nth(2).press("Enter")
+    tab.idle()
+    expect(listed.nth(2)).to_be_focused()
+    expect(listed.nth(2)).to_have_attribute("aria-pressed", "true")
+
+
+def test_the_dots_stay_on_the_curves(visit):
+    tab = visit("?sample=foods", size=(1280, 720))
+    for share in (0.3, 0.6, 0.95, 0.1):
+        tab.drag("λ", share)
+        gaps = tab.page.locator(".curves .stage").evaluate_all(
+            """stages => stages.map(stage => {
+                const dot = new DOMMatrix(stage.querySelector(".marker").style.transform);
+                const { points } = stage.querySelector("polyline[stroke-width='2.6']");
+                return Math.min(...[...points].map(({x, y}) => Math.hypot(x - dot.e, y - dot.f)));
+            })"""
+        )
+        assert max(gaps) < 1
+        tab.page.mouse.up()
+
+
+@pytest.mark.parametrize("engine", ["browser", "firefox"])
+def test_everything_follows_the_thumb_before_it_is_released(visit, foods, engine, request):
+    tab = visit("?sample=foods", engine=request.getfixturevalue(engine))
     before, url = snapshot(tab), tab.page.url
     tab.drag("λ", 0.97)
     during = snapshot(tab)
@@ -56,7 +106,7 @@ def test_everything_follows_the_thumb_before_it_is_released(visit, foods):
 
 
 def test_alpha_and_beta_are_linked_and_lambda_can_follow(visit, foods):
-    tab = visit()
+    tab = visit("?sample=foods")
     tab.drag("α", 0.75)
     assert tab.slider("β").input_value() == "0.5"
     assert assert_as_the_library_has_it(tab.release(), foods) == foods.choose(alpha=1.5)
@@ -69,7 +119,7 @@ def test_alpha_and_beta_are_linked_and_lambda_can_follow(visit, foods):
 
 
 def test_other_rules_exact_values_test_rows_and_the_keyboard(visit, foods):
-    tab = visit()
+    tab = visit("?sample=foods")
     assert (
         assert_as_the_library_has_it(tab.type("Exact value of λ", "3,217"), foods).parameter
         == 3.217
@@ -84,7 +134,7 @@ def test_other_rules_exact_values_test_rows_and_the_keyboard(visit, foods):
 
 
 def test_play_sweeps_and_pauses(visit, foods):
-    tab = visit()
+    tab = visit("?sample=foods")
     tab.page.get_by_role("button", name="Play").click()
     tab.page.wait_for_function("document.querySelector('[data-metric=ha]').textContent > 0.85")
     assert (
@@ -93,7 +143,7 @@ def test_play_sweeps_and_pauses(visit, foods):
 
 
 def test_rows_are_found_by_kind_by_search_and_from_the_tree(visit):
-    tab = visit()
+    tab = visit("?sample=foods")
     tab.click("a wrong one").sees("which is wrong.")
     tab.page.locator(".found").evaluate(
         """list => new MutationObserver(() => {
@@ -112,7 +162,7 @@ def test_rows_are_found_by_kind_by_search_and_from_the_tree(visit):
 
 
 def test_settings_survive_a_page_switch_and_travel_in_the_url(visit):
-    tab = visit()
+    tab = visit("?sample=foods")
     entries = tab.page.evaluate("history.length")
     tab.drag("λ", 0.6)
     figures, query = tab.release().figures(), urlparse(tab.page.url).query
@@ -158,5 +208,5 @@ def test_training_shows_progress_can_be_cancelled_and_freezes_nobody(visit):
     expect(tab.page.get_by_role("progressbar")).to_be_visible()
     other.click("a wrong one").sees("which is wrong.")
     tab.click("Cancel")
-    assert address(tab)["model"] == "linear"
+    assert tab.address()["model"] == "linear"
     assert tab.figures() == other.figures()

@@ -91,9 +91,9 @@ def test_a_teacher_gives_the_lesson_on_a_projector(visit, theme):
             tab.sees("“Heart” is too cautious: 1 step from the truth, at β = 0.2 each")
         tab.click("Next")
     tab.page.get_by_role("link", name="Try it on foods").nth(1).click()
-    tab.arrive("Explore").sees("α must be three times β").drag("α", 0.75)
-    tab.release().sees("now move λ").click("best").sees("Solved:")
-    tab.click("All challenges", "link").sees("You have solved 1 of 4")
+    tab.arrive("Explore").sees("Raise α").drag("α", 0.75)
+    tab.release().sees("Be more cautious").click("best").sees("Solved:")
+    tab.click("All challenges", "link").reload().sees("You have solved 1 of 4")
 
 
 def test_a_researcher_gets_table_two_with_a_rule_of_their_own(visit, run, shop_csv, tmp_path):

@@ -1,4 +1,3 @@
-import pandas as pd
 from playwright.sync_api import expect
 
 import lbrm
@@ -79,18 +78,3 @@ def test_the_layout_is_shown_and_a_mended_table_keeps_its_roles(visit, tmp_path)
     tab.sees("3 classes on 1 level").click("Train").arrive("Explore").go("Decide")
     tab.click("Try one row", "tab").sees("price")
     expect(tab.page.get_by_label("weight")).to_have_count(0)
-
-
-def test_flat_labels_lead_to_a_learned_hierarchy(visit, tmp_path):
-    products(800, classes=list("ABCDEFGH")).to_csv(tmp_path / "flat.csv", index=False)
-    tab = (
-        visit("Data").upload(tmp_path / "flat.csv").click("Train, then discover").arrive("Discover")
-    )
-    tab.click("Learn a hierarchy").sees("Test error of the ensemble").click(
-        "Estimated against true", "tab"
-    ).sees("the correlation is")
-    tab.click("Groups and their names", "tab").type("New name", "Cheap things")
-    assert "Cheap things" in set(
-        pd.read_csv(tab.download("Download the edge list", tmp_path))["parent"]
-    )
-    tab.click("Explore this hierarchy").arrive("Explore").go("Decide").sees("Cheap things")

@@ -15,10 +15,7 @@ class Lbrm(Rule):
 
     id = "lbrm"
     title = "LBRM"
-    summary = (
-        "Steps down until λ × the risk of going on outweighs that of stopping, "
-        "as the paper’s prose says (its equations differ)."
-    )
+    summary = "Steps down until λ × the risk of going on outweighs the risk of stopping."
     stops_because = "the risk of going on, weighted by λ, outweighs the risk of stopping"
     symbol = "λ"
     high = math.inf

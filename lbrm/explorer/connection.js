@@ -1,0 +1,53 @@
+// An explorer with Python behind it. The browser owns the view; Python adds rows to it.
+
+import { mountExplorer } from "./explorer.js";
+
+/** @import { Example, Listing, View } from "./types.js" */
+
+/**
+ * @typedef {object} Message As messages.py makes it.
+ * @property {string} sceneId
+ * @property {string | null} scene As JSON; left out once the browser has said that it has it.
+ * @property {string} revision Changes when Python, not the browser, has set the view.
+ * @property {number} sequence The last of the browser's reports that Python has seen.
+ * @property {View} view
+ * @property {Example} example
+ * @property {Listing | null} listing
+ */
+
+/**
+ * @param {ParentNode} parent
+ * @returns {(message: Message, report: (content: object) => void) => void} Takes each message.
+ */
+export function connect(parent) {
+  /** @type {ReturnType<typeof mountExplorer> | undefined} */
+  let mounted;
+  /** @type {(content: object) => void} */
+  let send;
+  let [sceneId, revision, sequence] = ["", "", 0];
+
+  function onSettle() {
+    sequence = Math.max(sequence + 1, Date.now());
+    send({ view: { ...mounted?.state.view }, has: sceneId, sequence, revision });
+  }
+
+  return (message, report) => {
+    send = report;
+    const isNewScene = sceneId !== message.sceneId;
+    if (isNewScene && !message.scene) return send({ has: "", sequence: Date.now() });
+    const { view, example, listing } = message;
+    const scene = isNewScene ? JSON.parse(String(message.scene)) : mounted?.state.scene;
+    if (!mounted || revision !== message.revision) {
+      mounted?.element.remove();
+      mounted = mountExplorer(parent, { scene, view: { ...view }, example, listing }, { onSettle, hasAllRows: true });
+      sequence = 0;
+    }
+    const { state } = mounted;
+    // The panels redraw what is a new object, so an unchanged example is left as it is.
+    if (isNewScene || state.example?.row !== example.row) state.example = example;
+    [sceneId, revision, state.scene] = [message.sceneId, message.revision, scene];
+    if (message.sequence >= sequence) [state.view.row, state.listing] = [view.row, listing];
+    mounted.element.dataset.sequence = String(message.sequence);
+    mounted.redraw();
+  };
+}

@@ -1,0 +1,65 @@
+"""What a live explorer is sent after each of its reports; ``connection.js`` is the other end."""
+
+import json
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from lbrm.core.policy import Policy
+from lbrm.explorer import rows
+from lbrm.explorer.scene import rules_with, scene
+from lbrm.explorer.view import View
+from lbrm.studies.study import Study
+
+
+@dataclass(frozen=True)
+class _Scene:
+    """A scene as it is sent, and what it can show."""
+
+    id: str
+    text: str
+    made_for: tuple[object, ...]
+    parameters: frozenset[float]
+    alphas: frozenset[float]
+
+    @classmethod
+    def of(cls, study: Study, policy: Policy, view: View) -> Self:
+        made = scene(study, policy, view.part, [view.rule], view.baseline)
+        (own,) = (rule["parameters"] for rule in made["rules"] if rule["id"] == view.rule)
+        text = json.dumps(made, separators=(",", ":"))
+        made_for = policy.rule, view.part, view.baseline
+        return cls(secrets.token_hex(4), text, made_for, frozenset(own), frozenset(made["alphas"]))
+
+    def shows(self, policy: Policy, view: View) -> bool:
+        same = self.made_for == (policy.rule, view.part, view.baseline)
+        return same and view.parameter in self.parameters and view.alpha in self.alphas
+
+
+class Messenger:
+    """For one browser. It makes a scene or an example again only when the view needs another."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._scene: _Scene | None = None
+        self._example: tuple[object, dict[str, Any]] = (None, {})
+
+    def message(
+        self, policy: Policy, view: View, report: Mapping[str, Any]
+    ) -> tuple[View, dict[str, Any]]:
+        """The view with a row, if it had none; and the message."""
+        view, listing = rows.look_up(self.study, policy, view)
+        if not (self._scene and self._scene.shows(policy, view)):
+            self._scene = _Scene.of(self.study, policy, view)
+        assert view.row is not None
+        rules = rules_with(self.study, policy)
+        if self._example[0] != (view.row, rules):
+            self._example = (view.row, rules), rows.example(self.study, rules, view.row)
+        return view, {
+            "sceneId": self._scene.id,
+            "scene": None if report.get("has") == self._scene.id else self._scene.text,
+            "sequence": report.get("sequence", 0),
+            "view": asdict(view),
+            "example": self._example[1],
+            "listing": listing,
+        }

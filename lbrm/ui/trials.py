@@ -1,0 +1,176 @@
+"""The Decide page's trials of a policy: against another setting, an edited row, and new rows."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from lbrm.analysis.changes import CHANGES, changes, have_common_rows
+from lbrm.base.errors import count
+from lbrm.base.parallel import Workers
+from lbrm.core.explanation import Explanation, explain
+from lbrm.core.policy import Policy
+from lbrm.data.spec import NumberColumn
+from lbrm.display.markup import tag
+from lbrm.reading.files import File
+from lbrm.studies.predictor import Predictor
+from lbrm.ui import downloads, show, waiting, widgets
+from lbrm.ui.session import visitor
+from lbrm.ui.visitor import OpenStudy, Pin
+from lbrm.ui.widgets import entry, field
+from lbrm.ui.wording import CONTROLS
+
+_LISTED = 200
+_EDITED = 12
+
+
+def against_pinned(opened: OpenStudy) -> None:
+    guest, study, policy = visitor(), opened.study, opened.policy
+    if st.button("Pin this policy"):
+        guest.pin = Pin(study, policy)
+    pin, which = guest.pin, "never stopping (nothing is pinned yet)"
+    if pin and not have_common_rows(pin.study, study):
+        st.info(
+            show.plain(
+                f"The pinned {pin.policy} is for {pin.study.dataset.card.name}, which has other "
+                "test rows. It is kept for when you return there."
+            )
+        )
+        pin, which = None, "never stopping"
+    if pin:
+        which = f"the pinned {pin.policy}"
+        if pin.study is not study:
+            which += f" of {pin.study.dataset.card.name} ({pin.study.model_name})"
+    show.hint(
+        f"What changes on the test rows, from {which} to {policy}. Pin a policy, then choose "
+        "another above, in Explore or with another model."
+    )
+    before = pin or Pin(study, study.choose(study.baseline, alpha=policy.alpha))
+    moved = changes(study, before.policy, policy, before.study)
+    counts = moved["Change"].value_counts()
+    tiles = (
+        tag("div", kind, tag("b", f"{counts.get(kind, 0):,}"), tag("span", gloss, class_="quiet"))
+        for kind, gloss in CHANGES.items()
+    )
+    show.html(tag("div", *tiles, class_="figures"))
+    if len(moved):
+        kinds = [kind for kind in CHANGES if kind in counts]
+        kind = widgets.select(
+            "Which rows?", kinds, field(opened.source.defence, "change"), width=240
+        )
+        show.table(
+            moved[moved["Change"] == kind].head(_LISTED).drop(columns="Change"), f"Rows: {kind}"
+        )
+        downloads.csv(f"All {count(len(moved), 'changed row')}", "changes", moved)
+
+
+def one_row(opened: OpenStudy) -> None:
+    """It starts from the row that Explore shows, or from blanks in a study without rows."""
+    study, policy, form = opened.study, opened.policy, opened.source.defence
+    schema = study.spec.schema
+    row = int(study.validation.rows[0]) if opened.view.row is None else opened.view.row
+    cells: dict[str, Any] = dict.fromkeys(schema.names, "")
+    if study.has_rows:
+        cells |= study.dataset.features.take(np.array([row])).frame().iloc[0].to_dict()
+        title = study.dataset.titles(np.array([row]))[0]
+        rest = (
+            "They are scaled to sum to 1."
+            if study.dataset.imported
+            else "A blank is a missing value."
+        )
+        show.hint(f"Edit “{title}”, or pick another row in Explore. {rest}")
+    names = [*schema.texts, *schema.categories, *schema.numbers]
+    if study.dataset.imported and study.has_rows:
+        names.sort(key=cells.__getitem__, reverse=True)
+    if len(names) > 2 * _EDITED:
+        bound = field(form, "edited_columns")
+        names = widgets.several(
+            "Columns to edit", names, replace(bound, value=bound.value or names[:_EDITED])
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for name in names:
+            given = cells[name] if isinstance(cells[name], str) else _number_text(cells[name])
+            width = 600 if name in schema.texts else 160
+            typed = widgets.text(
+                show.plain(name), entry(form.edits, (row, name), given, "edit"), width=width
+            )
+            if typed != given:
+                cells[name] = typed
+    predictor = _for_edits(study.predictor(policy))
+    if predictor.imported and not predictor.imported.logits:
+        cells = {name: cell or 0.0 for name, cell in cells.items()}
+    edited = predictor.read(pd.DataFrame([cells]))
+    (explanation,) = predictor.each(edited, partial(explain, policy), Workers(1))
+    _risk_path(policy, explanation)
+
+
+def _number_text(value: float) -> str:
+    return "" if np.isnan(value) else f"{value:.6g}"
+
+
+def _for_edits(predictor: Predictor) -> Predictor:
+    """A box for each feature, typed with either decimal mark. Probabilities need not sum to 1."""
+    spec, imported = predictor.spec, predictor.imported
+    units = {each.name: each.unit for each in spec.numbers if isinstance(each, NumberColumn)}
+    numbers = tuple(NumberColumn(name, None, units.get(name, "")) for name in spec.schema.numbers)
+    return replace(
+        predictor,
+        spec=replace(spec, numbers=numbers),
+        imported=replace(imported, normalise=True) if imported else None,
+    )
+
+
+def _risk_path(policy: Policy, explanation: Explanation) -> None:
+    lines = []
+    for step in explanation.steps:
+        line = {
+            "At": step.node,
+            "Probability": f"{step.probability:.0%}",
+            "Likeliest next": ", ".join(f"{name} {share:.0%}" for name, share in step.children[:3]),
+        }
+        if step.precipitance_risk is not None:
+            line |= {
+                "Risk of going on, × λ": f"{policy.parameter * step.precipitance_risk:.3g}",
+                "Risk of stopping": f"{step.conservative_risk:.3g}",
+            }
+        lines.append(line | {"Decision": "Answers" if step.stops else "Goes on"})
+    show.html(
+        tag("p", f"The answer is {explanation.answer}.", class_="lead"),
+        tag("p", explanation.reason),
+    )
+    show.table(pd.DataFrame(lines).fillna(""), "The row’s risk path")
+
+
+def new_rows(opened: OpenStudy) -> None:
+    study, policy = opened.study, opened.policy
+    file = show.upload(
+        "Rows to answer: a table with the columns that the model was trained on, in any order",
+        "new rows",
+    )
+    if file is None:
+        return
+    with st.expander("Reading options"), st.container(horizontal=True):
+        options = [
+            widgets.text(CONTROLS[name], entry(opened.source.defence.reading, name, "", "new"))
+            or None
+            for name in ("decimal", "encoding", "sheet")
+        ]
+
+    def answer(workers: Workers, file: File = file) -> tuple[pd.DataFrame, list[str]]:
+        predictor = study.predictor(policy)
+        rows = predictor.read(file, *options)
+        return pd.concat(predictor.answers(rows, workers)), rows.notes
+
+    answers, notes = waiting.needed(
+        opened.tasks["answers"], "answers", answer, (file, policy, options)
+    )
+    downloads.csv(f"Download {count(len(answers), 'answer')}", "answers", answers)
+    show.notes(notes)
+    show.table(
+        answers.head(_LISTED).round({"probability": 3}),
+        "The first answers",
+        "The file has no rows.",
+    )

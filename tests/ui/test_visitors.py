@@ -1,0 +1,47 @@
+import threading
+
+import pytest
+
+import lbrm
+from lbrm.reading.files import File
+from lbrm.ui import visitors
+from lbrm.ui.jobs import AbandonedError
+
+
+class Server:
+    def __init__(self):
+        self.now, self.connected, self.closed = 0, set(), []
+        self.visitors = visitors.Visitors(
+            self.connected.__contains__, self.closed.append, lambda: self.now
+        )
+
+    def after(self, seconds):
+        self.now += seconds
+        self.visitors.sweep()
+
+
+def test_a_visitor_is_kept_for_half_an_hour_and_then_goes_with_their_job():
+    server, proceed = Server(), threading.Event()
+    visitor = server.visitors.visit("key", "tab")
+    visitor.training.start(lambda workers: proceed.wait() and workers.report(0.5, "Working"))
+    job = visitor.training.job
+    server.after(1800)
+    assert (server.closed, server.visitors.visit("key", "again")) == (["tab"], visitor)
+    server.after(visitors.KEEP_SECONDS)
+    proceed.set()
+    with pytest.raises(AbandonedError):
+        job.result()
+    assert server.visitors.visit("key", "later") is not visitor
+
+
+def test_the_total_is_bounded_and_those_who_left_go_first(monkeypatch):
+    monkeypatch.setattr(visitors, "MOST_BYTES", 1000)
+    server = Server()
+    server.connected.add("here")
+    both = {key: server.visitors.visit(key, key) for key in ("here", "gone")}
+    for visitor in both.values():
+        visitor.files["table"] = File("a.csv", b"x" * 100)
+    server.visitors.require_room(400)
+    assert [server.visitors.visit(key, key) is both[key] for key in both] == [True, False]
+    with pytest.raises(lbrm.InputError, match="is full"):
+        server.visitors.require_room(700)
