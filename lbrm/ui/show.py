@@ -22,15 +22,15 @@ _REWRITTEN = re.compile(r":\S+:|://|www\.|\S@\S|->|<-|--|[<>~]=")
 def plain(text: str) -> str:
     r"""Markdown that reads as the text does.
 
-    >>> print(plain("a *b* :smile:"))
-    a \*b\* ` :smile: `
+    >>> print(plain("fat_g *b* :smile:"))
+    fat_g \*b\* ` :smile: `
     """
 
     def word(found: re.Match[str]) -> str:
         if _REWRITTEN.search(found[0]):
             fence = "`" * (found[0].count("`") + 1)
             return f"{fence} {found[0]} {fence}"
-        return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", found[0])
+        return re.sub(r"(?!(?<=[^\W_])_[^\W_])([!-/:-@\[-`{-~])", r"\\\1", found[0])
 
     return re.sub(r"\S+", word, " ".join(text.split()))
 

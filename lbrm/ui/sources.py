@@ -60,7 +60,7 @@ def begin() -> None:
         tab.wanted = last
     elif workspace.opening_study:
         want(workspace.OPENED)
-    elif not has_settings:
+    elif not has_settings and tab.page == "Explore":
         tab.opening_alpha = _OPENING_ALPHA
 
 
@@ -128,6 +128,10 @@ def open_study() -> OpenStudy:
     with st.container(key="training"):
         if model not in chosen.models:
             rule, alpha = (last.view.rule, last.view.alpha) if last else ("lbrm", tab.opening_alpha)
+            if (
+                chosen.own and before is not chosen
+            ):  # what was tried on a sample is no choice for it
+                rule, alpha = "lbrm", 1.0
             chosen.open(_trained(chosen, tab.wanted), rule, alpha)
         opened = chosen.models[model]
         if tab.shown != tab.wanted:

@@ -65,9 +65,12 @@ class Tab:
 
     def __init__(self, browser, url, size=(1440, 900), theme="light"):
         self.url, self.faults, self.requests = url, [], []
-        self.context = browser.new_context(
-            viewport={"width": size[0], "height": size[1]}, color_scheme=theme
-        )
+        media = {"color_scheme": theme}
+        if browser.browser_type.name == "firefox":  # which cannot be told to emulate these
+            media = dict.fromkeys(
+                ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
+            )
+        self.context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **media)
         self.context.set_default_timeout(PATIENCE)
         self.context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), self._refuse)
         self.page = page = self.context.new_page()
