@@ -139,6 +139,29 @@ def _claims(experiments: Experiments) -> str:
     return markdown(("Claim", *(f"Holds at α = {alpha:g}" for alpha in _ALPHAS)), rows)
 
 
+def _prices() -> str:
+    """At wrong 10 and review 2, with the default model."""
+    tables = {
+        name: lbrm.compare(name, price_wrong=10, price_review=2, runs=_RUNS) for name in SAMPLES
+    }
+    ways = {
+        "priced": "`priced`",
+        "lbrm": "LBRM",
+        "th-rej": "The plain cut-off, `th-rej`",
+        "std": "Never stop",
+    }
+    rows = [
+        [words, *(f"{t['cost'][rule]:.2f} ± {t['cost_margin'][rule]:.2f}" for t in tables.values())]
+        for rule, words in ways.items()
+    ]
+    ratios = [table["cost"]["priced"] / table["cost"]["th-rej"] for table in tables.values()]
+    rows.append(["`priced` over the cut-off", *(f"{ratio:.2f}" for ratio in ratios)])
+    mean = statistics.geometric_mean(ratios)
+    return (
+        f"{markdown(('', *SAMPLES), rows)}\n\nThe geometric mean of that ratio is **{mean:.2f}**."
+    )
+
+
 def _genetic() -> str:
     searches = [genetic_search(lbrm.study(name), "lbrm", 1.0) for name in SAMPLES]
     return markdown(
@@ -193,6 +216,7 @@ def main(folder: Path) -> None:
     datasets, experiments, times = _datasets(folder), {}, {}
     write_section("results.md", "discovery", _discovery(datasets))
     write_section("results.md", "genetic", _genetic())
+    write_section("results.md", "prices", _prices())
     for name, dataset in datasets.items():
         for model in [IMPORTED] if dataset.imported else ["paper", "linear", _TREES, "auto"]:
             start = time.perf_counter()

@@ -19,6 +19,7 @@ from lbrm.discovery import result
 from lbrm.discovery.growth import Settings
 from lbrm.models import DEFAULT_MODEL
 from lbrm.reading.options import Options
+from lbrm.reading.prices import read_prices
 from lbrm.reading.samples import SAMPLES, read_sample
 from lbrm.reading.source import read_dataset
 from lbrm.reading.tables.formats import read_labelled, read_table
@@ -148,13 +149,18 @@ def compare(
     *,
     model: Any = DEFAULT_MODEL,
     alpha: float = 1.0,
+    price_wrong: float | None = None,
+    price_review: float | None = None,
+    prices: Any = None,
     runs: int = 10,
     seed: int = 0,
     jobs: int = -1,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Every rule over repeated splits, as in the paper's Table II; a row for each rule id."""
-    experiment = repeat(_dataset(source), model, runs, seed, [alpha], Workers(jobs, progress))
+    dataset = _dataset(source)
+    prices = read_prices(dataset.hierarchy, price_wrong, price_review, prices)
+    experiment = repeat(dataset, model, runs, seed, [alpha], Workers(jobs, progress), prices=prices)
     table = experiment.table(alpha)
     table.attrs |= {"notes": list(experiment.notes), "warnings": list(experiment.warnings)}
     return table
@@ -183,15 +189,16 @@ def predict(
     decimal: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    levels: bool = False,
 ) -> pd.DataFrame:
-    """Every row, in order: its other columns, then answer, depth, probability and reason.
+    """Every row, in order: its other columns, then its answer (see docs/command-line.md).
 
     Without a policy, the one saved with the study is used. Notes are in ``attrs["notes"]``.
     Numbers are read as the training table's were, unless ``decimal`` gives another mark.
     """
     predictor = study.predictor(policy)
     new = predictor.read(rows, decimal, encoding, sheet)
-    answers = pd.concat(predictor.answers(new, Workers(study.jobs)))
+    answers = pd.concat(predictor.answers(new, Workers(study.jobs), levels))
     answers.attrs["notes"] = new.notes
     return answers.set_axis(
         rows.index if isinstance(rows, pd.DataFrame) else np.arange(len(answers))

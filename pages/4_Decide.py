@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lbrm.ui import decision, frame, show, trials
+from lbrm.ui import decision, frame, new_rows, show, trials
 
 with frame.page("Decide", "A policy is chosen on validation rows, and judged here on test rows."):
     opened = frame.study()
@@ -17,7 +17,8 @@ with frame.page("Decide", "A policy is chosen on validation rows, and judged her
             "Where it fails": lambda: decision.where_it_fails(opened),
             "Against another setting": lambda: trials.against_pinned(opened),
             "Try one row": lambda: trials.one_row(opened),
-            "Answer new rows": lambda: trials.new_rows(opened),
+            "Answer new rows": lambda: new_rows.answers(opened),
+            "Review queue": lambda: new_rows.queue(opened),
             "Report and study file": lambda: decision.take_away(opened),
         },
     )

@@ -114,3 +114,32 @@ RULES = {
     "likeliest-leaf": lambda t, r, _: likeliest_leaf(t, r),
     "rej-rt": lambda *_: 0,
 }
+
+
+def height(tree, node):
+    return max((height(tree, child) + 1 for child in children(tree, node)), default=0)
+
+
+def price(tree, prices, answer, leaf):
+    wrong = answer not in ancestors(tree, leaf)
+    found = prices.wrong if wrong else prices.review * height(tree, answer) / height(tree, 0)
+    for line in prices.lines:
+        if line.truth is None:
+            applies = not wrong and line.answer == answer
+        else:
+            applies = (
+                wrong
+                and line.answer in ancestors(tree, answer)
+                and line.truth in ancestors(tree, leaf)
+            )
+        found = line.price if applies else found
+    return found
+
+
+def expected_price(tree, row, prices, answer, k):
+    return sum(
+        mass(tree, row, y)
+        * price(tree, prices, answer, y)
+        * (1 if answer in ancestors(tree, y) else k)
+        for y in leaves(tree)
+    )

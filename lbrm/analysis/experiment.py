@@ -16,6 +16,7 @@ from lbrm.base.parallel import Workers
 from lbrm.core.curve import sweep
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Totals, check_alpha, ha_without_twins, judge
+from lbrm.core.prices import Prices
 from lbrm.core.rules import RULES, Rule, find_rule
 from lbrm.core.rules.local_risk import Lbrm
 from lbrm.core.staircase import Staircase
@@ -31,10 +32,11 @@ _TRACE_POINTS = 120
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One rule in one run. The first three fields have an entry for each α."""
+    """One rule in one run. The parameters and the totals have an entry for each α."""
 
+    rule: Rule
     parameters: Floats
-    validation_wtie: Floats
+    validation: Totals
     test: Totals
     #: The test curve, at evenly spaced quantiles of its breakpoints.
     trace: Totals
@@ -56,6 +58,8 @@ class Experiment:
     hierarchy: Hierarchy
     alphas: tuple[float, ...]
     runs: tuple[Run, ...]
+    #: If there are any, rules are tuned and compared by cost, and not by WTIE.
+    prices: Prices | None = None
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -72,14 +76,20 @@ class Experiment:
     def rules(self) -> list[str]:
         return list(self.runs[0].trials)
 
+    def rule(self, rule_id: str) -> Rule:
+        return self.runs[0].trials[rule_id].rule
+
+    def _validation_loss(self, trial: Trial, at: int) -> float:
+        return float(trial.validation.loss(self.alphas[at], self.prices)[at])
+
     def best(self, alpha: float) -> str:
         """The rule with the least error on the validation rows."""
         at = self.alphas.index(alpha)
 
         def error(rule: str) -> tuple[float, bool]:
             """A rule that only ties with never stopping has not won."""
-            mean = np.mean([run.trials[rule].validation_wtie[at] for run in self.runs])
-            return round(float(mean), 12), RULES[rule].tunable
+            mean = np.mean([self._validation_loss(run.trials[rule], at) for run in self.runs])
+            return round(float(mean), 12), self.rule(rule).tunable
 
         return min(self.rules, key=error)
 
@@ -87,21 +97,25 @@ class Experiment:
         """Table II: means over the runs, with 95% margins, and each rule's gap to the best."""
         at = self.alphas.index(alpha)
         best = self.best(alpha)
-        best_costs = [rows.wtie(alpha) for rows in self._judged(best, at)]
+        best_losses = [rows.loss(alpha, self.prices) for rows in self._judged(best, at)]
         table, twins = {}, [run.twins for run in self.runs]
         for rule in self.rules:
             trials, judged = [run.trials[rule] for run in self.runs], self._judged(rule, at)
-            costs = [rows.wtie(alpha) for rows in judged]
-            gap, margin = self._estimate([a - b for a, b in zip(costs, best_costs, strict=True)])
+            losses = [rows.loss(alpha, self.prices) for rows in judged]
+            gap, margin = self._estimate([a - b for a, b in zip(losses, best_losses, strict=True)])
             row: dict[str, Any] = {
                 "parameter": np.mean([t.parameters[at] for t in trials])
-                if RULES[rule].tunable
+                if self.rule(rule).tunable
                 else None,
-                "validation_wtie": np.mean([trial.validation_wtie[at] for trial in trials]),
+                "validation_wtie": np.mean([trial.validation.wtie(alpha)[at] for trial in trials]),
             }
-            row["wtie"], row["wtie_margin"] = self._estimate(costs)
+            row["wtie"], row["wtie_margin"] = self._estimate([rows.wtie(alpha) for rows in judged])
             row["ha"], row["ha_margin"] = self._estimate([rows.ha for rows in judged])
             row["hf"], row["hf_margin"] = self._estimate([rows.hf for rows in judged])
+            if self.prices:
+                row["validation_cost"] = np.mean([self._validation_loss(t, at) for t in trials])
+                row["cost"], row["cost_margin"] = self._estimate(losses)
+                row["automated"] = np.mean([rows.automated.mean() for rows in judged])
             verdict = UNCLEAR if abs(gap) <= margin + 1e-12 else WORSE if gap > 0 else BETTER
             verdict = BEST if rule == best else verdict
             table[rule] = row | {"gap": gap, "gap_margin": margin, "verdict": verdict}
@@ -135,7 +149,7 @@ class Experiment:
         for alpha in self.alphas:
             table = self.table(alpha)
             best, rivals = self.best(alpha), table.index[table["verdict"].isin([UNCLEAR, BETTER])]
-            titles = ", ".join(RULES[rule].title for rule in rivals)
+            titles = ", ".join(self.rule(rule).title for rule in rivals)
             lines.append((f"{alpha:g}", RULES[best].title, f"{table['wtie'][best]:.3f}", titles))
         columns = ["α", "Best on validation", "Its test WTIE", "Not clearly worse"]
         return pd.DataFrame(lines, columns=columns)
@@ -145,12 +159,14 @@ class Experiment:
         at, costs = self.alphas.index(alpha), []
         for run in self.runs:
             trials = run.trials.values() if rule == BEST_RULE else [run.trials[rule]]
-            trial = min(trials, key=lambda each: round(each.validation_wtie[at], 12))
+            trial = min(trials, key=lambda each: round(self._validation_loss(each, at), 12))
             costs.append(self._judge(run, trial, at).wtie(alpha))
         return self._estimate(costs)
 
     def _judge(self, run: Run, trial: Trial, at: int) -> Totals:
-        return judge(self.hierarchy, trial.staircase.at(trial.parameters[at]), run.truth)
+        return judge(
+            self.hierarchy, trial.staircase.at(trial.parameters[at]), run.truth, self.prices
+        )
 
     def _judged(self, rule: str, at: int) -> list[Totals]:
         return [self._judge(run, run.trials[rule], at) for run in self.runs]
@@ -175,19 +191,27 @@ def margin_of(values: Floats) -> float:
     return float(special.stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / len(values) ** 0.5)
 
 
-def readable(table: pd.DataFrame) -> pd.DataFrame:
+def readable(table: pd.DataFrame, prices: Prices | None = None) -> pd.DataFrame:
     """`Experiment.table` as it is printed."""
 
     def interval(name: str, sign: str = "") -> list[str]:
         pairs = zip(table[name], table[f"{name}_margin"], strict=True)
         return [f"{mean:{sign}.3f} ± {margin:.3f}" for mean, margin in pairs]
 
-    rules = [find_rule(rule) for rule in table.index]
+    rules = [find_rule(rule, prices) for rule in table.index]
     settings = zip(rules, table["parameter"], strict=True)
     return pd.DataFrame(
         {
             "Rule": [rule.title for rule in rules],
             "Setting": [f"{rule.symbol} = {x:.3g}" if rule.tunable else "" for rule, x in settings],
+            **(
+                {
+                    "Cost": interval("cost"),
+                    "Automated": table["automated"].map("{:.1%}".format).tolist(),
+                }
+                if prices
+                else {}
+            ),
             "WTIE": interval("wtie"),
             "HA": interval("ha"),
             **(
@@ -219,13 +243,17 @@ def repeat(
     workers: Workers,
     genetic: bool = False,
     first: Study | None = None,
+    prices: Prices | None = None,
 ) -> Experiment:
     """Run k splits and trains with ``seed + k``. ``first`` is run 0, if it is at hand."""
     alphas = tuple(dict.fromkeys(map(check_alpha, alphas)))
     if not 1 <= runs <= MOST_RUNS:
         raise InputError(f"the number of runs must lie between 1 and {MOST_RUNS}; {runs} does not.")
-    one = partial(_train_and_run, dataset, recipe, alphas, genetic, dict(RULES))
-    done = [] if first is None else [_run(first, alphas, genetic, workers.stage(0, 1 / runs))]
+    if genetic and prices:
+        raise InputError("the genetic search is for the paper’s error, not for prices.")
+    tuning = _Tuning(alphas, genetic, prices)
+    one = partial(_train_and_run, dataset, recipe, tuning, dict(RULES))
+    done = [] if first is None else [_run(first, tuning, workers.stage(0, 1 / runs))]
     todo = range(len(done), runs)
     if workers.remote and len(todo) > 1:
         tasks = (partial(one, seed + run, Workers(1)) for run in todo)
@@ -234,14 +262,20 @@ def repeat(
         for run in todo:
             prefix = f"Run {run + 1} of {runs}: " * (runs > 1)
             done.append(one(seed + run, workers.stage(run / runs, (run + 1) / runs, prefix)))
-    return Experiment(dataset.hierarchy, alphas, tuple(done))
+    return Experiment(dataset.hierarchy, alphas, tuple(done), prices)
+
+
+@dataclass(frozen=True)
+class _Tuning:
+    alphas: tuple[float, ...]
+    genetic: bool
+    prices: Prices | None
 
 
 def _train_and_run(
     dataset: Dataset,
     recipe: Any,
-    alphas: tuple[float, ...],
-    genetic: bool,
+    tuning: _Tuning,
     rules: dict[str, Any],
     seed: int,
     workers: Workers,
@@ -249,41 +283,32 @@ def _train_and_run(
     RULES.update(rules)  # a cluster's worker has not seen the user's own
     trained = 0.05 if dataset.imported else 0.9
     study = build_study(dataset, recipe, seed, workers.stage(0, trained))
-    return _run(study, alphas, genetic, workers.stage(trained, 1))
+    return _run(study, tuning, workers.stage(trained, 1))
 
 
-def _run(study: Study, alphas: tuple[float, ...], genetic: bool, workers: Workers) -> Run:
-    # Each part is scored on a copy, so that what it remembers goes as soon as it has served.
-    tuned = _tune(replace(study), alphas, genetic, workers.stage(0, 0.5))
-    testing, trials = replace(study), {}
-    testing.test.prepare(tuned, workers.stage(0.5, 1))
-    for rule, (parameters, validation_wtie) in tuned.items():
-        stairs = testing.test.staircase(rule)
-        curve = sweep(rule, stairs, study.hierarchy, study.test.truth)
+def _run(study: Study, tuning: _Tuning, workers: Workers) -> Run:
+    # Each part is scored on a copy, so that what it keeps goes as soon as it has served.
+    tuned = _tune(replace(study), tuning, workers.stage(0, 0.5))
+    test, trials = replace(study).test, {}
+    test.prepare(tuned, workers.stage(0.5, 1))
+    for rule, (parameters, validation) in tuned.items():
+        stairs = test.staircase(rule)
+        curve = sweep(rule, stairs, study.hierarchy, test.truth)
         trace = curve.totals.take(np.linspace(0, len(curve) - 1, _TRACE_POINTS).round().astype(int))
-        trials[rule.id] = Trial(parameters, validation_wtie, curve.at(parameters), trace, stairs)
-    test = study.test
-    return Run(
-        test.rows, test.truth, study.pitfalls.twins[test.rows], trials, study.notes, study.warnings
-    )
+        trials[rule.id] = Trial(rule, parameters, validation, curve.at(parameters), trace, stairs)
+    twins = study.pitfalls.twins[test.rows]
+    return Run(test.rows, test.truth, twins, trials, study.notes, study.warnings)
 
 
-def _tune(
-    study: Study, alphas: tuple[float, ...], genetic: bool, workers: Workers
-) -> dict[Rule, tuple[Floats, Floats]]:
-    """Each fitted rule, with its parameter and its validation WTIE at each α."""
-    study.validation.prepare(study.rules(), workers)
-    tuned = {}
-    for rule in study.rules():
-        curve = sweep(
-            rule, study.validation.staircase(rule), study.hierarchy, study.validation.truth
-        )
-        evolved = genetic and isinstance(rule, Lbrm)
-        best = np.array(
-            [
-                genetic_search(study, rule.id, a).parameter if evolved else curve.best(a)
-                for a in alphas
-            ]
-        )
-        tuned[rule] = best, curve.at(best).wtie(np.array(alphas))
+def _tune(study: Study, tuning: _Tuning, workers: Workers) -> dict[Rule, tuple[Floats, Totals]]:
+    """Each fitted rule, with its parameter and its validation totals at each α."""
+    rows, prices, tuned = study.validation, tuning.prices, {}
+    rows.prepare(study.rules(prices), workers)
+    for rule in study.rules(prices):
+        curve = sweep(rule, rows.staircase(rule), study.hierarchy, rows.truth, prices=prices)
+        if tuning.genetic and isinstance(rule, Lbrm):
+            best = [genetic_search(study, rule.id, alpha).parameter for alpha in tuning.alphas]
+        else:
+            best = [curve.tuned(alpha, prices) for alpha in tuning.alphas]
+        tuned[rule] = np.array(best), curve.at(np.array(best))
     return tuned

@@ -9,7 +9,8 @@ from lbrm.analysis.experiment import margin_of
 from lbrm.base.arrays import Ints, groups
 from lbrm.core.hierarchy import ROOT
 from lbrm.core.metrics import judge
-from lbrm.core.policy import Policy, lower_bound
+from lbrm.core.policy import Policy
+from lbrm.core.promise import lower_bound
 from lbrm.reading.cells import cell_text
 from lbrm.studies.study import Study
 

@@ -11,11 +11,12 @@ from lbrm import api
 from lbrm.analysis.experiment import readable, repeat, table_caption
 from lbrm.analysis.genetic import genetic_search
 from lbrm.base.atomic import atomic
-from lbrm.base.errors import InputError, quote_all
+from lbrm.base.errors import InputError, option, quote_all
 from lbrm.cli import options, stop
 from lbrm.cli.output import remarks, show_json, show_pairs, show_table, tell, working
 from lbrm.core.metrics import check_alpha
-from lbrm.core.policy import Promise
+from lbrm.core.prices import Prices
+from lbrm.core.promise import Promise, parse_depth
 from lbrm.core.rules import find_rule
 from lbrm.core.rules.local_risk import Lbrm
 from lbrm.data.dataset import Dataset
@@ -26,10 +27,22 @@ from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.growth import Settings
 from lbrm.display import export
 from lbrm.display.outcomes import PLAIN_WORDS
+from lbrm.reading.prices import read_prices
 from lbrm.reading.source import describe_layout
 from lbrm.studies.file import write_study
 from lbrm.studies.study import BEST_RULE
 from lbrm.studies.training import build_study
+
+_FIGURES = {
+    "cost": "cost of a row",
+    "automated": "automated",
+    "answered": "answered that deep",
+    "answered_accuracy": "of those, right",
+    "wtie": "WTIE",
+    "ha": "HA",
+    "ha_without_twins": "HA without duplicates",
+    "hf": "HF",
+}
 
 
 class _AppByDefault(click.Group):
@@ -122,6 +135,7 @@ def inspect(dataset: Dataset, seed: int, as_json: bool) -> None:
 @options.source
 @options.model
 @options.alpha
+@options.prices
 @click.option("--runs", default=1, show_default=True, help="How many splits to average.")
 @options.search
 @options.seed
@@ -139,12 +153,18 @@ def evaluate(
     jobs: int,
     as_json: bool,
     latex: bool,
+    **priced: Any,
 ) -> None:
     """Tune every rule on validation rows, and score it on test rows."""
+    prices = _prices(dataset, **priced)
     with working(jobs) as workers:
-        experiment = repeat(dataset, model, runs, seed, [alpha], workers, search == "genetic")
+        experiment = repeat(
+            dataset, model, runs, seed, [alpha], workers, search == "genetic", prices=prices
+        )
     tell(experiment.notes, experiment.warnings)
     table, caption = experiment.table(alpha), table_caption(dataset, runs, alpha)
+    if prices:
+        caption += " With prices, rules are tuned and compared by their cost, not by WTIE."
     if as_json:
         rules = table.astype(object).where(table.notna(), None).to_dict("index")
         show_json(
@@ -152,10 +172,10 @@ def evaluate(
             | remarks(experiment.notes, experiment.warnings)
         )
     elif latex:
-        click.echo(export.to_latex(readable(table), caption), nl=False)
+        click.echo(export.to_latex(readable(table, prices), caption), nl=False)
     else:
         click.echo(caption + "\n")
-        show_table(readable(table))
+        show_table(readable(table, prices))
 
 
 @lbrm.command()
@@ -164,9 +184,14 @@ def evaluate(
 @options.model
 @click.option("--rule", default="lbrm", show_default=True, help="A rule’s id, or “best”.")
 @options.alpha
+@options.prices
 @click.option("--parameter", type=float, help="Fix the rule’s parameter.")
 @click.option("--accuracy", type=float, help="Promise this share of answers that are not wrong.")
 @click.option("--confidence", default=0.95, show_default=True, help="Of that promise.")
+@click.option(
+    "--depth", metavar="D", help="It is for the rows answered this deep: a level, or “leaf”."
+)
+@click.option("--each-branch", is_flag=True, help="It holds in every top-level branch.")
 @click.option("--without-rows", is_flag=True, help="Leave out the rows’ ids and values.")
 @options.search
 @options.seed
@@ -182,23 +207,28 @@ def fit(
     parameter: float | None,
     accuracy: float | None,
     confidence: float,
+    depth: str | None,
+    each_branch: bool,
     without_rows: bool,
     search: str,
     seed: int,
     jobs: int,
     as_json: bool,
+    **priced: Any,
 ) -> None:
     """Train, choose a policy, and save both as a study."""
-    _check_choice(rule, alpha, parameter, accuracy, confidence, search)
+    prices = _prices(dataset, **priced)
+    promise = _promise(accuracy, confidence, depth, each_branch)
+    _check_choice(rule, alpha, parameter, promise, prices, search)
     with working(jobs) as workers:
         study = build_study(dataset, model, seed, workers)
-    if accuracy is not None:
-        policy = study.promise(accuracy, confidence=confidence, rule=rule, alpha=alpha)
+    if promise:
+        policy = study.promise(**asdict(promise), rule=rule, alpha=alpha, prices=prices)
     else:
         parameter = (
             genetic_search(study, rule, alpha).parameter if search == "genetic" else parameter
         )
-        policy = study.choose(rule, alpha=alpha, parameter=parameter)
+        policy = study.choose(rule, alpha=alpha, parameter=parameter, prices=prices)
     scores = study.score(policy)
     with atomic(out) as stream:
         saved = write_study(study, policy, stream, not without_rows)
@@ -212,9 +242,8 @@ def fit(
             | remarks(notes, study.warnings)
         )
     else:
-        metrics = {name.upper(): f"{getattr(scores, name):.4f}" for name in ("wtie", "ha", "hf")}
-        if scores.ha_without_twins is not None:
-            metrics["HA without duplicates"] = f"{scores.ha_without_twins:.4f}"
+        figures = {words: getattr(scores, name) for name, words in _FIGURES.items()}
+        metrics = {words: f"{x:.4f}" for words, x in figures.items() if x is not None}
         metrics |= {
             words: f"{n:,}" for words, n in zip(PLAIN_WORDS, scores.outcome_counts, strict=True)
         }
@@ -223,23 +252,38 @@ def fit(
         )
 
 
+def _prices(
+    dataset: Dataset, price_wrong: float | None, price_review: float | None, prices: str | None
+) -> Prices | None:
+    return read_prices(dataset.hierarchy, price_wrong, price_review, prices)
+
+
+def _promise(
+    accuracy: float | None, confidence: float, depth: str | None, each_branch: bool
+) -> Promise | None:
+    if accuracy is not None:
+        return Promise(accuracy, confidence, parse_depth(depth), each_branch)
+    for name in ("confidence", "depth", "each_branch"):
+        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+            raise InputError(option(name) + " belongs to a promise. Give --accuracy too.")
+    return None
+
+
 def _check_choice(
     rule: str,
     alpha: float,
     parameter: float | None,
-    accuracy: float | None,
-    confidence: float,
+    promise: Promise | None,
+    prices: Prices | None,
     search: str,
 ) -> None:
     """Refuse what cannot work before any time goes into training."""
     check_alpha(alpha)
-    found = None if rule == BEST_RULE else find_rule(rule)
-    if sum([parameter is not None, accuracy is not None, search == "genetic"]) > 1:
+    found = None if rule == BEST_RULE else find_rule(rule, prices)
+    if sum([parameter is not None, promise is not None, search == "genetic"]) > 1:
         raise InputError("give only one of --parameter, --accuracy and --search genetic.")
-    if accuracy is not None:
-        Promise(accuracy, confidence)
-    elif click.get_current_context().get_parameter_source("confidence") != ParameterSource.DEFAULT:
-        raise InputError("--confidence belongs to a promise. Give --accuracy too.")
+    if search == "genetic" and prices:
+        raise InputError("the genetic search is for the paper’s error, not for prices.")
     if found and parameter is not None:
         found.check(parameter)
     if search == "genetic" and not isinstance(found, Lbrm):
@@ -250,16 +294,17 @@ def _check_choice(
 @click.argument("study")
 @click.argument("rows")
 @options.out("the answers, as CSV")
+@click.option("--levels", is_flag=True, help="Add the likeliest class at every level.")
 @options.text_format
 @options.workers
 @options.plugin
-def predict(study: str, rows: str, out: str, jobs: int, **text_format: Any) -> None:
+def predict(study: str, rows: str, out: str, levels: bool, jobs: int, **text_format: Any) -> None:
     """Answer new ROWS with a saved STUDY."""
     options.refuse_overwrite(out, study, rows)
     predictor = api.load(study).predictor()
     new = predictor.read(rows, **text_format)
     with working(jobs) as workers, atomic(out) as stream:
-        for number, answers in enumerate(predictor.answers(new, workers)):
+        for number, answers in enumerate(predictor.answers(new, workers, levels)):
             stream.write(export.to_csv(answers, header=number == 0))
     tell(new.notes)
     click.echo(f"Wrote {len(new.table):,} answers to {out}.", err=True)

@@ -52,6 +52,15 @@ model = click.option(
 alpha = click.option(
     "--alpha", default=1.0, show_default=True, help="Weight of wrong answers, from 0 to 2."
 )
+prices = _all_of(
+    click.option("--price-wrong", type=float, help="What a wrong answer costs."),
+    click.option(
+        "--price-review", type=float, help="What a person costs, for a row with no answer."
+    ),
+    click.option(
+        "--prices", metavar="FILE", help="A table of answer, truth and price that overrules them."
+    ),
+)
 search = click.option(
     "--search",
     type=click.Choice(["exact", "genetic"]),
@@ -99,7 +108,9 @@ def source(command: Command) -> Command:
         options = {
             each.name: given.pop(each.name) for each in fields(Options) if each.name in given
         }
-        refuse_overwrite(given.get("out"), source, options["hierarchy"], options["test"])
+        refuse_overwrite(
+            given.get("out"), source, options["hierarchy"], options["test"], given.get("prices")
+        )
         return command(api.read(source, roles=roles, **options), **given)
 
     return _all_of(

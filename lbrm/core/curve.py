@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from lbrm.base.arrays import Floats, Ints
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Totals, check_alpha, judge_pairs
+from lbrm.core.prices import Prices
 from lbrm.core.rules import Rule
 from lbrm.core.staircase import Staircase
 
@@ -54,10 +55,19 @@ class Curve:
     def best(self, alpha: float) -> float:
         """The parameter with the least WTIE; of tied intervals, the boldest."""
         if alpha not in self._best:
-            order = self.boldest_first
-            wtie = self.totals.wtie(check_alpha(alpha))[order]
-            self._best[alpha] = float(self.parameters[order[np.argmax(wtie <= wtie.min() + 1e-12)]])
+            self._best[alpha] = self._least(self.totals.wtie(check_alpha(alpha)))
         return self._best[alpha]
+
+    def cheapest(self, prices: Prices) -> float:
+        """Likewise, with the least mean price."""
+        return self._least(self.totals.cost(prices))
+
+    def tuned(self, alpha: float, prices: Prices | None) -> float:
+        return self.cheapest(prices) if prices else self.best(alpha)
+
+    def _least(self, losses: Floats) -> float:
+        tied = np.flatnonzero(losses <= losses.min() + 1e-12 * max(1.0, abs(losses.min())))
+        return float(self.parameters[tied[-1 if self.rule.deeper_as_it_grows else 0]])
 
     def landmarks(self, number: int) -> Floats:
         """Up to ``number`` parameters at evenly spaced quantiles of the breakpoints."""
@@ -73,10 +83,11 @@ def sweep(
     hierarchy: Hierarchy,
     truth: Ints,
     weights: Floats | None = None,
+    prices: Prices | None = None,
 ) -> Curve:
     """The exact curve: start from every row's first stair, and add each step's change."""
     stair_truth = np.repeat(truth, np.diff(staircase.offsets))
-    pair, pairs = judge_pairs(hierarchy, staircase.answers, stair_truth)
+    pair, pairs = judge_pairs(hierarchy, staircase.answers, stair_truth, prices)
     steps = np.flatnonzero(staircase.starts > -np.inf)
     breakpoints = staircase.starts.take(steps)
     order = breakpoints.argsort()

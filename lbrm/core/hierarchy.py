@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from lbrm.base import limits
-from lbrm.base.arrays import Ints, Matrix
+from lbrm.base.arrays import Bools, Ints, Matrix
 from lbrm.base.errors import InputError, quote
 
 ROOT = 0
@@ -189,6 +189,15 @@ class Hierarchy:
         return int(self.levels.max())
 
     @cached_property
+    def heights(self) -> Ints:
+        """Each node's longest way down to a leaf."""
+        heights = [0] * len(self)
+        for node in reversed(range(len(self))):
+            for parent in self.parents[node]:
+                heights[parent] = max(heights[parent], heights[node] + 1)
+        return np.array(heights)
+
+    @cached_property
     def main_parents(self) -> Ints:
         """Each node's parent on its longest path; -1 for the root."""
         levels = self.levels.tolist()
@@ -260,6 +269,19 @@ class Hierarchy:
     def leaf_counts(self) -> Ints:
         """|L(v)| for each node."""
         return np.diff(self.leaf_sets.indptr)
+
+    def is_under(self, node: int) -> Bools:
+        """For each node, whether it is this one or lies below it."""
+        below = self.descendants
+        marked = np.zeros(len(self), bool)
+        marked[below.indices[below.indptr[node] : below.indptr[node + 1]]] = True
+        return marked
+
+    def cut(self, nodes: Ints, levels: Ints | int) -> Ints:
+        """Each node, or its ancestor at that level if it lies deeper."""
+        while (too_deep := self.levels[nodes] > levels).any():
+            nodes = np.where(too_deep, self.main_parents[nodes], nodes)
+        return nodes
 
     def shared_ancestors(self, first: Ints, second: Ints) -> Ints:
         """|A(a) ∩ A(b)| for each pair of nodes."""

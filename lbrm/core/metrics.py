@@ -1,7 +1,7 @@
 """WTIE, HA and HF: how far answers are from the truth."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from typing import Any
 
@@ -11,6 +11,7 @@ import pandas as pd
 from lbrm.base.arrays import Bools, Floats, Ints
 from lbrm.base.errors import InputError
 from lbrm.core.hierarchy import ROOT, Hierarchy
+from lbrm.core.prices import Prices, needs_review
 
 
 class Outcome(IntEnum):
@@ -41,10 +42,39 @@ class Totals:
     wrong_distance: Ints  # T_M
     cautious_distance: Ints  # T_G
     hf_sum: Floats
+    #: Only where there are prices. The first three are `Prices.components`.
+    review_share: Floats | None = None
+    plain_wrong: Ints | None = None
+    fixed_price: Floats | None = None
+    in_review: Ints | None = None
+
+    def cost(self, prices: Prices) -> Floats:
+        """The mean price of a row. ``prices`` has the lines with which the rows were judged."""
+        assert self.review_share is not None
+        assert self.plain_wrong is not None
+        assert self.fixed_price is not None
+        total = (
+            prices.review * self.review_share + prices.wrong * self.plain_wrong + self.fixed_price
+        )
+        return total / self.rows
+
+    @property
+    def reviewed(self) -> Floats:
+        assert self.in_review is not None
+        return self.in_review / self.rows
+
+    @property
+    def automated(self) -> Floats:
+        """The share of rows that no person sees."""
+        return 1 - self.reviewed
 
     def wtie(self, alpha: float | Floats) -> Floats:
         """The weighted tree-induced error, equation (11), with β = 2 − α."""
         return (alpha * self.wrong_distance + (2.0 - alpha) * self.cautious_distance) / self.rows
+
+    def loss(self, alpha: float, prices: Prices | None) -> Floats:
+        """What tuning makes least: the cost if there are prices, and else WTIE."""
+        return self.cost(prices) if prices else self.wtie(alpha)
 
     @property
     def ha(self) -> Floats:
@@ -69,7 +99,8 @@ class Totals:
 
     def map(self, change: Callable[[Any], Any], rows: float) -> "Totals":
         """With each of the sums changed in one way."""
-        return Totals(rows, *(change(getattr(self, each.name)) for each in fields(self)[1:]))
+        sums = (getattr(self, each.name) for each in fields(self)[1:])
+        return Totals(rows, *(change(each) for each in sums if each is not None))
 
     def take(self, cases: Ints) -> "Totals":
         return self.map(lambda sums: sums[cases], self.rows)
@@ -91,6 +122,12 @@ class Scores:
     no_answer: int
     #: HA on the rows that duplicate no training row; None unless some rows do, and others not.
     ha_without_twins: float | None = None
+    #: With prices: the mean price of a row, and the share of rows that need no review.
+    cost: float | None = None
+    automated: float | None = None
+    #: With a promise at a depth: the share of rows answered that deep, and of those, right there.
+    answered: float | None = None
+    answered_accuracy: float | None = None
 
     @property
     def rows(self) -> int:
@@ -124,24 +161,24 @@ def as_judged(hierarchy: Hierarchy, answers: Ints, truth: Ints) -> Ints:
         return answers
     cut, label = answers[deeper], truth[deeper]
     inside = hierarchy.shared_ancestors(cut, label) == hierarchy.ancestor_counts[label]
-    while (too_deep := levels[cut] > levels[label]).any():
-        cut = np.where(too_deep, hierarchy.main_parents[cut], cut)
     answers = answers.copy()
-    answers[deeper] = np.where(inside, label, cut)
+    answers[deeper] = np.where(inside, label, hierarchy.cut(cut, levels[label]))
     return answers
 
 
-def judge_pairs(hierarchy: Hierarchy, answers: Ints, truth: Ints) -> tuple[Ints, Totals]:
+def judge_pairs(
+    hierarchy: Hierarchy, answers: Ints, truth: Ints, prices: Prices | None = None
+) -> tuple[Ints, Totals]:
     """Judge each distinct (answer, truth) pair once: each row's pair, and each pair's totals."""
     pair_of_row, pairs = pd.factorize(answers.astype(np.int64) * len(hierarchy) + truth)
-    answers, truth = np.divmod(pairs, len(hierarchy))
-    answers = as_judged(hierarchy, answers, truth)
+    given, truth = np.divmod(pairs, len(hierarchy))
+    answers = as_judged(hierarchy, given, truth)
     shared = hierarchy.shared_ancestors(answers, truth)
     sizes = hierarchy.ancestor_counts[answers] + hierarchy.ancestor_counts[truth]
     distance = sizes - 2 * shared
     wrong = (shared < hierarchy.ancestor_counts[answers]).astype(np.int32)
     cautious = (1 - wrong) * (distance > 0)
-    return pair_of_row, Totals(
+    totals = Totals(
         rows=1,
         wrong=wrong,
         too_cautious=cautious,
@@ -150,11 +187,18 @@ def judge_pairs(hierarchy: Hierarchy, answers: Ints, truth: Ints) -> tuple[Ints,
         cautious_distance=distance * cautious,
         hf_sum=2 * shared / sizes,
     )
+    if prices:
+        review, plain, fixed = prices.components(hierarchy, given, truth, wrong > 0, cautious > 0)
+        in_review = needs_review(hierarchy, prices)[given].astype(np.int32)
+        totals = replace(
+            totals, review_share=review, plain_wrong=plain, fixed_price=fixed, in_review=in_review
+        )
+    return pair_of_row, totals
 
 
-def judge(hierarchy: Hierarchy, answers: Ints, truth: Ints) -> Totals:
+def judge(hierarchy: Hierarchy, answers: Ints, truth: Ints, prices: Prices | None = None) -> Totals:
     """Each row's own totals."""
-    pair_of_row, pairs = judge_pairs(hierarchy, answers, truth)
+    pair_of_row, pairs = judge_pairs(hierarchy, answers, truth, prices)
     return pairs.take(pair_of_row)
 
 
@@ -165,9 +209,10 @@ def score(
     alpha: float = 1.0,
     weights: Floats | None = None,
     twins: Bools | None = None,
+    prices: Prices | None = None,
 ) -> Scores:
     """The metrics over all rows. ``weights`` count in the means, not in the numbers of rows."""
-    rows = judge(hierarchy, answers, truth)
+    rows = judge(hierarchy, answers, truth, prices)
 
     def mean(values: Any) -> float:
         return float(np.average(values, weights=weights))
@@ -184,6 +229,8 @@ def score(
         wrong=int(rows.wrong.sum()),
         no_answer=int(rows.no_answer.sum()),
         ha_without_twins=ha_without_twins(rows, twins),
+        cost=mean(rows.cost(prices)) if prices else None,
+        automated=mean(rows.automated) if prices else None,
     )
 
 

@@ -70,6 +70,8 @@ class TableSpec:
     categories: tuple[CategoryColumn, ...] = ()
     texts: tuple[str, ...] = ()
     labels: LabelSpec = field(default_factory=LabelSpec)
+    #: The column that names each row.
+    id: str | None = None
 
     @classmethod
     def of(cls, schema: Schema) -> Self:

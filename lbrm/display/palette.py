@@ -20,6 +20,7 @@ _RULES = {
     "th-rej": ("#cc6fa5", "2,2"),
     "climbing": ("#4fb3d9", "9,3,2,3"),
     "expected-cost": ("#a5763a", "4,2"),
+    "priced": ("#e0529c", ""),
     "std": (NEUTRAL, ""),
     "likeliest-leaf": (NEUTRAL, ""),
     "rej-rt": (NEUTRAL, ""),
@@ -30,4 +31,4 @@ PAPER_RULES = ("lbrm", "darts", "th-tie", "th-rej", "std", "rej-rt")
 
 def rule_style(rule_id: str) -> tuple[str, str]:
     """A colour, and the lengths of its dashes and gaps."""
-    return _RULES.get(rule_id, ("#e0529c", "12,4"))
+    return _RULES.get(rule_id, ("#b5651d", "12,4"))

@@ -30,6 +30,7 @@ from lbrm.estimator.targets import Classes, checked_labels
 from lbrm.models import DEFAULT_MODEL
 from lbrm.reading.cells import is_list
 from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
+from lbrm.reading.prices import read_prices
 from lbrm.reading.tables.table import from_frame
 
 
@@ -54,6 +55,7 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
     :param output: answers and ``classes_`` are "paths" joined by `` > ``, or "labels" in y's own
         spelling, which scikit-learn's metrics need.
     :param inner_labels: as for `lbrm.read`.
+    :param depth: with ``each_branch`` and the three prices, as for `Study.promise`.
 
     >>> X = [[x + noise / 9] for x in (0, 5, 10) for noise in range(10)]
     >>> y = ["Meat > Beef"] * 10 + ["Meat > Lamb"] * 10 + ["Fish"] * 10
@@ -75,6 +77,11 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         n_jobs: int | None = None,
         output: str = "paths",
         inner_labels: str = "unknown",
+        depth: int | str | None = None,
+        each_branch: bool = False,
+        price_wrong: float | None = None,
+        price_review: float | None = None,
+        prices: Any = None,
     ) -> None:
         self.model = model
         self.rule = rule
@@ -87,6 +94,11 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.output = output
         self.inner_labels = inner_labels
+        self.depth = depth
+        self.each_branch = each_branch
+        self.price_wrong = price_wrong
+        self.price_review = price_review
+        self.prices = prices
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, paths: Any = None) -> Self:
         """``y`` holds a label or a list of names for each row, or a column for each level.
@@ -96,6 +108,8 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         """
         if self.parameter is not None and self.accuracy is not None:
             raise InputError("give a parameter or an accuracy, not both.")
+        if self.accuracy is None and (self.depth or self.each_branch):
+            raise InputError("depth and each_branch belong to a promise. Give an accuracy too.")
         if self.output not in ("paths", "labels"):
             raise InputError(f"the output is paths or labels, not {quote(self.output)}.")
         X, y = self._checked(X, reset=True), checked_labels(y)
@@ -109,11 +123,20 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         study = api.study(
             dataset, model=self.model, seed=seed_from(self.random_state), jobs=self.n_jobs or 1
         )
+        prices = read_prices(study.hierarchy, self.price_wrong, self.price_review, self.prices)
         if self.accuracy is None:
-            self.policy_ = study.choose(self.rule, alpha=self.alpha, parameter=self.parameter)
+            self.policy_ = study.choose(
+                self.rule, alpha=self.alpha, parameter=self.parameter, prices=prices
+            )
         else:
             self.policy_ = study.promise(
-                self.accuracy, confidence=self.confidence, rule=self.rule, alpha=self.alpha
+                self.accuracy,
+                confidence=self.confidence,
+                rule=self.rule,
+                alpha=self.alpha,
+                depth=self.depth,
+                each_branch=self.each_branch,
+                prices=prices,
             )
         self.study_, self.hierarchy_ = study, study.hierarchy
         self._name_classes(Classes.of(y, nodes, study.hierarchy), encoded=paths is not None)
@@ -195,7 +218,7 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
             tree, truth = _truth(self.study_.dataset, y)
         known = truth != UNLABELLED
         weights = None if weights is None else _check_sample_weight(weights, y)[known]
-        return score(tree, answers[known], truth[known], alpha, weights)
+        return score(tree, answers[known], truth[known], alpha, weights, None, self.policy_.prices)
 
 
 def _truth(dataset: Dataset, y: Any) -> tuple[Hierarchy, Ints]:
@@ -217,12 +240,12 @@ def _weighted(dataset: Dataset, weights: Floats) -> Dataset:
 
 
 def scorer(metric: str, *, alpha: float = 1.0) -> Callable[[Any, Any, Any], float]:
-    """For ``scoring=``: "wtie" (negated, so that greater is better), "ha" or "hf".
+    """For ``scoring=``: "wtie" or "cost" (negated, so that greater is better), "ha" or "hf".
 
     It scores an `LBRMClassifier`, alone or at the end of a pipeline or a search.
     """
-    if metric not in ("wtie", "ha", "hf"):
-        raise InputError(f"the metric is wtie, ha or hf, not {quote(metric)}.")
+    if metric not in ("wtie", "cost", "ha", "hf"):
+        raise InputError(f"the metric is wtie, cost, ha or hf, not {quote(metric)}.")
     return partial(_score, metric, alpha)
 
 
@@ -234,5 +257,7 @@ def _score(
             X, estimator = estimator[:-1].transform(X) if len(estimator) > 1 else X, estimator[-1]
         else:
             estimator = estimator.best_estimator_
-    value: float = getattr(estimator._scores(X, y, alpha, sample_weight), metric)
-    return -value if metric == "wtie" else value
+    value: float | None = getattr(estimator._scores(X, y, alpha, sample_weight), metric)
+    if value is None:
+        raise InputError("to be scored by cost, the classifier needs prices.")
+    return -value if metric in ("wtie", "cost") else value

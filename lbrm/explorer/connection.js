@@ -24,9 +24,12 @@ export function connect(parent) {
   let mounted;
   /** @type {(content: object) => void} */
   let send;
+  /** @type {number | undefined} */
+  let reported;
   let [sceneId, revision, sequence] = ["", "", 0];
 
   function onSettle() {
+    reported = mounted?.state.view.parameter;
     sequence = Math.max(sequence + 1, Date.now());
     send({ view: { ...mounted?.state.view }, has: sceneId, sequence, revision });
   }
@@ -46,7 +49,11 @@ export function connect(parent) {
     // The panels redraw what is a new object, so an unchanged example is left as it is.
     if (isNewScene || state.example?.row !== example.row) state.example = example;
     [sceneId, revision, state.scene] = [message.sceneId, message.revision, scene];
-    if (message.sequence >= sequence) [state.view.row, state.listing] = [view.row, listing];
+    if (message.sequence >= sequence) {
+      [state.view.row, state.listing] = [view.row, listing];
+      // Python retunes for new prices, unless the slider has moved on since.
+      if (state.view.parameter === reported) state.view.parameter = view.parameter;
+    }
     mounted.element.dataset.sequence = String(message.sequence);
     mounted.redraw();
   };

@@ -1,7 +1,7 @@
-// The rule, its parameter, and α and β.
+// The rule and its parameter.
 
 import { html, watcher, write } from "../display/dom.js";
-import { bestPosition, nearest, ruleOf } from "./lookup.js";
+import { bestPosition, ruleOf } from "./lookup.js";
 import { brief } from "./words.js";
 
 /** @import { Actions, Moment, Panel } from "./types.js" */
@@ -29,7 +29,7 @@ export function ruleControls({ move, settle }, canFetchStops) {
   const play = html("button", { onclick: () => (playing ? halt() : start()) }, "Play");
   const mark = html(
     "button",
-    { class: "best", onclick: () => jump(settle, bestPosition(now.scene, now.rule, now.view.alpha)) },
+    { class: "best", onclick: () => jump(settle, bestPosition(now.scene, now.rule, now.view)) },
     "best",
   );
   const ends = [html("span", { class: "quiet" }), html("span", { class: "quiet" })];
@@ -47,14 +47,14 @@ export function ruleControls({ move, settle }, canFetchStops) {
   /** @param {Actions["move"]} act @param {number} position */
   function jump(act, position) {
     if (playing) halt();
-    const best = position === bestPosition(now.scene, now.rule, now.view.alpha);
+    const best = position === bestPosition(now.scene, now.rule, now.view);
     act({ parameter: now.rule.parameters[position], follow: now.view.follow && best });
   }
 
   function chooseRule() {
     if (playing) halt();
     const rule = ruleOf(now.scene, select.value);
-    settle({ rule: rule.id, parameter: rule.parameters[bestPosition(now.scene, rule, now.view.alpha)] });
+    settle({ rule: rule.id, parameter: rule.parameters[bestPosition(now.scene, rule, now.view)] });
   }
 
   function typeValue() {
@@ -114,73 +114,12 @@ export function ruleControls({ move, settle }, canFetchStops) {
       slider.ariaValueText = exact.value = brief(rule.parameters[position], rule.parameters[position] === typed ? 15 : 3);
       write(problem, "");
     }
-    const best = bestPosition(scene, rule, view.alpha);
+    const best = bestPosition(scene, rule, view);
     mark.style.left = `calc(8px + ${best / (last || 1)} * (100% - 16px))`;
-    mark.title = `Go to the least error on the validation rows: ${brief(rule.parameters[best])}`;
+    mark.title = `Go to the least ${view.money ? "cost" : "error"} on the validation rows: ${brief(rule.parameters[best])}`;
   }
 
   const heading = html("div", { class: "line" }, question, problem, value, select);
   return { element: html("div", { class: "rule" }, heading, tuning), draw };
 }
 
-/** @param {Actions} actions @returns {Panel} */
-export function costControls({ move, settle }) {
-  /** @type {Moment} */
-  let now;
-
-  /** @param {number} alpha @param {boolean} follow */
-  function weighed(alpha, follow) {
-    const { scene, rule } = now;
-    const best = rule.parameters[bestPosition(scene, rule, alpha)];
-    return follow ? { alpha, follow, parameter: best } : { alpha, follow };
-  }
-
-  const weights = [
-    ["α", "Cost of a wrong step"],
-    ["β", "Cost of a vague step"],
-  ].map(([symbol, words], isBeta) => {
-    const value = html("output");
-    const slider = html("input", {
-      type: "range",
-      min: 0,
-      max: 2,
-      step: 0.05,
-      "aria-label": `${symbol}: ${words.toLowerCase()}`,
-      oninput: () => {
-        const { alphas } = now.scene;
-        const alpha = alphas[nearest(alphas, isBeta ? 2 - slider.valueAsNumber : slider.valueAsNumber)];
-        move(weighed(alpha, now.view.follow));
-      },
-      onchange: () => settle(),
-    });
-    const label = html("span", { class: "grow" }, `${words} `, html("b", {}, symbol));
-    return { value, slider, parts: [html("div", { class: "line" }, label, value), slider] };
-  });
-  const followWords = html("span");
-  const follow = html("input", {
-    type: "checkbox",
-    role: "switch",
-    onchange: () => settle(weighed(now.view.alpha, follow.checked)),
-  });
-
-  /** @param {Moment} moment */
-  function draw(moment) {
-    now = moment;
-    const { view, rule } = moment;
-    weights.forEach(({ value, slider }, isBeta) => {
-      const weight = isBeta ? 2 - view.alpha : view.alpha;
-      slider.value = String(weight);
-      write(value, weight.toFixed(2));
-    });
-    follow.checked = view.follow;
-    write(followWords, `Keep ${rule.symbol} at its best as α moves`);
-  }
-
-  const element = html(
-    "section",
-    { class: "card", "aria-label": "What mistakes cost" },
-    ...weights.flatMap(({ parts }) => parts),
-    html("label", { class: "line" }, follow, followWords),
-  );
-  return { element, draw };
-}

@@ -1,9 +1,9 @@
-// WTIE and HF against HA, for every rule, with the present setting as a marker.
+// WTIE and HF against HA, or cost against automation, for every rule, with the present setting as a marker.
 
 import { html, svg, watcher } from "../display/dom.js";
-import { metricsAt, ruleOf } from "./lookup.js";
+import { metricsAt, pricesOf, ruleOf } from "./lookup.js";
 
-/** @import { Actions, Moment, Panel, Rule } from "./types.js" */
+/** @import { Actions, Metric, Moment, Panel, Rule } from "./types.js" */
 
 const MARGIN = { left: 40, right: 12, top: 6, bottom: 32 };
 
@@ -16,14 +16,14 @@ function ticks(low, high) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => Number(((first + at) * step).toPrecision(10)));
 }
 
-/** @param {"wtie" | "hf"} metric @param {string} title @param {() => void} redraw */
-function chart(metric, title, redraw) {
+/** @param {Metric} metric @param {string} title @param {Metric} along @param {string} axis @param {() => void} redraw */
+function chart(metric, title, along, axis, redraw) {
   let size = { width: 0, height: 0 };
-  let place = (/** @type {number} */ ha, /** @type {number} */ value) => [ha, value];
+  let place = (/** @type {number} */ share, /** @type {number} */ value) => [share, value];
   let range = [0, 1];
   let near = range;
   const changed = watcher();
-  const picture = svg("svg", { role: "img", "aria-label": `${title} against the share not wrong` });
+  const picture = svg("svg", { role: "img", "aria-label": `${title} against: ${axis}` });
   const marker = html("div", { class: "marker", "data-marker": metric });
   const stage = html("div", { class: "stage" }, picture, marker);
   new ResizeObserver(() => {
@@ -33,22 +33,23 @@ function chart(metric, title, redraw) {
 
   /** @param {Moment} moment @param {Rule[]} rules @param {boolean} whole */
   function plot({ scene, view, rule: chosen }, rules, whole) {
-    const lines = rules.map((rule) => rule.parameters.map((_, at) => metricsAt(scene, rule, at, view.alpha)));
+    const lines = rules.map((rule) => rule.parameters.map((_, at) => metricsAt(scene, rule, at, view)));
     const values = lines.flat().map((point) => point[metric]);
     let [low, high] = [Math.min(...values), Math.max(...values)];
     if (!whole) {
       // What matters lies between the best value and a little past that of never stopping.
-      const guessing = metricsAt(scene, ruleOf(scene, scene.neverStops), 0, view.alpha)[metric];
-      if (metric === "wtie") high = Math.min(high, Math.max(1.12 * guessing, 1.5 * low));
+      const guessing = metricsAt(scene, ruleOf(scene, scene.neverStops), 0, view)[metric];
+      if (metric === "cost") high = Math.min(high, 1.8 * low);
+      else if (metric === "wtie") high = Math.min(high, Math.max(1.12 * guessing, 1.5 * low));
       else low = Math.max(low, Math.min(0.97 * guessing, 0.8 * high));
     }
     const pad = 0.07 * (high - low) || 0.05;
     range = [low - pad, high + pad];
-    const leastHa = Math.min(0.98, ...lines.flat().map((point) => point.ha));
-    const [first, last] = [leastHa - 0.04 * (1 - leastHa), 1 + 0.02 * (1 - leastHa)];
+    const least = Math.min(0.98, ...lines.flat().map((point) => point[along]));
+    const [first, last] = [least - 0.04 * (1 - least), 1 + 0.02 * (1 - least)];
     const [right, bottom] = [size.width - MARGIN.right, size.height - MARGIN.bottom];
-    place = (ha, value) => [
-      MARGIN.left + ((ha - first) / (last - first)) * (right - MARGIN.left),
+    place = (share, value) => [
+      MARGIN.left + ((share - first) / (last - first)) * (right - MARGIN.left),
       bottom - ((value - range[0]) / (range[1] - range[0])) * (bottom - MARGIN.top),
     ];
 
@@ -60,16 +61,16 @@ function chart(metric, title, redraw) {
           svg("text", { x: MARGIN.left - 6, y: y + 4, "text-anchor": "end" }, String(value)),
         ];
       }),
-      ...ticks(first, 1.0001).map((ha) => svg("text", { x: place(ha, 0)[0], y: bottom + 14, "text-anchor": "middle" }, String(ha))),
-      svg("text", { x: (MARGIN.left + right) / 2, y: bottom + 29, "text-anchor": "middle" }, "Share not wrong (HA)"),
+      ...ticks(first, 1.0001).map((share) => svg("text", { x: place(share, 0)[0], y: bottom + 14, "text-anchor": "middle" }, String(share))),
+      svg("text", { x: (MARGIN.left + right) / 2, y: bottom + 29, "text-anchor": "middle" }, axis),
     ];
     const strip = whole ? 0 : 12; // lines end short of the edge at which REJ-RT's label stands
-    const top = MARGIN.top + (metric === "wtie" ? strip : 0);
+    const top = MARGIN.top + (metric === "hf" ? 0 : strip);
     const frame = { x: MARGIN.left, y: top, width: right - MARGIN.left, height: bottom - MARGIN.top - strip };
     const clipped = svg("svg", { ...frame, viewBox: Object.values(frame).join(" ") });
     const points = rules.flatMap((rule, at) => {
-      if (lines[at].length === 1) return labelledPoint(rule, lines[at][0].ha, lines[at][0][metric]);
-      const path = lines[at].map((point) => place(point.ha, point[metric]).map((x) => x.toFixed(1)));
+      if (lines[at].length === 1) return labelledPoint(rule, lines[at][0][along], lines[at][0][metric]);
+      const path = lines[at].map((point) => place(point[along], point[metric]).map((x) => x.toFixed(1)));
       const style = { stroke: rule.colour, "stroke-dasharray": rule.dashes, "stroke-width": rule === chosen ? 2.6 : 1.5 };
       clipped.prepend(svg("polyline", { points: path.join(" "), ...style }));
       return [];
@@ -81,12 +82,12 @@ function chart(metric, title, redraw) {
   const clamped = (value) => Math.min(Math.max(value, range[0]), range[1]);
 
   /** A point beyond the axes stands at their edge, with its value.
-   * @param {Rule} rule @param {number} ha @param {number} value */
-  function labelledPoint(rule, ha, value) {
-    const [x, y] = place(ha, clamped(value));
+   * @param {Rule} rule @param {number} share @param {number} value */
+  function labelledPoint(rule, share, value) {
+    const [x, y] = place(share, clamped(value));
     const beyond = value === clamped(value) ? "" : ` ${value > range[1] ? "↑" : "↓"} ${value.toFixed(2)}`;
     const onRight = x > size.width / 2;
-    const label = { x: x + (onRight ? -9 : 2), y: y + (onRight ? 4 : rule.id === "std" ? -9 : 17), "text-anchor": onRight ? "end" : "start" };
+    const label = { x: x + (onRight ? -9 : 2), y: y + (rule.id === "likeliest-leaf" ? 17 : onRight ? 4 : -9), "text-anchor": onRight ? "end" : "start" };
     return [
       svg("rect", { x: x - 4, y: y - 4, width: 8, height: 8, stroke: rule.colour, fill: beyond ? "none" : rule.colour }),
       svg("text", { class: "name", ...label }, rule.title + beyond),
@@ -98,8 +99,8 @@ function chart(metric, title, redraw) {
   function show(moment, rules) {
     const { scene, view, rule, position } = moment;
     if (!size.width) return;
-    const { ha, [metric]: value } = metricsAt(scene, rule, position, view.alpha);
-    const isNew = changed(rule, metric === "wtie" && view.alpha, rules.map(({ id }) => id).join(), size);
+    const { [along]: share, [metric]: value } = metricsAt(scene, rule, position, view);
+    const isNew = changed(rule, metric === "hf" || [view.alpha, view.wrong, view.review].join(), rules.map(({ id }) => id).join(), size);
     if (isNew) {
       plot(moment, rules, false);
       near = range;
@@ -107,12 +108,12 @@ function chart(metric, title, redraw) {
     const whole = value < near[0] || value > near[1];
     if (whole !== (range !== near)) plot(moment, rules, whole);
     if (!whole) near = range;
-    const [x, y] = place(ha, value);
+    const [x, y] = place(share, value);
     marker.style.transform = `translate(${x}px, ${y}px)`;
     marker.style.color = rule.colour;
   }
 
-  return { parts: [html("h3", {}, title), stage], show };
+  return { metric, element: html("div", { class: "chart" }, html("h3", {}, title), stage), show };
 }
 
 /** @param {Actions} actions @returns {Panel} */
@@ -122,8 +123,9 @@ export function curvesPanel({ move }) {
   const redraw = () => move({});
   const sceneChanged = watcher();
   const charts = [
-    chart("wtie", "Error (WTIE): lower is better", redraw),
-    chart("hf", "Overlap (HF): higher is better", redraw),
+    chart("wtie", "Error (WTIE): lower is better", "ha", "Share not wrong (HA)", redraw),
+    chart("hf", "Overlap (HF): higher is better", "ha", "Share not wrong (HA)", redraw),
+    chart("cost", "Cost of a row: lower is better", "automated", "Share of rows automated", redraw),
   ];
   const others = html("button", { "aria-expanded": "false", onclick: () => (others.ariaExpanded = String(legend.classList.toggle("all"))) }, "More rules");
   const legend = html("div", { class: "legend" });
@@ -147,9 +149,13 @@ export function curvesPanel({ move }) {
     const { rules } = moment.scene;
     if (sceneChanged(rules)) legend.replaceChildren(...rules.filter((rule) => rule.parameters.length > 1).map(entry));
     const shown = rules.filter((rule) => isShown(rule) || rule === moment.rule);
-    for (const each of charts) each.show(moment, shown);
+    const inMoney = Boolean(pricesOf(moment.scene, moment.view));
+    for (const { metric, element, show } of charts) {
+      element.hidden = (metric === "cost") !== inMoney;
+      if (!element.hidden) show(moment, shown);
+    }
   }
 
   const heading = html("div", { class: "line" }, html("h2", { class: "grow" }, "The trade-off"), others);
-  return { element: html("section", { class: "card curves", "data-part": "curves" }, heading, legend, ...charts.flatMap((each) => each.parts)), draw };
+  return { element: html("section", { class: "card curves", "data-part": "curves" }, heading, legend, ...charts.map((each) => each.element)), draw };
 }

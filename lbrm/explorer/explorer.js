@@ -1,6 +1,7 @@
 // The explorer: its panels, the state that they share, and one redraw a frame.
 
-import { costControls, ruleControls } from "./controls.js";
+import { ruleControls } from "./controls.js";
+import { costControls } from "./costs.js";
 import { curvesPanel } from "./curves.js";
 import { html } from "../display/dom.js";
 import { figures, outcomeSentence } from "./figures.js";
@@ -36,7 +37,7 @@ export function mountExplorer(parent, state, { onSettle, hasAllRows }) {
   };
   const scope = hasAllRows ? "the rows" : "the example rows";
   const lead = [outcomeSentence(), ruleControls(actions, hasAllRows)];
-  const side = [costControls(actions), figures(actions, hasAllRows)];
+  const side = [costControls(actions, hasAllRows), figures(actions, hasAllRows)];
   const tree = treePanel(actions);
   const pictures = [tree, curvesPanel(actions), rowList(actions, scope, tree.focus)];
   const row = [finder(actions, scope), riskPath()];

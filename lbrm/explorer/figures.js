@@ -1,17 +1,22 @@
 // The outcomes in a sentence; and WTIE, HA and HF against a baseline.
 
 import { html, watcher, write } from "../display/dom.js";
-import { bestPosition, metricsAt, nearest, ruleOf } from "./lookup.js";
+import { bestPosition, metricsAt, nearest, pricesOf, ruleOf } from "./lookup.js";
 import { OUTCOME_COLOURS, counted } from "./words.js";
 
-/** @import { Actions, Moment, Panel } from "./types.js" */
+/** @import { Actions, Metric, Moment, Panel } from "./types.js" */
 
-/** @type {["wtie" | "ha" | "hf", string, string][]} */
+/** @type {[Metric, string, string][]} */
 const METRICS = [
+  ["cost", "Cost", "The mean price of a row. Lower is better."],
+  ["automated", "Automated", "The share of rows that no person has to finish."],
   ["wtie", "Error", "Steps in the tree from answer to truth, weighted by α and β. Lower is better."],
   ["ha", "Not wrong", "The share of answers that are true, however broad. Higher is better."],
   ["hf", "Overlap", "How much the answer’s path and the true path share. Higher is better."],
 ];
+
+/** @type {Partial<Record<Metric, string>>} */
+const SYMBOLS = { cost: "of a row", automated: "share" };
 
 /** @returns {Panel} */
 export function outcomeSentence() {
@@ -32,7 +37,7 @@ export function figures({ settle }, canSwitchRows) {
   const sceneChanged = watcher();
   const tiles = METRICS.map(([metric, words, gloss]) => {
     const [value, gap] = [html("div", { class: "value", "data-metric": metric }), html("div", { class: "gap" })];
-    const name = html("div", {}, words, html("span", { class: "quiet symbol" }, metric.toUpperCase()));
+    const name = html("div", {}, words, html("span", { class: "quiet symbol" }, SYMBOLS[metric] ?? metric.toUpperCase()));
     return { metric, value, gap, element: html("div", { class: "tile", title: gloss }, name, value, gap) };
   });
   const baseline = html("select", { onchange: () => settle({ baseline: baseline.value }) });
@@ -54,17 +59,21 @@ export function figures({ settle }, canSwitchRows) {
     onTest.checked = view.part === "test";
 
     const other = ruleOf(scene, view.baseline);
-    const own = metricsAt(scene, rule, position, view.alpha);
-    const theirs = metricsAt(scene, other, bestPosition(scene, other, view.alpha), view.alpha);
-    for (const { metric, value, gap } of tiles) {
+    const own = metricsAt(scene, rule, position, view);
+    const theirs = metricsAt(scene, other, bestPosition(scene, other, view), view);
+    const inMoney = Boolean(pricesOf(scene, view));
+    for (const { metric, value, gap, element } of tiles) {
+      element.hidden = metric !== "ha" && metric in SYMBOLS !== inMoney;
+      if (element.hidden) continue;
       // Only the verdict below may say "better": it has rows that tuned nothing, and a margin.
       const difference = own[metric] - theirs[metric];
-      const size = Math.abs(difference).toFixed(3);
-      write(value, own[metric].toFixed(3));
+      const size = Math.abs(difference).toFixed(Math.abs(difference) < 10 ? 3 : 0);
+      write(value, own[metric].toFixed(own[metric] < 100 ? 3 : 0));
       write(gap, Number(size) ? `${size} ${difference < 0 ? "lower" : "higher"}` : "the same");
     }
     const { verdicts } = scene;
-    const isKnown = verdicts.rule === view.rule && verdicts.baseline === view.baseline;
+    const samePrices = String(verdicts.prices) === String(view.money ? [view.wrong, view.review] : null);
+    const isKnown = verdicts.rule === view.rule && verdicts.baseline === view.baseline && samePrices;
     write(verdict, (isKnown && verdicts.sentences[nearest(scene.alphas, view.alpha)]) || "");
   }
 

@@ -3,7 +3,7 @@
 export const [RIGHT, CAUTIOUS, SILENT, WRONG] = [0, 1, 2, 3];
 export const OUTCOMES = [RIGHT, CAUTIOUS, SILENT, WRONG];
 
-/** @import { Example, Rule, Scene, Tree } from "./types.js" */
+/** @import { Example, Metric, Rule, Scene, Tree, View } from "./types.js" */
 
 /** @param {Scene} scene @param {string} id */
 export function ruleOf(scene, id) {
@@ -17,15 +17,30 @@ export function nearest(values, value) {
   return value - values[above - 1] < values[above] - value ? above - 1 : above;
 }
 
-/** @param {Scene} scene @param {Rule} rule @param {number} alpha */
-export function bestPosition(scene, rule, alpha) {
-  return rule.best[nearest(scene.alphas, alpha)];
+/** The price sliders' positions, while the view counts in money and the scene can.
+ * @param {Scene} scene @param {View} view */
+export function pricesOf(scene, view) {
+  return view.money ? scene.prices : null;
 }
 
-/** @param {Scene} scene @param {Rule} rule @param {number} at @param {number} alpha */
-export function metricsAt(scene, rule, at, alpha) {
+/** @param {Scene} scene @param {Rule} rule @param {View} view */
+export function bestPosition(scene, rule, view) {
+  const prices = pricesOf(scene, view);
+  if (prices && rule.money) return rule.money.best[nearest(prices.wrong, view.wrong)][nearest(prices.review, view.review)];
+  return rule.best[nearest(scene.alphas, view.alpha)];
+}
+
+/** @param {Scene} scene @param {Rule} rule @param {number} at @param {View} view @returns {Record<Metric, number>} */
+export function metricsAt({ rows }, rule, at, { alpha, wrong, review }) {
   const distance = alpha * rule.wrongDistance[at] + (2 - alpha) * rule.cautiousDistance[at];
-  return { wtie: distance / scene.rows, ha: 1 - rule.counts[at][WRONG] / scene.rows, hf: rule.hf[at] };
+  const { money } = rule;
+  return {
+    wtie: distance / rows,
+    ha: 1 - rule.counts[at][WRONG] / rows,
+    hf: rule.hf[at],
+    cost: money ? (wrong * money.wrong[at] + review * money.reviews[at] + money.fixed[at]) / rows : NaN,
+    automated: money ? money.automated[at] : NaN,
+  };
 }
 
 /** @param {Example} example @param {Rule} rule @param {number} at */

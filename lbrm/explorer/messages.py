@@ -28,11 +28,11 @@ class _Scene:
         made = scene(study, policy, view.part, [view.rule], view.baseline)
         (own,) = (rule["parameters"] for rule in made["rules"] if rule["id"] == view.rule)
         text = json.dumps(made, separators=(",", ":"))
-        made_for = policy.rule, view.part, view.baseline
+        made_for = policy.rule, policy.prices, view.part, view.baseline
         return cls(secrets.token_hex(4), text, made_for, frozenset(own), frozenset(made["alphas"]))
 
     def shows(self, policy: Policy, view: View) -> bool:
-        same = self.made_for == (policy.rule, view.part, view.baseline)
+        same = self.made_for == (policy.rule, policy.prices, view.part, view.baseline)
         return same and view.parameter in self.parameters and view.alpha in self.alphas
 
 

@@ -106,7 +106,7 @@ export function riskPath() {
     }
     for (const card of cards) card.weigh(rule.parameters[position]);
     const rivals = scene.rules.filter((each) => each.shown && each !== rule);
-    const theirs = rivals.map((each) => stairAt(example, each, bestPosition(scene, each, view.alpha)));
+    const theirs = rivals.map((each) => stairAt(example, each, bestPosition(scene, each, view)));
     if (othersChanged(...theirs)) {
       others.replaceChildren(...rivals.map((each, at) => chip(scene, each.title, theirs[at], false)));
     }

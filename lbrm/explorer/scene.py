@@ -13,9 +13,10 @@ from scipy import sparse
 from lbrm.base.arrays import Floats, Ints
 from lbrm.core.metrics import Outcome, judge_pairs
 from lbrm.core.policy import Policy
-from lbrm.core.rules import RULES, Rule
+from lbrm.core.rules import Rule, rules_for
 from lbrm.data.split import HeldOut
 from lbrm.display import outcomes, palette
+from lbrm.explorer import money
 from lbrm.explorer.verdict import verdicts
 from lbrm.studies.study import Study
 
@@ -39,7 +40,10 @@ def positions(study: Study, rule: Rule, part: HeldOut) -> Floats:
 
 def rules_with(study: Study, policy: Policy) -> list[Rule]:
     """Every rule as the study fits it, but the policy's own as the policy has it."""
-    return [policy.rule if each == policy.rule.id else study.rule(each) for each in RULES]
+    return [
+        policy.rule if each == policy.rule.id else study.rule(each, policy.prices)
+        for each in rules_for(policy.prices)
+    ]
 
 
 def scene(
@@ -48,13 +52,16 @@ def scene(
     """The policy's α and parameter are among the positions. Only some rules get per-node counts."""
     tree, alphas = study.hierarchy, sorted({*ALPHAS, policy.alpha})
     for each in dict.fromkeys(("validation", part)):
-        study.part(each).prepare(study.rules())
-    rules, noun = [], study.dataset.card.noun
+        study.part(each).prepare(study.rules(policy.prices))
+    rules, noun, prices = [], study.dataset.card.noun, policy.prices
     for rule in rules_with(study, policy):
         optima = [study.curve(rule).best(alpha) for alpha in alphas]
         own = [policy.parameter] * (rule is policy.rule)
-        parameters = np.unique([*positions(study, rule, part), *optima, *own])
-        totals = study.curve(rule, part).at(parameters)
+        cheapest = (
+            money.cheapest_by_prices(study.curve(rule, prices=prices), prices) if prices else []
+        )
+        parameters = np.unique([*positions(study, rule, part), *optima, *own, *np.ravel(cheapest)])
+        totals = study.curve(rule, part, prices).at(parameters)
         colour, dashes = palette.rule_style(rule.id)
         rules.append(
             {
@@ -68,9 +75,12 @@ def scene(
                 "deeperAsItGrows": rule.deeper_as_it_grows,
                 "colour": colour,
                 "dashes": dashes,
-                "shown": rule.id in palette.PAPER_RULES or rule.id == study.baseline,
+                "shown": rule.id in palette.PAPER_RULES or rule.id in (study.baseline, "priced"),
                 "parameters": parameters.tolist(),
                 "best": np.searchsorted(parameters, optima).tolist(),
+                "money": prices
+                and money.components(totals)
+                | {"best": np.searchsorted(parameters, cheapest).tolist()},
                 "counts": totals.outcome_counts.tolist(),
                 "wrongDistance": totals.wrong_distance.tolist(),
                 "cautiousDistance": totals.cautious_distance.tolist(),
@@ -84,11 +94,13 @@ def scene(
     truths = tree.descendants @ np.bincount(study.part(part).truth, minlength=len(tree))
     return {
         "outcomes": [outcome.words for outcome in Outcome],
+        "prices": prices and money.sliders(prices),
         "neverStops": study.baseline,
         "verdicts": {
             "rule": policy.rule.id,
             "baseline": baseline,
-            "sentences": verdicts(study, policy.rule, study.rule(baseline), alphas),
+            "prices": prices and [prices.wrong, prices.review],
+            "sentences": verdicts(study, policy.rule, study.rule(baseline, prices), alphas, prices),
         },
         "part": part,
         "rows": len(study.part(part)),

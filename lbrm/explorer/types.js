@@ -20,6 +20,7 @@
  * @property {number[]} wrongDistance
  * @property {number[]} cautiousDistance
  * @property {number[]} hf
+ * @property {{wrong: number[], reviews: number[], fixed: number[], automated: number[], best: number[][]} | null} money
  * @property {{offsets: string, cells: string, changes: string} | null} stops
  */
 
@@ -36,10 +37,11 @@
  * @typedef {object} Scene
  * @property {string[]} outcomes Their names.
  * @property {string} neverStops The id of the rule that gives the model's own answer.
- * @property {{rule: string, baseline: string, sentences: string[]}} verdicts A sentence for each α.
+ * @property {{rule: string, baseline: string, prices: number[] | null, sentences: string[]}} verdicts A sentence for each α.
  * @property {string} part
  * @property {number} rows
  * @property {number[]} alphas
+ * @property {{wrong: number[], review: number[], currency: string} | null} prices The two sliders' positions.
  * @property {Rule[]} rules
  * @property {Tree} tree
  */
@@ -72,6 +74,9 @@
  * @property {number} parameter
  * @property {number} alpha
  * @property {boolean} follow Whether the parameter stays at its best as α moves.
+ * @property {boolean} money Whether it counts in these two prices, and not in steps.
+ * @property {number} wrong
+ * @property {number} review
  * @property {string} baseline
  * @property {string} part
  * @property {number | null} row
@@ -95,6 +100,7 @@
  * @property {(change?: Partial<View>) => void} settle Redraws, and tells the host.
  */
 
+/** @typedef {"wtie" | "ha" | "hf" | "cost" | "automated"} Metric */
 /** @typedef {{element: HTMLElement, draw: (moment: Moment) => void}} Panel */
 
 export {};

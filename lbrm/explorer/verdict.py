@@ -6,29 +6,35 @@ from functools import cache
 from lbrm.analysis.experiment import margin_of
 from lbrm.base.errors import count
 from lbrm.core.metrics import Totals, judge
+from lbrm.core.prices import Prices
 from lbrm.core.rules import Rule
 from lbrm.studies.study import Study
 
 
-def verdicts(study: Study, rule: Rule, baseline: Rule, alphas: Sequence[float]) -> list[str]:
+def verdicts(
+    study: Study, rule: Rule, baseline: Rule, alphas: Sequence[float], prices: Prices | None = None
+) -> list[str]:
     """A sentence for each α, with both rules at their best on the validation rows."""
-    test = study.test
+    test, loss = study.test, "cost" if prices else "error"
 
     @cache
     def judged(each: Rule, parameter: float) -> Totals:
-        return judge(study.hierarchy, test.staircase(each).at(parameter), test.truth)
+        return judge(study.hierarchy, test.staircase(each).at(parameter), test.truth, prices)
 
     def verdict(alpha: float) -> str:
-        own, other = (judged(r, study.curve(r).best(alpha)).wtie(alpha) for r in (rule, baseline))
+        own, other = (
+            judged(r, study.curve(r, prices=prices).tuned(alpha, prices)).loss(alpha, prices)
+            for r in (rule, baseline)
+        )
         gap, margin = float((own - other).mean()), margin_of(own - other)
-        size = f"{abs(gap):.2f} ± {margin:.2f} {'less' if gap < 0 else 'more'} error"
+        size = f"{abs(gap):.2f} ± {margin:.2f} {'less' if gap < 0 else 'more'} {loss}"
         if abs(gap) <= margin:
             outcome = f"shows no clear difference from {baseline.title} ({size})"
         else:
             outcome = f"is {'better' if gap < 0 else 'worse'} than {baseline.title}: {size}"
         tuned = f"{rule.title} at its best" if rule.tunable else rule.title
         caveat = " Stopping does not always win: try a lower α." if gap < -margin else ""
-        caveat *= baseline.id == study.baseline
+        caveat *= baseline.id == study.baseline and not prices
         return f"On {count(len(test), 'test row')}, {tuned} {outcome}.{caveat}"
 
     return [] if rule == baseline else list(map(verdict, alphas))

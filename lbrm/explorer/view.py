@@ -1,17 +1,32 @@
 """What the user of the explorer has chosen, and the same as a URL's parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
+
 from lbrm.base.errors import InputError, quote
+from lbrm.core.metrics import check_alpha
 from lbrm.core.policy import Policy
-from lbrm.core.rules import find_rule
+from lbrm.core.prices import Prices, check_price
+from lbrm.core.rules import find_rule, rules_for
 from lbrm.data.split import HELD_OUT, HeldOut
 from lbrm.studies.study import Study
 
 #: The parameters of a URL that belong to the view, in the order in which they are applied.
-URL_NAMES = ("rule", "alpha", "lambda", "follow", "baseline", "rows", "row", "zoom")
+URL_NAMES = (
+    "wrong",
+    "review",
+    "rule",
+    "alpha",
+    "lambda",
+    "follow",
+    "baseline",
+    "rows",
+    "row",
+    "zoom",
+)
 
 
 @dataclass(frozen=True)
@@ -27,40 +42,74 @@ class View:
     row: int | None = None
     zoom: int = 0
     query: Mapping[str, Any] | None = None
+    money: bool = False
+    wrong: float = 10.0
+    review: float = 2.0
 
     @classmethod
     def of(cls, study: Study, policy: Policy) -> Self:
-        best = study.curve(policy.rule).best(policy.alpha)
-        return cls(
-            policy.rule.id, policy.parameter, policy.alpha, policy.parameter == best, study.baseline
-        )
+        return cls("", 0.0, 1.0, baseline=study.baseline).at(study, policy)
 
     @classmethod
     def from_browser(cls, given: Mapping[str, Any]) -> Self:
         """JSON makes no difference between 1 and 1.0."""
-        return cls(**{**given, **{name: float(given[name]) for name in ("parameter", "alpha")}})
+        numbers = {name: float(given[name]) for name in ("parameter", "alpha", "wrong", "review")}
+        return cls(**{**given, **numbers})
 
     @property
     def setting(self) -> tuple[object, ...]:
         """What decides the answers, and how they are scored."""
-        return self.rule, self.parameter, self.alpha
+        return self.rule, self.parameter, self.alpha, self.money and (self.wrong, self.review)
 
     def at(self, study: Study, policy: Policy) -> Self:
         """Looking at the same things, under another policy."""
-        if self.setting == (policy.rule.id, policy.parameter, policy.alpha):
+        prices = policy.prices
+        moved = replace(
+            self,
+            rule=policy.rule.id,
+            parameter=policy.parameter,
+            alpha=policy.alpha,
+            money=bool(prices),
+        )
+        if prices:
+            moved = replace(moved, wrong=float(prices.wrong), review=float(prices.review))
+        if moved.setting == self.setting:
             return self
-        other = self.of(study, policy)
-        return replace(other, baseline=self.baseline, part=self.part, row=self.row, zoom=self.zoom)
+        best = study.curve(policy.rule, prices=prices).tuned(policy.alpha, prices)
+        baseline = self.baseline if self.baseline in rules_for(prices) else study.baseline
+        return replace(moved, follow=policy.parameter == best, baseline=baseline, query=None)
+
+    def prices(self, decided: Policy | None = None) -> Prices | None:
+        """The sliders' two, with the lines and the currency of a policy that was ``decided``."""
+        others = (decided and decided.prices) or Prices(0, 0)
+        return replace(others, wrong=self.wrong, review=self.review) if self.money else None
 
     def policy(self, study: Study, decided: Policy | None = None) -> Policy:
-        """A policy that was ``decided`` keeps its own fitted rule and, if unmoved, its promise."""
+        """A ``decided`` policy keeps what its rule learned and, if unmoved, its promise."""
+        prices = self.prices(decided)
+        rule = study.rule(self.rule, prices)
         if decided is None or decided.rule.id != self.rule:
-            return Policy(study.rule(self.rule), self.parameter, self.alpha)
-        promise = decided.promise if self.parameter == decided.parameter else None
-        return Policy(decided.rule, self.parameter, self.alpha, promise)
+            return Policy(rule, self.parameter, self.alpha, None, prices)
+        rule = decided.rule if rule.learns else rule
+        is_unmoved = (rule, self.parameter) == (decided.rule, decided.parameter)
+        return Policy(
+            rule, self.parameter, self.alpha, decided.promise if is_unmoved else None, prices
+        )
+
+    def tuned(self, study: Study, decided: Policy | None = None) -> Self:
+        """At the best parameter for its rule, and for its α or its prices."""
+        prices = self.prices(decided)
+        best = study.curve(self.rule, prices=prices).tuned(self.alpha, prices)
+        return replace(self, parameter=best, follow=True)
+
+    def after(self, before: "View", study: Study, decided: Policy | None = None) -> Self:
+        """The browser's best parameter is exact only for the prices that its scene was made for."""
+        is_repriced = self.setting[3] != before.setting[3]
+        return self.tuned(study, decided) if self.follow and is_repriced else self
 
     def to_url(self) -> dict[str, str]:
         values = (
+            *(f"{price:.15g}" if self.money else "" for price in (self.wrong, self.review)),
             self.rule,
             f"{self.alpha:.15g}",
             repr(self.parameter),
@@ -73,32 +122,41 @@ class View:
         return {name: value for name, value in zip(URL_NAMES, values, strict=True) if value}
 
     def with_url_value(self, study: Study, name: str, text: str) -> Self:
-        """A new rule or α takes the best parameter, unless one follows."""
-        if name in ("rule", "alpha"):
-            rule, alpha = (text, self.alpha) if name == "rule" else (self.rule, url_number(text))
-            best = study.curve(rule).best(alpha)
-            return replace(self, rule=rule, alpha=alpha, parameter=best, follow=True)
-        if name == "lambda":
-            parameter = find_rule(self.rule).check(url_number(text))
-            return replace(self, parameter=parameter, follow=parameter == self.parameter)
-        if name == "baseline":
-            return replace(self, baseline=find_rule(text).id)
-        if name == "zoom":
-            if not (text.isdecimal() and len(text) < 12 and int(text) < len(study.hierarchy)):
-                raise InputError(f"{quote(text)} is not a node’s number.")
-            return replace(self, zoom=int(text))
-        if name == "row":
-            if not (text.isdecimal() and len(text) < 12):
-                raise InputError(f"{quote(text)} is not a row’s number.")
-            if not any(int(text) in study.part(part).rows for part in HELD_OUT):
-                raise InputError(f"row {text} is not a validation or test row.")
-            return replace(self, row=int(text))
-        options: dict[str, Any] = (
-            {"0": False, "1": True} if name == "follow" else {p: p for p in HELD_OUT}
-        )
-        if text not in options:
-            raise InputError(f"it must be {' or '.join(options)}, not {quote(text)}.")
-        return replace(self, **{"follow" if name == "follow" else "part": options[text]})
+        """A new rule, α or price takes the best parameter, unless one follows."""
+        match name:
+            case "wrong" | "review":
+                price: dict[str, Any] = {name: check_price(url_number(text))}
+                return replace(self, money=True, **price).tuned(study)
+            case "rule":
+                return replace(self, rule=text).tuned(study)
+            case "alpha":
+                return replace(self, alpha=check_alpha(url_number(text))).tuned(study)
+            case "lambda":
+                parameter = find_rule(self.rule, self.prices()).check(url_number(text))
+                return replace(self, parameter=parameter, follow=parameter == self.parameter)
+            case "baseline":
+                return replace(self, baseline=find_rule(text, self.prices()).id)
+            case "zoom":
+                return replace(self, zoom=_position(text, range(len(study.hierarchy)), "a node"))
+            case "row":
+                held_out = np.append(study.validation.rows, study.test.rows)
+                return replace(self, row=_position(text, held_out, "a validation or test row"))
+            case "follow":
+                return replace(self, follow=_one_of(text, ("0", "1")) == "1")
+            case _:
+                return replace(self, part=_one_of(text, HELD_OUT))
+
+
+def _position(text: str, among: Container[int], what: str) -> int:
+    if not (text.isdecimal() and len(text) < 12 and int(text) in among):
+        raise InputError(f"{quote(text)} is not {what}.")
+    return int(text)
+
+
+def _one_of(text: str, options: tuple[str, ...]) -> Any:
+    if text not in options:
+        raise InputError(f"it must be {' or '.join(options)}, not {quote(text)}.")
+    return text
 
 
 def url_number(text: str) -> float:

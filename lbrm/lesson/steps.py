@@ -11,6 +11,7 @@ import pandas as pd
 
 from lbrm.core.explanation import risks_by_node, route
 from lbrm.core.metrics import Outcome, judge, score
+from lbrm.core.prices import Prices
 from lbrm.core.rules import RULES
 from lbrm.display.markup import Markup, join, table, tag
 from lbrm.display.palette import PAPER_RULES
@@ -47,6 +48,8 @@ class Step:
     draw: Callable[..., Markup]
     #: A link's words, and the parameters with which it opens Explore.
     link: tuple[str, Mapping[str, str]]
+    #: What the URL calls it. The first seven steps are known by their number.
+    key: str = ""
 
 
 @cache
@@ -212,6 +215,26 @@ def _readings(weight: float) -> Markup:
     )
 
 
+def _priced(wrong: float) -> Markup:
+    beliefs, prices = patients(CHANCE), Prices(wrong, _REVIEW)
+    walk, stops = beliefs.descent.nodes[0].tolist()[::-1], prices.stop_prices(TREE)
+    mass = beliefs.mass[0]
+    costs = {node: (wrong * (1 - mass[node]), stops[node] * mass[node]) for node in walk}
+    rows = {
+        f"Answer “{TREE.names[node]}”": [(mistake, WRONG), (review, CAUTIOUS)]
+        for node, (mistake, review) in costs.items()
+    }
+    best = min(costs, key=lambda node: sum(costs[node]))
+    legend = {"price of mistakes": WRONG, "price of a doctor’s time": CAUTIOUS}
+    return _frame(
+        f"At {wrong:g} for a wrong answer, “{TREE.names[best]}” is cheapest.",
+        drawing.tree(beliefs, TREE.lineage(best)),
+        drawing.bars("Expected price", rows, 7, legend),
+    )
+
+
+_REVIEW = 2.0
+_WRONG_PRICES = Control("Price of a wrong answer", tuple(n / 2 for n in range(1, 25)), 4.0)
 _CHANCES = Control("Chance of angina", tuple(n / 100 for n in range(22, 99, 2)), CHANCE, "{:.0%}")
 _WEIGHTS = Control(
     "λ: how cautious", (0, *(float(f"{x:.2g}") for x in 2 ** np.arange(-3, 8.1, 0.25))), 0.5
@@ -322,5 +345,21 @@ STEPS = (
             "See the reversed reading fail",
             _FOODS | {"rule": "lbrm-reversed", "lambda": "1", "baseline": "lbrm"},
         ),
+    ),
+    Step(
+        "Prices",
+        "Put a price on it",
+        (
+            "Nobody pays in steps. A wrong answer has a price, and so has the doctor who must "
+            "finish a broad one.",
+            f"Say that a diagnosis from scratch costs {_REVIEW:g}, and half of that once the organ "
+            "is known.",
+            "Raise the price of a wrong answer. The cheapest answer moves up the tree, and more "
+            "patients go to the doctor.",
+        ),
+        (_WRONG_PRICES,),
+        _priced,
+        ("See foods in money", _FOODS | {"wrong": "10", "review": "2", "rule": "priced"}),
+        "prices",
     ),
 )

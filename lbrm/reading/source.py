@@ -63,7 +63,8 @@ def read_dataset(source: Any, options: Options) -> Dataset:
         lookup, labels = _place_inner_labels(lookup, labels, options.inner_labels, notes)
         _check_classes(lookup.hierarchy, labels, notes)
         roles = all_roles(tables[0], roles, options.imported, notes)
-        spec = replace(fit_spec(tables[0], roles, options.decimal), labels=label_spec)
+        id_column = next((name for name in roles if roles[name] == "id"), None)
+        spec = replace(fit_spec(tables[0], roles, options.decimal), labels=label_spec, id=id_column)
         imported = (
             match_columns(lookup, spec.schema.numbers, options, notes) if options.imported else None
         )
@@ -75,7 +76,7 @@ def read_dataset(source: Any, options: Options) -> Dataset:
         labels,
         features,
         pd.concat([_extras(table, aside) for table in tables], ignore_index=True).fillna(""),
-        next((name for name in aside if roles[name] == "id"), None),
+        id_column,
         parts,
         imported,
         Card(tables[0].name),

@@ -9,6 +9,7 @@ from lbrm.analysis.failures import MAYBE_UNDER, UNDER, readable_groups
 from lbrm.base.errors import count
 from lbrm.core.metrics import Outcome, Scores
 from lbrm.core.policy import Policy
+from lbrm.core.promise import LEAF, Promise
 from lbrm.display import outcomes, palette
 from lbrm.display.markup import Markup, join, table, tag
 from lbrm.studies.study import Study
@@ -82,25 +83,53 @@ def _without_twins(scores: Scores) -> str:
     )
 
 
+def promise_in_words(promise: Promise) -> str:
+    share = f"{100 * promise.accuracy:g}%"
+    if promise.depth is None:
+        claim = f"at least {share} of answers are not wrong"
+    elif promise.depth == LEAF:
+        claim = f"of the rows that are named exactly, at least {share} are right"
+    else:
+        claim = (
+            f"of the rows answered down to level {promise.depth}, at least {share} are right at "
+            "that level"
+        )
+    scope = (
+        "in every top-level branch"
+        if promise.each_branch
+        else "taken together, not for each branch"
+    )
+    return (
+        f"It promises, with {100 * promise.confidence:g}% confidence, that {claim}. That holds for "
+        f"rows like these {scope}."
+    )
+
+
 def _promise(policy: Policy, scores: Scores) -> str:
     if not (promise := policy.promise):
         return "It makes no promise of accuracy."
-    short = (
-        f" The test rows came out lower, at {scores.ha:.1%}: a sample can, by chance, and so can "
-        "rows unlike the validation rows."
-        if scores.ha < promise.accuracy
-        else ""
+    words, found = (
+        promise_in_words(promise),
+        scores.ha if promise.depth is None else scores.answered_accuracy,
     )
-    return (
-        f"It promises, with {100 * promise.confidence:g}% confidence, that at least "
-        f"{100 * promise.accuracy:g}% of answers "
-        f"are not wrong. That holds for rows like these taken together, not for each branch.{short}"
-    )
+    if scores.answered is not None:
+        words += f" It answers {scores.answered:.0%} of the test rows that deep"
+        words += "." if found is None else f", and {found:.1%} of those are right."
+    if found is not None and found < promise.accuracy:
+        words += (
+            f" The test rows came out lower, at {found:.1%}: a sample can, by chance, and so can "
+            "rows unlike the validation rows."
+        )
+    return words
 
 
 def default_target(study: Study, policy: Policy) -> float:
     """The promise or, without one, what the policy reaches over all test rows."""
-    return policy.promise.accuracy if policy.promise else study.score(policy).ha
+    return (
+        promise.accuracy
+        if (promise := policy.promise) and not promise.depth
+        else study.score(policy).ha
+    )
 
 
 def trade_off(study: Study, policy: Policy) -> Markup:

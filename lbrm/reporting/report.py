@@ -11,13 +11,13 @@ import pandas as pd
 from lbrm.analysis import failures
 from lbrm.base.errors import count, worded
 from lbrm.core.policy import Policy
-from lbrm.core.rules import RULES
+from lbrm.core.rules import rules_for
 from lbrm.display import assets
 from lbrm.display.markup import Markup, bullets, join, table, tag
 from lbrm.explorer import rows
 from lbrm.explorer.scene import rules_with, scene
 from lbrm.explorer.view import View
-from lbrm.reporting import decision
+from lbrm.reporting import costs, decision
 from lbrm.studies.study import Study
 
 _EXAMPLES = {
@@ -57,6 +57,7 @@ def render_report(study: Study, policy: Policy) -> str:
             "guess.",
             class_="quiet",
         ),
+        *([tag("h2", "What it costs"), costs.comparison(study, policy)] if policy.prices else []),
         tag("h2", "The decision"),
         decision.summary(study, policy),
         decision.warnings(study, _in_plain_words),
@@ -154,7 +155,9 @@ def _example_table(study: Study, policy: Policy, examples: dict[str, list[int]])
 
 def _explorer_data(study: Study, policy: Policy, examples: dict[str, list[int]]) -> Markup:
     shown = list(dict.fromkeys(row for kind in examples.values() for row in kind))
-    with_stops = list(RULES) if len(study.test) <= _ALL_RULES_UP_TO else [policy.rule.id]
+    with_stops = (
+        list(rules_for(policy.prices)) if len(study.test) <= _ALL_RULES_UP_TO else [policy.rule.id]
+    )
     data = {
         "scene": scene(study, policy, "test", with_stops, study.baseline),
         "view": asdict(replace(View.of(study, policy), part="test", row=shown[0])),

@@ -1,9 +1,14 @@
-"""What has been computed from a study, kept for as long as the study lives."""
+"""What has been computed from a study."""
 
+import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+# Several for each rule. Users' prices make any number of keys, so the least recently used go.
+_MOST_KEPT = 128
+_lock = threading.Lock()
 
 
 class Cache:
@@ -13,11 +18,14 @@ class Cache:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._values
 
-    def put(self, key: Hashable, value: object) -> None:
-        self._values.setdefault(key, value)
+    def put(self, key: Hashable, value: T) -> T:
+        """Gives the value that is kept, which is an earlier one if two threads computed it."""
+        with _lock:
+            kept = self._values[key] = self._values.pop(key, value)
+            if len(self._values) > _MOST_KEPT:
+                del self._values[next(iter(self._values))]
+        return kept
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Two threads may both compute a missing value, but both get the one that is kept."""
-        if key not in self._values:
-            self.put(key, compute())
-        return self._values[key]
+        value = self._values.get(key)
+        return self.put(key, compute() if value is None else value)

@@ -14,7 +14,7 @@ from lbrm.base import limits
 from lbrm.base.errors import InputError, count, note, option, quote, within
 from lbrm.base.parallel import Workers
 from lbrm.core.policy import Policy
-from lbrm.core.rules import RULES
+from lbrm.core.rules import rules_for
 from lbrm.data.features import Features
 from lbrm.data.split import HELD_OUT, TRAIN, Split
 from lbrm.models.classifiers import ExternalClassifier
@@ -45,6 +45,7 @@ def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> 
                 parameter=policy.parameter,
                 alpha=policy.alpha,
                 promise=policy.promise,
+                prices=policy.prices,
             ),
             model=study.model,
             dataset=study.dataset,
@@ -147,12 +148,13 @@ def _manifest(archive: zipfile.ZipFile) -> Any:
 
 def _study(content: Any) -> Study:
     saved, settings = content.policy, content.settings
-    if saved.rule not in RULES:
+    rules = rules_for(saved.prices)
+    if saved.rule not in rules:
         raise InputError(
             f"its policy uses the rule {quote(saved.rule)}, which is not built in. Load that "
             "rule’s file first (" + option("plugin") + ")."
         )
-    rule = replace(RULES[saved.rule], learned=saved.learned)
+    rule = replace(rules[saved.rule], learned=saved.learned)
     study = Study(
         content.dataset,
         Split(content.split),
@@ -160,13 +162,15 @@ def _study(content: Any) -> Study:
         settings.model,
         settings.seed,
         content.outputs,
-        Policy(rule, saved.parameter, saved.alpha, saved.promise),
+        Policy(rule, saved.parameter, saved.alpha, saved.promise, saved.prices),
         saved_pitfalls=content.pitfalls,
     )
     tree, labels = study.hierarchy, study.dataset.labels
     width = tree.first_edge[-1] if study.model.per_edge else len(tree.leaves)
+    lines = saved.prices.lines if saved.prices else ()
     if not (
-        len(labels) == len(study.split.parts) == len(study.dataset.features)
+        all(0 <= node < len(tree) for line in lines for node in (line.answer, line.truth or 0))
+        and len(labels) == len(study.split.parts) == len(study.dataset.features)
         and 0 <= labels.min() <= labels.max() < len(tree)
         and all(
             study.outputs[part].shape == (len(study.part(part)), width) for part in study.outputs

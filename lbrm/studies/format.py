@@ -6,8 +6,10 @@ a higher `VERSION` and an entry in `lbrm.studies.migrations`: see docs/study-for
 
 from types import SimpleNamespace
 
+from lbrm.base import limits
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.core.policy import Promise
+from lbrm.core.prices import PriceLine, Prices
+from lbrm.core.promise import LEAF, Promise
 from lbrm.data import spec
 from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features, Schema
@@ -29,6 +31,7 @@ from lbrm.studies.fields import (
     Nullable,
     OneOf,
     Record,
+    Scalar,
     Sparse,
     TextColumns,
     choice,
@@ -85,6 +88,7 @@ _TABLE_SPEC = Record(
         "categories": ListOf(_CATEGORY_COLUMN),
         "texts": _TEXTS,
         "labels": _LABEL_SPEC,
+        "id": Nullable(TEXT),
     },
 )
 _IMPORTED = Record(
@@ -206,7 +210,32 @@ _MODEL = OneOf(
 
 # The decision
 
-_PROMISE = Record("promise", Promise, {"accuracy": NUMBER, "confidence": NUMBER})
+_PROMISE = Record(
+    "promise",
+    Promise,
+    {
+        "accuracy": NUMBER,
+        "confidence": NUMBER,
+        "depth": Nullable(
+            Scalar("a level or leaf", (int, str), (*range(1, limits.DEPTH + 1), LEAF))
+        ),
+        "each_branch": FLAG,
+    },
+)
+_PRICE_LINE = Record(
+    "price-line", PriceLine, {"answer": INTEGER, "truth": Nullable(INTEGER), "price": NUMBER}
+)
+_PRICES = Record(
+    "prices",
+    Prices,
+    {
+        "wrong": NUMBER,
+        "review": NUMBER,
+        "lines": ListOf(_PRICE_LINE),
+        "currency": TEXT,
+        "monthly_rows": INTEGER,
+    },
+)
 _POLICY = Record(
     None,
     SimpleNamespace,
@@ -216,6 +245,7 @@ _POLICY = Record(
         "parameter": NUMBER,
         "alpha": NUMBER,
         "promise": Nullable(_PROMISE),
+        "prices": Nullable(_PRICES),
     },
 )
 

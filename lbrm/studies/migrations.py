@@ -20,6 +20,7 @@ def _from_version_1(manifest: Manifest) -> None:
             for name in schema["categories"]
         ],
         "texts": schema["texts"],
+        "id": dataset["id_column"],
         "labels": {
             "type": "label-spec",
             "columns": [],
@@ -31,7 +32,7 @@ def _from_version_1(manifest: Manifest) -> None:
             "aliases": {},
         },
     }
-    manifest["pitfalls"] = None
+    manifest["pitfalls"] = manifest["policy"]["prices"] = None
     for record in _records(manifest):
         record |= _ADDED_IN_VERSION_2.get(record.get("type", ""), {})
 
@@ -40,6 +41,7 @@ _ADDED_IN_VERSION_2: dict[str, Manifest] = {
     "dataset": {"weights": None},
     "hierarchy": {"others": []},
     "imported": {"normalise": False},
+    "promise": {"depth": None, "each_branch": False},
     "numbers": {"usual": None, "fences": None},
 }
 

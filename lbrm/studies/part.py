@@ -9,6 +9,7 @@ from lbrm.base.parallel import Workers
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.curve import Curve, sweep
 from lbrm.core.policy import Policy
+from lbrm.core.prices import Prices
 from lbrm.core.rules import Rule
 from lbrm.core.staircase import Staircase
 from lbrm.data.split import HeldOut
@@ -24,7 +25,9 @@ class Part:
         self.hierarchy = scorer.dataset.hierarchy
         #: Positions among the dataset's rows.
         self.rows = scorer.rows
-        self.truth = scorer.dataset.labels[scorer.rows]
+        #: Of all the dataset's rows, and of these.
+        self.labels = scorer.dataset.labels
+        self.truth = self.labels[scorer.rows]
         self.weights = scorer.dataset.weights_of(scorer.rows)
         self._scorer, self._jobs, self._cache = scorer, jobs, Cache()
 
@@ -36,6 +39,8 @@ class Part:
         return self._scorer.beliefs(among)
 
     def fitted(self, rule: Rule) -> Rule:
+        if not rule.learns:
+            return rule
         return self._cache.get(("rule", rule), lambda: rule.fit(self.beliefs(), self.truth))
 
     def prepare(self, rules: Iterable[Rule], workers: Workers | None = None) -> None:
@@ -55,20 +60,23 @@ class Part:
     def answers(self, policy: Policy) -> Ints:
         return self.staircase(policy.rule).at(policy.parameter)
 
-    def curve(self, rule: Rule) -> Curve:
+    def curve(self, rule: Rule, prices: Prices | None = None) -> Curve:
+        """One curve serves for all prices that have the same lines."""
         return self._cache.get(
-            ("curve", rule),
-            lambda: sweep(rule, self.staircase(rule), self.hierarchy, self.truth, self.weights),
+            ("curve", rule, prices.lines if prices else None),
+            lambda: sweep(
+                rule, self.staircase(rule), self.hierarchy, self.truth, self.weights, prices
+            ),
         )
 
-    def curve_on_unseen_half(self, rule: Rule, seed: int) -> Curve:
-        """Fit the rule on half the rows and sweep the rest, whose labels it has not seen."""
+    def on_unseen_half(self, rule: Rule, seed: int) -> tuple[Rule, Staircase, Ints]:
+        """The rule fitted on half the rows; and the staircase and the truth of the other half."""
 
-        def compute() -> Curve:
+        def compute() -> tuple[Rule, Staircase, Ints]:
             shuffled = np.random.default_rng(seed).permutation(len(self))
             fitting, walking = map(np.sort, np.array_split(shuffled, 2))
             fitted = rule.fit(self.beliefs(fitting), self.truth[fitting])
             stairs = Staircase.join([fitted.staircase(each) for each in self.beliefs(walking)])
-            return sweep(fitted, stairs, self.hierarchy, self.truth[walking])
+            return fitted, stairs, self.truth[walking]
 
         return self._cache.get(("half", rule, seed), compute)

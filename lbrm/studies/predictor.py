@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from lbrm.base.errors import note, quote, within
 from lbrm.base.parallel import Workers
-from lbrm.core.beliefs import Beliefs
-from lbrm.core.explanation import reasons
+from lbrm.core.beliefs import Beliefs, LeafBeliefs
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import Policy
 from lbrm.data.dataset import Imported
@@ -23,6 +23,7 @@ from lbrm.reading.columns.features import check_finite, read_features
 from lbrm.reading.columns.probabilities import check_probabilities
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
+from lbrm.studies.answers import answer_table
 from lbrm.studies.scoring import chunk_rows
 
 T = TypeVar("T")
@@ -44,7 +45,6 @@ class Predictor:
     model: Model
     policy: Policy
     imported: Imported | None = None
-    id_column: str | None = None
 
     def read(
         self,
@@ -72,13 +72,17 @@ class Predictor:
         tasks = (partial(self._on_beliefs, work, chunk) for chunk in self._chunks(rows, size))
         return workers.run(tasks, math.ceil(len(rows.table) / size), "Answering rows")
 
-    def answers(self, rows: NewRows, workers: Workers) -> Iterator[pd.DataFrame]:
+    def answers(
+        self, rows: NewRows, workers: Workers, levels: bool = False
+    ) -> Iterator[pd.DataFrame]:
         """Every row in order, a chunk at a time: its other columns, then the answer."""
+        answer = partial(answer_table, self.policy, levels=levels)
+        # With no rows, an even guess shows which columns there are.
+        even = LeafBeliefs(self.hierarchy, np.ones((1, len(self.hierarchy.leaves))))
         carried, start = self._carried(rows.table), 0
-        if not len(rows.table):
-            yield carried.reindex(columns=[*carried.columns, *ANSWER_COLUMNS])
-        for answers in self.each(rows, partial(_answer, self.policy), workers):
+        for answers in self.each(rows, answer, workers) if len(rows.table) else [answer(even)[:0]]:
             own = carried.iloc[start : start + len(answers)]
+            own = own.rename(columns={name: f"input {name}" for name in answers.columns})
             start += len(answers)
             yield pd.concat([own, answers.set_axis(own.index)], axis=1)
 
@@ -100,31 +104,12 @@ class Predictor:
     def _carried(self, table: Table) -> pd.DataFrame:
         frame, features = table.frame, set(table.match(self.spec.columns))
         kept: dict[str, Any] = {
-            _free(name): as_text(frame[name]) for name in frame.columns if name not in features
+            name: as_text(frame[name]) for name in frame.columns if name not in features
         }
         kept = kept or {"row": range(1, len(frame) + 1)}
-        if not (self.id_column and table.match([self.id_column])[0]):
+        if not (self.spec.id and table.match([self.spec.id])[0]):
             # With no id, a row's own text says which row it is.
             texts = filter(None, table.match(self.spec.texts))
-            kept |= {_free(name): as_text(table.column(name)) for name in texts}
+            kept |= {name: as_text(table.column(name)) for name in texts}
         carried = pd.DataFrame(kept, frame.index)
         return carried.reset_index(drop=True)
-
-
-ANSWER_COLUMNS = ("answer", "depth", "probability", "reason")
-
-
-def _free(name: str) -> str:
-    return f"input {name}" if name in ANSWER_COLUMNS else name
-
-
-def _answer(policy: Policy, beliefs: Beliefs) -> pd.DataFrame:
-    tree, nodes = beliefs.hierarchy, policy.answers(beliefs)
-    why = reasons(policy.rule, beliefs, nodes)
-    columns = (
-        tree.answer_paths[nodes],
-        tree.levels[tree.answer_nodes[nodes]],
-        beliefs.probability(nodes),
-        why,
-    )
-    return pd.DataFrame(dict(zip(ANSWER_COLUMNS, columns, strict=True)))

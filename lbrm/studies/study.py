@@ -15,13 +15,16 @@ from lbrm.core.curve import Curve
 from lbrm.core.explanation import Explanation, explain
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Scores, check_alpha, score
-from lbrm.core.policy import Policy, Promise
-from lbrm.core.rules import RULES, Rule, find_rule
+from lbrm.core.policy import Policy
+from lbrm.core.prices import Prices
+from lbrm.core.promise import Promise
+from lbrm.core.rules import Rule, find_rule, rules_for
 from lbrm.data.dataset import Dataset
 from lbrm.data.pitfalls import Pitfalls, pitfalls
 from lbrm.data.spec import TableSpec
 from lbrm.data.split import HELD_OUT, TRAIN, HeldOut, Split
 from lbrm.models.model import Model
+from lbrm.reading.prices import read_prices
 from lbrm.studies.part import Part
 from lbrm.studies.predictor import Predictor
 from lbrm.studies.promises import keep
@@ -82,64 +85,90 @@ class Study:
         return (*notes, *self.warnings)
 
     def choose(
-        self, rule: str = "lbrm", *, alpha: float = 1.0, parameter: float | None = None
+        self,
+        rule: str = "lbrm",
+        *,
+        alpha: float = 1.0,
+        parameter: float | None = None,
+        price_wrong: float | None = None,
+        price_review: float | None = None,
+        prices: Any = None,
     ) -> Policy:
         """The rule at its least validation WTIE, or at ``parameter``.
 
-        The rule ``"best"`` is whichever has the least validation WTIE.
+        With the price of a wrong answer and of a review, it is at its least mean price instead;
+        ``prices`` is a table that overrules those. The rule ``"best"`` is whichever then wins.
         """
+        prices = read_prices(self.hierarchy, price_wrong, price_review, prices)
         if rule == BEST_RULE:
             if parameter is not None:
                 raise InputError("a parameter belongs to one rule. Name the rule too.")
-            self.validation.prepare(self.rules())
-            return self._least_error([self.choose(each, alpha=alpha) for each in RULES])
+            self.validation.prepare(rules := self.rules(prices))
+            return self._best([self.choose(r.id, alpha=alpha, prices=prices) for r in rules])
+        fitted = self.rule(rule, prices)
         if parameter is None:
-            parameter = self.curve(rule).best(alpha)
-        return Policy(self.rule(rule), parameter, alpha)
+            parameter = self.validation.curve(fitted, prices).tuned(alpha, prices)
+        return Policy(fitted, parameter, alpha, None, prices)
 
     def promise(
-        self, accuracy: float, *, confidence: float = 0.95, rule: str = "lbrm", alpha: float = 1.0
+        self,
+        accuracy: float,
+        *,
+        confidence: float = 0.95,
+        rule: str = "lbrm",
+        alpha: float = 1.0,
+        depth: int | str | None = None,
+        each_branch: bool = False,
+        price_wrong: float | None = None,
+        price_review: float | None = None,
+        prices: Any = None,
     ) -> Policy:
         """The boldest setting whose HA is at least ``accuracy``, with that confidence.
 
-        With the rule ``"best"``, all tunable rules share the risk of a broken promise, and
-        the one with the least validation WTIE is kept.
+        With the rule ``"best"``, all tunable rules share the risk of a broken promise, and the
+        one that does best on the validation rows is kept.
+
+        :param depth: a level or ``"leaf"``: the promise is for the rows answered that deep.
+        :param each_branch: it holds in every top-level branch.
+        :param prices: as for `choose`. Of the settings that keep it, the cheapest is taken.
         """
-        promise = Promise(accuracy, confidence)
-        tunable = [each for each in RULES.values() if each.tunable]
-        rules = tunable if rule == BEST_RULE else [find_rule(rule)]
-        self.validation.prepare([self.rule(each.id) for each in rules])
-        policies, refusals = [], []
+        prices = read_prices(self.hierarchy, price_wrong, price_review, prices)
+        promise = Promise(accuracy, confidence, depth, each_branch)
+        tunable = [each for each in rules_for(prices).values() if each.tunable]
+        rules = tunable if rule == BEST_RULE else [find_rule(rule, prices)]
+        self.validation.prepare([each for each in rules if not each.learns])
+        shared, policies, refusals = promise.shared_among(len(rules)), [], []
         for each in rules:
             try:
-                shared = promise.shared_among(len(rules))
-                fitted, parameter = keep(shared, each, self.validation, self.seed)
-                policies.append(Policy(fitted, parameter, check_alpha(alpha), promise))
+                fitted, parameter = keep(shared, each, self.validation, self.seed, prices)
+                policies.append(Policy(fitted, parameter, check_alpha(alpha), promise, prices))
             except InputError as refusal:
                 refusals.append(refusal)
         if not policies:
             raise refusals[0]
-        return self._least_error(policies)
+        return self._best(policies)
 
     def score(self, policy: Policy, part: HeldOut = "test") -> Scores:
-        """WTIE, HA and HF."""
-        rows = self.part(part)
-        return score(
-            self.hierarchy,
-            rows.answers(policy),
-            rows.truth,
-            policy.alpha,
-            rows.weights,
-            self.pitfalls.twins[rows.rows],
-        )
+        """WTIE, HA and HF; and what the policy's prices and promise call for."""
+        rows, tree = self.part(part), self.hierarchy
+        answers, twins = rows.answers(policy), self.pitfalls.twins[rows.rows]
+        scores = score(tree, answers, rows.truth, policy.alpha, rows.weights, twins, policy.prices)
+        if policy.promise and policy.promise.depth:
+            counted, wrong = policy.promise.judge(tree, answers, rows.truth)
+            accuracy = float(1 - wrong.sum() / counted.sum()) if counted.any() else None
+            scores = replace(scores, answered=float(counted.mean()), answered_accuracy=accuracy)
+        return scores
 
     def explain(self, policy: Policy, row: int) -> Explanation:
         """Each node's probabilities and risks on the way to one row's answer."""
         return explain(policy, self.row_beliefs(row))
 
-    def curve(self, rule: str | Rule = "lbrm", part: HeldOut = "validation") -> Curve:
+    def curve(
+        self, rule: str | Rule = "lbrm", part: HeldOut = "validation", prices: Prices | None = None
+    ) -> Curve:
         """Every metric at every value of the rule's parameter."""
-        return self.part(part).curve(rule if isinstance(rule, Rule) else self.rule(rule))
+        fitted = rule if isinstance(rule, Rule) else self.rule(rule, prices)
+        return self.part(part).curve(fitted, prices)
 
     # What follows serves the rest of the package, and is not public.
 
@@ -151,14 +180,7 @@ class Study:
         """Without a policy, the saved one is used."""
         if not (policy := policy or self.policy):
             raise InputError("this study has no saved policy. Pass one, such as study.choose().")
-        return Predictor(
-            self.hierarchy,
-            self.spec,
-            self.model,
-            policy,
-            self.dataset.imported,
-            self.dataset.id_column,
-        )
+        return Predictor(self.hierarchy, self.spec, self.model, policy, self.dataset.imported)
 
     @property
     def has_rows(self) -> bool:
@@ -205,12 +227,12 @@ class Study:
             raise InputError(f"only validation and test rows are scored, not {name} rows.")
         return self.test if name == "test" else self.validation
 
-    def rule(self, rule_id: str) -> Rule:
+    def rule(self, rule_id: str, prices: Prices | None = None) -> Rule:
         """Fitted on the validation rows."""
-        return self.validation.fitted(find_rule(rule_id))
+        return self.validation.fitted(find_rule(rule_id, prices))
 
-    def rules(self) -> list[Rule]:
-        return [self.rule(each) for each in RULES]
+    def rules(self, prices: Prices | None = None) -> list[Rule]:
+        return list(map(self.validation.fitted, rules_for(prices).values()))
 
     def row_beliefs(self, row: int) -> Beliefs:
         if not 0 <= row < len(self.dataset):
@@ -227,9 +249,11 @@ class Study:
         )
         return Part(name, scorer, self.jobs)
 
-    def _least_error(self, policies: list[Policy]) -> Policy:
-        def error(policy: Policy) -> float:
-            totals = self.curve(policy.rule).at(np.array([policy.parameter]))
-            return round(totals.wtie(policy.alpha).item(), 12)
+    def _best(self, policies: list[Policy]) -> Policy:
+        def loss(policy: Policy) -> float:
+            if policy.promise and policy.promise.depth and not policy.prices:
+                return -(self.score(policy, "validation").answered or 0.0)
+            totals = self.curve(policy.rule, prices=policy.prices).at(np.array([policy.parameter]))
+            return round(totals.loss(policy.alpha, policy.prices).item(), 12)
 
-        return min(policies, key=error)
+        return min(policies, key=loss)

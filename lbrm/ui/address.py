@@ -1,12 +1,13 @@
 """The URL: read on arrival at a page, and kept up to date so that a reload or a link leads back."""
 
 import secrets
+from dataclasses import asdict
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from lbrm.base.errors import InputError, quote
-from lbrm.core.policy import Promise
+from lbrm.core.promise import Promise, parse_depth
 from lbrm.explorer.view import URL_NAMES, View, url_number
 from lbrm.lesson.challenges import CHALLENGES
 from lbrm.reading.samples import SAMPLES
@@ -14,7 +15,7 @@ from lbrm.ui import forms, show
 from lbrm.ui.session import session, visitor
 from lbrm.ui.visitor import OpenStudy
 
-_PROMISE_NAMES = ("accuracy", "confidence")
+_PROMISE_NAMES = ("accuracy", "confidence", "depth", "each_branch")
 #: The parameters that mean something for one study only.
 SETTING_NAMES = (*URL_NAMES, *_PROMISE_NAMES, "challenge")
 
@@ -36,7 +37,7 @@ def write(parameters: dict[str, str]) -> None:
 def write_view(opened: OpenStudy) -> None:
     parameters = of_study() | opened.view.to_url()
     if promise := opened.policy.promise:
-        parameters |= {name: f"{getattr(promise, name):g}" for name in _PROMISE_NAMES}
+        parameters |= {name: str(value).lower() for name, value in asdict(promise).items() if value}
     if challenge := visitor().challenge:
         parameters["challenge"] = challenge
     write(parameters)
@@ -79,7 +80,12 @@ def read_view(opened: OpenStudy) -> None:
 
 def _read_promise(opened: OpenStudy, given: dict[str, str]) -> None:
     """A link cannot just claim a promise: the policy is chosen anew."""
-    promise = Promise(url_number(given["accuracy"]), url_number(given.get("confidence", "0.95")))
+    promise = Promise(
+        url_number(given["accuracy"]),
+        url_number(given.get("confidence", "0.95")),
+        parse_depth(given.get("depth")),
+        given.get("each_branch") in ("1", "true"),
+    )
     if opened.policy.promise != promise:
         form = opened.source.decision
         form.take(promise, opened.view.rule)

@@ -169,7 +169,7 @@ def calibration(study: Study) -> None:
 
 def confusions(opened: OpenStudy, alpha: float) -> None:
     study = opened.study
-    policy = study.choose(opened.view.rule, alpha=alpha)
+    policy = study.choose(opened.view.rule, alpha=alpha, prices=opened.policy.prices)
     show.hint(
         f"The wrong answers that add most to the error of {policy}, on this study’s test rows."
     )

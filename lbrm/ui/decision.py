@@ -8,16 +8,18 @@ import streamlit as st
 from lbrm.analysis import failures
 from lbrm.core.metrics import alpha_from_costs
 from lbrm.core.policy import Policy
-from lbrm.reporting import decision, render_report
+from lbrm.core.promise import LEAF
+from lbrm.reporting import costs, decision, render_report
 from lbrm.studies.file import contents, write_study
 from lbrm.studies.study import BEST_RULE
-from lbrm.ui import address, downloads, forms, frame, show, widgets
+from lbrm.ui import address, downloads, forms, frame, pricing, show, widgets
 from lbrm.ui.visitor import OpenStudy
 from lbrm.ui.widgets import field
 from lbrm.ui.wording import in_app_words
 
 _WAYS = {
     forms.KEEP: "Keep Explore’s setting",
+    forms.PRICES: "Put a price on it",
     forms.COSTS: "State my costs",
     forms.PROMISE: "Promise an accuracy",
 }
@@ -32,6 +34,8 @@ def choose(opened: OpenStudy) -> Policy:
             "The rule and the sliders as you left them. If you moved them while looking at test "
             "rows, the figures here flatter."
         )
+    elif way == forms.PRICES:
+        pricing.draw(opened)
     elif way == forms.COSTS:
         words = "A wrong step costs this many times a vague one"
         alpha = alpha_from_costs(widgets.number(words, field(form, "cost_ratio"), 0.01, 100.0, 0.5))
@@ -53,13 +57,22 @@ def _promise(opened: OpenStudy) -> None:
     with st.container(horizontal=True):
         widgets.number("Not wrong, at least (%)", field(form, "accuracy"), 1.0, 99.99)
         widgets.number("With confidence (%)", field(form, "confidence"), 50.0, 99.99)
-    titles = {rule.id: rule.title for rule in opened.study.rules() if rule.tunable}
+    depths = {"": "All rows, however broad their answer", LEAF: "The rows that are named exactly"}
+    for level in range(1, opened.study.hierarchy.depth):
+        depths[str(level)] = f"The rows answered down to level {level}"
+    widgets.select("Among", depths, field(form, "depth"))
+    widgets.switch("In every top-level branch", field(form, "each_branch"))
+    titles = {
+        rule.id: rule.title for rule in opened.study.rules(opened.policy.prices) if rule.tunable
+    }
     titles[BEST_RULE] = "Whichever is best (needs more rows)"
     form.rule = widgets.select("Rule", titles, field(form, "rule"))
 
 
 def summary(opened: OpenStudy) -> None:
     study = opened.study
+    if opened.policy.prices:
+        show.html(costs.comparison(study, opened.policy))
     show.html(decision.summary(study, opened.policy), decision.warnings(study, in_app_words))
     if st.button("See it in Explore"):
         frame.go_to("Explore")
@@ -92,6 +105,13 @@ def where_it_fails(opened: OpenStudy) -> None:
     else:
         found, heading = failures.by_column(study, policy, target, columns[by]), "Value"
     show.html(decision.groups(found, heading, target))
+    if (
+        by == next(iter(levels))
+        and policy.promise
+        and not policy.promise.each_branch
+        and found["flag"].any()
+    ):
+        show.hint("To hold each of these to the promise, switch on “In every top-level branch”.")
     downloads.csv("CSV", "groups", found)
     st.header("The nodes that cause most error", anchor=False)
     show.hint("A row’s error falls to the node at which it left the true path, or stopped.")

@@ -76,5 +76,5 @@ def _challenge(opened: OpenStudy) -> None:
             st.success(f"**Solved:** {words}")
         else:
             st.info(f"**Challenge:** {words}")
-        frame.link("Learn", "All challenges", step="challenges")
+        frame.link("Learn", "All challenges", step="8")
         st.button("Leave", on_click=setattr, args=(guest, "challenge", None))

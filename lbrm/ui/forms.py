@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from lbrm.core.policy import Promise
+from lbrm.core.prices import Prices
+from lbrm.core.promise import Promise, parse_depth
 from lbrm.models import DEFAULT_MODEL
 
 
@@ -34,7 +35,7 @@ class DataForm:
         self._columns = now
 
 
-KEEP, COSTS, PROMISE = "keep", "costs", "promise"
+KEEP, PRICES, COSTS, PROMISE = "keep", "prices", "costs", "promise"
 
 
 @dataclass
@@ -47,10 +48,25 @@ class DecisionForm:
     accuracy: float = 95.0
     confidence: float = 95.0
     rule: str = "lbrm"
+    #: A level or "leaf"; "" for a promise that counts all rows.
+    depth: str = ""
+    each_branch: bool = False
+    prices: Prices = field(default_factory=lambda: Prices(10.0, 2.0))
+    priced_rule: str = "priced"
+    #: The two branches that are about to be marked "never confuse".
+    confused: int | None = None
+    confused_with: int | None = None
+    confusion_price: float = 100.0
+
+    @property
+    def promise(self) -> Promise:
+        accuracy, confidence = (round(x / 100, 8) for x in (self.accuracy, self.confidence))
+        return Promise(accuracy, confidence, parse_depth(self.depth), self.each_branch)
 
     def take(self, promise: Promise, rule: str) -> None:
         self.accuracy = round(100 * promise.accuracy, 6)
         self.confidence = round(100 * promise.confidence, 6)
+        self.depth, self.each_branch = str(promise.depth or ""), promise.each_branch
         self.rule = rule
 
 
@@ -66,6 +82,7 @@ class DefenceForm:
     edits: dict[tuple[int, str], str] = field(default_factory=dict)
     #: How to read new rows.
     reading: dict[str, str] = field(default_factory=dict)
+    levels: bool = False
     include_rows: bool = True
 
 

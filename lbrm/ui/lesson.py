@@ -12,42 +12,44 @@ from lbrm.ui import address, frame, show
 from lbrm.ui.session import session, visitor
 from lbrm.ui.widgets import field
 
-_NAMES = dict(enumerate([*(step.name for step in STEPS), "Challenges"], 1))
+_CHALLENGES = "8"
+#: By what the URL calls them.
+_STEPS = {step.key or str(number): step for number, step in enumerate(STEPS, 1)}
+_NAMES = {key: step.name for key, step in _STEPS.items()} | {_CHALLENGES: "Challenges"}
 
 
 def choose_step() -> Step | None:
     """None stands for the challenges, which come last."""
-    guest, linked = visitor(), session().arrival.pop("step", None)
-    if linked == "challenges":
-        guest.lesson_step = len(_NAMES)
-    elif linked and linked in list(map(str, _NAMES)):
-        guest.lesson_step = int(linked)
-    elif linked is not None:
+    guest, keys = visitor(), list(_NAMES)
+    linked = session().arrival.pop("step", guest.lesson_step)
+    if linked in _NAMES:
+        guest.lesson_step = linked
+    else:
         address.ignored(
-            "step", InputError(f"the steps are 1 to {len(_NAMES)}, not {quote(linked)}.")
+            "step", InputError(f"the steps are {', '.join(keys)}; not {quote(linked)}.")
         )
 
     def move(by: int) -> None:
-        guest.lesson_step = min(max(guest.lesson_step + by, 1), len(_NAMES))
+        guest.lesson_step = keys[min(max(keys.index(guest.lesson_step) + by, 0), len(keys) - 1)]
 
-    number = guest.lesson_step
+    key = guest.lesson_step
     with st.container(horizontal=True):
         st.segmented_control(
             "Step",
             _NAMES,
-            default=number,
+            default=key,
             required=True,
-            format_func=lambda n: f"{n} {_NAMES[n]}",
+            format_func=_NAMES.__getitem__,
             label_visibility="collapsed",
             **field(guest, "lesson_step").arguments(),
         )
         st.space("stretch")
-        st.button("Back", "back", disabled=number == 1, on_click=move, args=(-1,))
+        st.button("Back", "back", disabled=key == keys[0], on_click=move, args=(-1,))
         st.button(
-            "Next", "next", type="primary", disabled=number > len(STEPS), on_click=move, args=(1,)
+            "Next", "next", type="primary", disabled=key == keys[-1], on_click=move, args=(1,)
         )
-    address.write({"step": str(number)})
-    return STEPS[number - 1] if number <= len(STEPS) else None
+    address.write({"step": key})
+    return _STEPS.get(key)
 
 
 def teach(step: Step) -> None:

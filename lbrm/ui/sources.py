@@ -163,12 +163,14 @@ def _retrained(own: Study, model: str, workers: Workers) -> Study:
 
 
 def _carry_decision(opened: OpenStudy, other_model: OpenStudy | None) -> None:
-    """Another model of the same data is asked for the same promise."""
+    """Another model of the same data gets the same promise, or the same prices."""
     form = opened.source.decision
     promised = other_model.policy if other_model else None
     if form.way == forms.KEEP and promised and promised.promise and not opened.policy.promise:
         form.take(promised.promise, promised.rule.id)
         form.way = forms.PROMISE
+    elif form.way == forms.KEEP and promised and promised.prices and not opened.policy.prices:
+        form.way = forms.PRICES
     try:
         opened.decide()
     except InputError as error:

@@ -1,4 +1,4 @@
-"""The Decide page's trials of a policy: against another setting, an edited row, and new rows."""
+"""The Decide page's trials of a policy: against another setting, and on an edited row."""
 
 from dataclasses import replace
 from functools import partial
@@ -15,13 +15,11 @@ from lbrm.core.explanation import Explanation, explain
 from lbrm.core.policy import Policy
 from lbrm.data.spec import NumberColumn
 from lbrm.display.markup import tag
-from lbrm.reading.files import File
 from lbrm.studies.predictor import Predictor
-from lbrm.ui import downloads, show, waiting, widgets
+from lbrm.ui import downloads, show, widgets
 from lbrm.ui.session import visitor
 from lbrm.ui.visitor import OpenStudy, Pin
 from lbrm.ui.widgets import entry, field
-from lbrm.ui.wording import CONTROLS
 
 _LISTED = 200
 _EDITED = 12
@@ -142,35 +140,3 @@ def _risk_path(policy: Policy, explanation: Explanation) -> None:
         tag("p", explanation.reason),
     )
     show.table(pd.DataFrame(lines).fillna(""), "The row’s risk path")
-
-
-def new_rows(opened: OpenStudy) -> None:
-    study, policy = opened.study, opened.policy
-    file = show.upload(
-        "Rows to answer: a table with the columns that the model was trained on, in any order",
-        "new rows",
-    )
-    if file is None:
-        return
-    with st.expander("Reading options"), st.container(horizontal=True):
-        options = [
-            widgets.text(CONTROLS[name], entry(opened.source.defence.reading, name, "", "new"))
-            or None
-            for name in ("decimal", "encoding", "sheet")
-        ]
-
-    def answer(workers: Workers, file: File = file) -> tuple[pd.DataFrame, list[str]]:
-        predictor = study.predictor(policy)
-        rows = predictor.read(file, *options)
-        return pd.concat(predictor.answers(rows, workers)), rows.notes
-
-    answers, notes = waiting.needed(
-        opened.tasks["answers"], "answers", answer, (file, policy, options)
-    )
-    downloads.csv(f"Download {count(len(answers), 'answer')}", "answers", answers)
-    show.notes(notes)
-    show.table(
-        answers.head(_LISTED).round({"probability": 3}),
-        "The first answers",
-        "The file has no rows.",
-    )

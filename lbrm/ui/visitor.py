@@ -2,12 +2,13 @@
 
 import secrets
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from lbrm.base.errors import InputError
 from lbrm.core.metrics import alpha_from_costs
 from lbrm.core.policy import Policy
+from lbrm.core.rules import rules_for
 from lbrm.explorer.view import View
 from lbrm.models import DEFAULT_MODEL
 from lbrm.reading.files import File
@@ -59,12 +60,19 @@ class OpenStudy:
         """As the server wants it, for a link or a decision."""
         if view != self.view:
             self.view, self.revision = view, secrets.token_hex(4)
+            self._share_prices()
 
     def move(self, view: View) -> None:
         """As the user has set it in Explore. Another setting ends what Decide had chosen."""
         if view.setting != self.view.setting:
             self.source.decision.way = forms.KEEP
-        self.view = view
+        self.view = view.after(self.view, self.study, self.decided)
+        self._share_prices()
+
+    def _share_prices(self) -> None:
+        form = self.source.decision
+        if self.view.money:
+            form.prices = replace(form.prices, wrong=self.view.wrong, review=self.view.review)
 
     def adopt(self, policy: Policy) -> None:
         self.decided = policy
@@ -75,10 +83,13 @@ class OpenStudy:
         form, study = self.source.decision, self.study
         if form.way == forms.COSTS:
             self.adopt(study.choose(BEST_RULE, alpha=alpha_from_costs(form.cost_ratio)))
+        elif form.way == forms.PRICES:
+            self.adopt(study.choose(form.priced_rule, alpha=self.view.alpha, prices=form.prices))
         elif form.way == forms.PROMISE:
-            accuracy, confidence = (round(x / 100, 6) for x in (form.accuracy, form.confidence))
-            alpha = self.view.alpha
-            self.adopt(study.promise(accuracy, confidence=confidence, rule=form.rule, alpha=alpha))
+            prices = form.prices if self.view.money else None
+            rule = form.rule if form.rule in (BEST_RULE, *rules_for(prices)) else "lbrm"
+            terms = asdict(form.promise)
+            self.adopt(study.promise(**terms, rule=rule, alpha=self.view.alpha, prices=prices))
 
 
 @dataclass(eq=False)
@@ -98,9 +109,12 @@ class Source:
 
     def open(self, study: Study, rule: str, alpha: float) -> OpenStudy:
         """At its saved policy, or else at the rule's best."""
-        policy = study.policy or study.choose(rule, alpha=alpha)
+        policy = study.policy or study.choose(
+            rule if rule in rules_for(None) else "lbrm", alpha=alpha
+        )
         if policy.promise:
             self.decision.take(policy.promise, policy.rule.id)
+        self.decision.prices = policy.prices or self.decision.prices
         opened = OpenStudy(study, self, View.of(study, policy), study.policy)
         self.models[study.model_name] = opened
         return opened
@@ -125,7 +139,7 @@ class Visitor:
     compare_form: forms.CompareForm = field(default_factory=forms.CompareForm)
     #: The open tab of each set of tabs.
     tabs: dict[str, str] = field(default_factory=dict)
-    lesson_step: int = 1
+    lesson_step: str = "1"
     challenge: str | None = None
     solved: set[str] = field(default_factory=set)
     _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)

@@ -15,6 +15,8 @@ CONTROLS = {
     "keep_na": "A trailing NA is a class",
     "cut_gaps": "Cut labels at a gap",
     "inner_labels": "A label above a leaf means",
+    "price_wrong": "Price of a wrong answer",
+    "price_review": "Price of a review",
     "decimal": "Decimal mark",
     "encoding": "Encoding",
     "sheet": "Sheet",

@@ -50,14 +50,12 @@ def serve(*command, port_flag="--port", **options):
             process.kill()
 
 
-def launch_chromium(playwright):
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
-
-
 @contextmanager
 def chromium():
-    with sync_playwright() as playwright, launch_chromium(playwright) as browser:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
         yield browser
+        browser.close()
 
 
 class Tab:
@@ -65,12 +63,8 @@ class Tab:
 
     def __init__(self, browser, url, size=(1440, 900), theme="light"):
         self.url, self.faults, self.requests = url, [], []
-        media = {"color_scheme": theme}
-        if browser.browser_type.name == "firefox":  # which cannot be told to emulate these
-            media = dict.fromkeys(
-                ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
-            )
-        self.context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **media)
+        viewport = {"width": size[0], "height": size[1]}
+        self.context = browser.new_context(viewport=viewport, color_scheme=theme)
         self.context.set_default_timeout(PATIENCE)
         self.context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), self._refuse)
         self.page = page = self.context.new_page()

@@ -1,10 +1,13 @@
 import re
+import shutil
 from urllib.parse import urlparse
 
 import pytest
 from playwright.sync_api import expect
 
 import lbrm
+from tests.browser.firefox import firefox
+from tests.conftest import require
 
 
 def snapshot(tab):
@@ -92,9 +95,41 @@ def test_the_dots_stay_on_the_curves(visit):
         tab.page.mouse.up()
 
 
-@pytest.mark.parametrize("engine", ["browser", "firefox"])
-def test_everything_follows_the_thumb_before_it_is_released(visit, foods, engine, request):
-    tab = visit("?sample=foods", engine=request.getfixturevalue(engine))
+def test_everything_follows_the_thumb_in_firefox_too(server, foods, tmp_path):
+    program = require(shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox is missing")
+    shown = """[
+        document.querySelector("[data-metric=ha]").textContent,
+        document.querySelector(".tree canvas").toDataURL(),
+        document.querySelector("[data-marker=wtie]").style.transform,
+        document.querySelector("[data-answer]").textContent,
+    ]"""
+    with firefox(program, tmp_path) as tab:
+        tab.open(f"{server}/?sample=foods")
+        tab.wait_for(
+            'document.querySelector(".curves polyline") && location.search.includes("row=")'
+        )
+        before, search = tab.evaluate(shown), tab.evaluate("location.search")
+        box = tab.evaluate('document.querySelector("[type=range]").getBoundingClientRect()')
+        start, end = (
+            {
+                "type": "pointerMove",
+                "x": int(box["x"] + share * box["width"]),
+                "y": int(box["y"] + 10),
+            }
+            for share in (0.5, 0.95)
+        )
+        tab.mouse(start, {"type": "pointerDown", "button": 0}, end)
+        during = tab.evaluate(shown)
+        assert all(old != new for old, new in zip(before, during, strict=True))
+        tab.mouse({"type": "pointerUp", "button": 0})
+        tab.wait_for(f"location.search !== {search!r}")
+        parameter = float(tab.evaluate('new URLSearchParams(location.search).get("lambda")'))
+    scores = foods.score(foods.choose(parameter=parameter), "validation")
+    assert float(during[0]) == pytest.approx(scores.ha, abs=5.1e-4)
+
+
+def test_everything_follows_the_thumb_before_it_is_released(visit, foods):
+    tab = visit("?sample=foods")
     before, url = snapshot(tab), tab.page.url
     tab.drag("λ", 0.97)
     during = snapshot(tab)

@@ -45,7 +45,9 @@ def test_library_estimator_command_and_file_agree(model, run, tmp_path):
     assert not run(
         "predict", tmp_path / "s.lbrm", tmp_path / "new.csv", "--out", tmp_path / "a.csv"
     ).error
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "a.csv"), expected, check_dtype=False)
+    pd.testing.assert_frame_equal(
+        pd.read_csv(tmp_path / "a.csv"), expected.replace("", np.nan), check_dtype=False
+    )
     reopened = lbrm.load(tmp_path / "s.lbrm")
     pd.testing.assert_frame_equal(lbrm.predict(reopened, new), expected, check_exact=True)
     assert reopened.choose("best") == study.choose("best")
@@ -145,7 +147,7 @@ def test_a_bad_file_is_refused(saved, spoil, words):
 
 def with_each_field_spoilt(value):
     """Copies of a manifest, each with one value replaced by one of another type."""
-    yield 7 if value is None or isinstance(value, str) else "7"
+    yield 7.5 if value is None or isinstance(value, str) else "7"
     if isinstance(value, dict):
         for key, item in value.items():
             yield from (value | {key: other} for other in with_each_field_spoilt(item))

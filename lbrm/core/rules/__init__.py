@@ -2,17 +2,19 @@
 
 from typing import TypeVar
 
-from lbrm.base.errors import InputError, quote, suggest
+from lbrm.base.errors import InputError, option, quote, suggest
+from lbrm.core.prices import Prices
 from lbrm.core.rules.climbing import Climbing
 from lbrm.core.rules.darts import Darts
 from lbrm.core.rules.expected_cost import ExpectedCost
 from lbrm.core.rules.fixed import LikeliestLeaf, RejectToRoot, Standard
 from lbrm.core.rules.local_risk import Lbrm, LbrmPrinted, LbrmReversed
+from lbrm.core.rules.priced import Priced
 from lbrm.core.rules.rule import Rule
 from lbrm.core.rules.th_rej import ThresholdRejection
 from lbrm.core.rules.th_tie import ThresholdTie
 
-__all__ = ["RULES", "Rule", "find_rule", "register"]
+__all__ = ["RULES", "Rule", "find_rule", "register", "rules_for"]
 
 RuleType = TypeVar("RuleType", bound=type[Rule])
 
@@ -47,10 +49,24 @@ def register(rule: RuleType) -> RuleType:
     return rule
 
 
-def find_rule(rule_id: str) -> Rule:
-    if rule_id not in RULES:
+def rules_for(prices: Prices | None) -> dict[str, Rule]:
+    """Every rule, with the one that exists only where there are prices."""
+    return RULES | ({Priced.id: RULES.get(Priced.id, Priced(prices=prices))} if prices else {})
+
+
+def find_rule(rule_id: str, prices: Prices | None = None) -> Rule:
+    rules = rules_for(prices)
+    if rule_id == Priced.id and rule_id not in rules:
         raise InputError(
-            f"there is no rule {quote(rule_id)}.{suggest(rule_id, RULES)} "
-            f"The rules are {', '.join(RULES)}."
+            f"the rule {quote(rule_id)} needs prices. Give "
+            + option("price_wrong")
+            + " and "
+            + option("price_review")
+            + "."
         )
-    return RULES[rule_id]
+    if rule_id not in rules:
+        raise InputError(
+            f"there is no rule {quote(rule_id)}.{suggest(rule_id, rules)} "
+            f"The rules are {', '.join(rules)}."
+        )
+    return rules[rule_id]

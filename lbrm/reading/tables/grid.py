@@ -63,7 +63,7 @@ def from_rows(
     if at:
         title = next(cell for cell in top[0][1] if cell.strip())
         notes.append(note("Skipped above the header", at, word, title))
-    frame = _body(chain(start[start.index(top[at]) + 1 :], rows), header, word, notes)
+    frame = _body(chain(start[start.index(top[at]) + 1 :], rows), top[at], word, notes)
     first = next((cell for cell in frame.iloc[-1] if cell.strip()), "")
     if not every_row and TOTAL.fullmatch(first) and (frame == first).to_numpy().sum() == 1:
         notes.append(note("A total under the table was skipped", 1, word, first))
@@ -75,7 +75,8 @@ def from_rows(
     return Table(name, frame, place_word=word, notes=tuple(notes), roles=roles)
 
 
-def _body(rows: Iterator[Row], header: list[str], word: str, notes: list[str]) -> pd.DataFrame:
+def _body(rows: Iterator[Row], top: Row, word: str, notes: list[str]) -> pd.DataFrame:
+    header = top[1]
     width, pieces = len(header), []
     repeats, short = [], []
     while batch := list(islice(rows, max(1, 1_000_000 // width))):
@@ -94,7 +95,7 @@ def _body(rows: Iterator[Row], header: list[str], word: str, notes: list[str]) -
         kept = {number: cells for number, cells in batch if cells != header}
         pieces.append(pd.DataFrame(list(kept.values()), list(kept), range(width), dtype="str"))
     if not sum(map(len, pieces)):
-        raise InputError("the table is empty: it has a header, but no rows.")
+        raise InputError(f"the table is empty: {word} {top[0]} is a header, but no rows follow.")
     if repeats:
         notes.append(
             note("Repeats of the header were skipped", len(repeats), word, f"{word} {repeats[0]}")

@@ -1,0 +1,88 @@
+// What mistakes cost: α and β, or two prices.
+
+import { html, write } from "../display/dom.js";
+import { bestPosition, nearest, pricesOf } from "./lookup.js";
+
+/** @import { Actions, Moment, Panel, View } from "./types.js" */
+
+/** @param {string} name @param {(Node | string)[]} label @param {(value: number) => void} onInput @param {() => void} onchange */
+function control(name, label, onInput, onchange) {
+  const value = html("output");
+  const slider = html("input", { type: "range", min: 0, "aria-label": name, oninput: () => onInput(slider.valueAsNumber), onchange });
+  const heading = html("div", { class: "line" }, html("span", { class: "grow" }, ...label), value);
+  return { value, slider, element: html("div", {}, heading, slider) };
+}
+
+/** @param {Actions} actions @param {boolean} canChangeUnits @returns {Panel} */
+export function costControls({ move, settle }, canChangeUnits) {
+  /** @type {Moment} */
+  let now;
+
+  /** With the parameter at its best, if it follows. @param {Partial<View>} change */
+  function followed(change) {
+    const { scene, rule } = now;
+    const view = { ...now.view, ...change };
+    return view.follow ? { ...change, parameter: rule.parameters[bestPosition(scene, rule, view)] } : change;
+  }
+
+  const weights = [
+    ["α", "Cost of a wrong step"],
+    ["β", "Cost of a vague step"],
+  ].map(([symbol, words], isBeta) => {
+    const weigh = (/** @type {number} */ value) => {
+      const { alphas } = now.scene;
+      move(followed({ alpha: alphas[nearest(alphas, isBeta ? 2 - value : value)] }));
+    };
+    const made = control(`${symbol}: ${words.toLowerCase()}`, [`${words} `, html("b", {}, symbol)], weigh, () => settle());
+    Object.assign(made.slider, { max: 2, step: 0.05 });
+    return made;
+  });
+  const prices = /** @type {const} */ ([
+    ["wrong", "Price of a wrong answer"],
+    ["review", "Price of a review"],
+  ]).map(([name, words]) => {
+    const price = (/** @type {number} */ at) => move(followed({ [name]: now.scene.prices?.[name][at] }));
+    return { name, ...control(words, [words], price, () => settle()) };
+  });
+  const followWords = html("span");
+  const follow = html("input", { type: "checkbox", role: "switch", onchange: () => settle(followed({ follow: follow.checked })) });
+  const money = html("input", { type: "checkbox", role: "switch", onchange: changeUnits });
+
+  /** The rule that needs prices goes with them. */
+  function changeUnits() {
+    const { scene, view } = now;
+    const change = { money: money.checked, baseline: view.baseline === "priced" ? scene.neverStops : view.baseline };
+    settle(view.rule === "priced" ? { ...change, rule: scene.rules[0].id, follow: true } : change);
+  }
+
+  /** @param {Moment} moment */
+  function draw(moment) {
+    now = moment;
+    const { scene, view, rule } = moment;
+    const positions = pricesOf(scene, view);
+    weights.forEach(({ value, slider, element }, isBeta) => {
+      const weight = isBeta ? 2 - view.alpha : view.alpha;
+      element.hidden = Boolean(positions);
+      slider.value = String(weight);
+      write(value, weight.toFixed(2));
+    });
+    for (const { name, value, slider, element } of prices) {
+      element.hidden = !positions;
+      if (!positions) continue;
+      slider.max = String(positions[name].length - 1);
+      slider.value = String(nearest(positions[name], view[name]));
+      write(value, (slider.ariaValueText = `${view[name]} ${positions.currency}`.trim()));
+    }
+    [follow.checked, money.checked] = [view.follow, view.money];
+    write(followWords, `Keep ${rule.symbol} at its best as ${positions ? "prices move" : "α moves"}`);
+  }
+
+  const element = html(
+    "section",
+    { class: "card", "aria-label": "What mistakes cost" },
+    ...[...weights, ...prices].map((each) => each.element),
+    html("label", { class: "line" }, follow, followWords),
+    canChangeUnits && html("label", { class: "line" }, money, "Count in money, not steps"),
+  );
+  return { element, draw };
+}

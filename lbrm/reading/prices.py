@@ -1,0 +1,67 @@
+"""Prices as the user gives them: two numbers, and perhaps a table that overrules them."""
+
+from typing import Any
+
+import numpy as np
+
+from lbrm.base import limits
+from lbrm.base.errors import InputError, option, quote, within
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.prices import PriceLine, Prices
+from lbrm.reading.cells import as_text, tidy
+from lbrm.reading.columns.numbers import fit_numbers, read_numbers
+from lbrm.reading.labels.lookup import NodeLookup
+from lbrm.reading.tables.formats import read_table
+
+_MOST_LINES = 10_000
+
+
+def read_prices(
+    hierarchy: Hierarchy, wrong: float | None, review: float | None, table: Any
+) -> Prices | None:
+    """``table`` is a file or a DataFrame; or `Prices`, which are taken as they are."""
+    if isinstance(table, Prices) or (wrong is None and review is None and table is None):
+        return table
+    if wrong is None or review is None:
+        raise InputError(
+            "prices need both "
+            + option("price_wrong")
+            + " and "
+            + option("price_review")
+            + ". A table of prices overrules those two where it has a line."
+        )
+    return Prices(
+        float(wrong), float(review), () if table is None else read_price_lines(hierarchy, table)
+    )
+
+
+def read_price_lines(hierarchy: Hierarchy, source: Any) -> tuple[PriceLine, ...]:
+    table = read_table(source, expected=("answer", "price"))
+    lookup = NodeLookup(hierarchy)
+
+    def node(name: str) -> int:
+        if (found := lookup.node([name])) is None:
+            close = lookup.closest(name)
+            guess = f" Did you mean {quote(close)}?" if close else ""
+            raise InputError(f"there is no class {quote(name)} in the hierarchy.{guess}")
+        return found
+
+    with within(table.name):
+        if not len(table):
+            raise InputError("the table is empty: row 1 should give an answer and its price.")
+        limits.at_most(len(table), _MOST_LINES, "prices", "Price whole branches, not leaves.")
+        answers = as_text(table.column(table.find("answer"))).map(tidy)
+        (truth_column,) = table.match(["truth"])
+        if not truth_column and len(table.columns) > 2:
+            table.find("truth")  # a misspelt header would turn mistakes into stops
+        truths = (
+            as_text(table.column(truth_column)).map(tidy) if truth_column else [""] * len(table)
+        )
+        (prices,) = read_numbers(table, fit_numbers(table, [table.find("price")], None), None, [])
+        lines = []
+        for row, (answer, truth, price) in enumerate(zip(answers, truths, prices, strict=True)):
+            with within(table.place(row)):
+                if not answer or np.isnan(price):
+                    raise InputError("it needs an answer and a price.")
+                lines.append(PriceLine(node(answer), node(truth) if truth else None, float(price)))
+    return tuple(lines)

@@ -1,0 +1,64 @@
+"""The columns in which rows are answered."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lbrm.base.arrays import Ints, groups
+from lbrm.core.beliefs import Beliefs
+from lbrm.core.explanation import reasons
+from lbrm.core.policy import Policy
+from lbrm.core.prices import needs_review
+
+CANDIDATES = 3
+
+
+def answer_table(policy: Policy, beliefs: Beliefs, levels: bool = False) -> pd.DataFrame:
+    tree, nodes = beliefs.hierarchy, policy.answers(beliefs)
+    columns = {
+        "answer": tree.answer_paths[nodes],
+        "depth": tree.levels[tree.answer_nodes[nodes]],
+        "probability": beliefs.probability(nodes),
+        "reason": reasons(policy.rule, beliefs, nodes),
+        "needs_review": needs_review(tree, policy.prices)[nodes],
+    }
+    return pd.DataFrame(
+        columns | _candidates(beliefs, nodes) | (_levels(beliefs) if levels else {})
+    )
+
+
+def _candidates(beliefs: Beliefs, answers: Ints) -> dict[str, Any]:
+    """The likeliest leaves below each answer. A leaf has none."""
+    tree = beliefs.hierarchy
+    names = np.full((len(answers), CANDIDATES), "", dtype=object)
+    chances = np.full(names.shape, np.nan)
+    for node, rows in groups(answers):
+        if not tree.is_leaf[node]:
+            below = tree.leaves[np.sort(tree.leaf_sets[[node]].indices)]
+            mass = beliefs.mass[np.ix_(rows, below)]
+            for rank in range(min(CANDIDATES, len(below))):
+                best = np.arange(len(rows)), mass.argmax(axis=1)
+                names[rows, rank], chances[rows, rank] = (
+                    tree.answer_paths[below[best[1]]],
+                    mass[best],
+                )
+                mass[best] = -1
+    columns = {}
+    for rank in range(CANDIDATES):
+        columns[f"candidate_{rank + 1}"] = names[:, rank]
+        columns[f"candidate_{rank + 1}_probability"] = chances[:, rank]
+    return columns
+
+
+def _levels(beliefs: Beliefs) -> dict[str, Any]:
+    """The likeliest class at each level; none, where a leaf above that level is likelier."""
+    tree, columns = beliefs.hierarchy, {}
+    names = np.array(tree.names, dtype=object)
+    for level in range(1, tree.depth + 1):
+        nodes = np.flatnonzero((tree.levels == level) | (tree.is_leaf & (tree.levels < level)))
+        best = nodes[beliefs.mass[:, nodes].argmax(axis=1)]
+        found = tree.levels[tree.answer_nodes[best]] == level
+        columns[f"level_{level}"] = np.where(found, names[best], "")
+        columns[f"level_{level}_probability"] = np.where(found, beliefs.probability(best), np.nan)
+    return columns
