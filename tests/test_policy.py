@@ -68,7 +68,7 @@ def test_the_other_promises_hold_as_often_as_their_confidence_says(terms):
     )
     in_home = np.array([name[0] == "Home" for name in names])[truth]
     branches = [in_home, ~in_home] if terms.get("each_branch") else [in_home | True]
-    parts, made, broken = np.array([VALIDATION] * 500 + [TEST]), 0, 0
+    parts, made, broken = np.array([VALIDATION] * 1_000 * len(branches) + [TEST]), 0, 0
     for _ in range(RESAMPLES):
         rows = random.integers(len(truth), size=len(parts))
         features, columns = Features.from_numbers(probabilities[rows]), Imported(tuple(range(6)))

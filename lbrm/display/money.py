@@ -10,4 +10,4 @@ def amount(value: float, currency: str) -> str:
     size = abs(value)
     digits = f"{size:,.0f}" if size >= 100 else f"{size:.3g}"
     written = f"{digits} {currency}" if currency[-1:].isalpha() else currency + digits
-    return "−" * (value < 0) + written
+    return f"−{written}" if value < 0 else written

@@ -50,7 +50,7 @@ def _lead(costs: Costs, prices: Prices) -> str:
     difference = (
         f"{gap} ± {margin} {'less' if costs.saving >= 0 else 'more'} than the best plain cut-off"
     )
-    unclear = ", which is no clear difference" * (abs(costs.saving) <= costs.saving_margin)
+    unclear = ", which is no clear difference" if abs(costs.saving) <= costs.saving_margin else ""
     return f"This policy costs {cost} a month: {difference}{unclear}."
 
 

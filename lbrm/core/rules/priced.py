@@ -16,6 +16,7 @@ from lbrm.core.staircase import Staircase, envelope
 
 # Expected prices that differ only by rounding are ties.
 _DECIMALS = 12
+_TRACE = 1e-100
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Priced(Rule):
         cautious = (mass * prices.stop_prices(tree) / scale).round(_DECIMALS)
         wrong = (wrong / scale).round(_DECIMALS).clip(0)
         deepest_first = np.argsort(np.argsort(-tree.levels, kind="stable"))
-        return envelope(-cautious, -wrong, deepest_first)
+        # At k = 0 all leaves are free. A trace of the other price breaks that tie as any k would.
+        return envelope(-cautious - _TRACE * wrong, -wrong, deepest_first)
 
 
 @lru_cache(maxsize=4)
