@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmarks results pictures
+.PHONY: run test lint benchmarks results pictures embeddings
 
 run: .venv/app
 	$(BIN)/lbrm
@@ -24,6 +24,11 @@ results: .venv/dev
 
 pictures: .venv/dev
 	$(BIN)/python -m benchmarks.pictures
+
+# Reading the sample encodes whatever its file of embeddings lacks.
+embeddings: .venv/dev
+	rm -f sample_data/drawings/embeddings.sqlite
+	$(BIN)/lbrm inspect drawings
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -39,6 +39,8 @@ def read(
     ignore: str | Sequence[str] = (),
     split: str | None = None,
     test: Any = None,
+    picture: str | None = None,
+    encoder: str | os.PathLike[str] | None = None,
     probabilities: bool = False,
     logits: bool = False,
     normalise: bool = False,
@@ -55,10 +57,12 @@ def read(
     decimal: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    progress: Progress | None = None,
 ) -> Dataset:
     """Read labelled rows. Whatever was repaired or set aside is in the result's ``notes``.
 
-    :param source: a sample's name, a file, a DataFrame, an array or a sparse matrix.
+    :param source: a sample's name, a file, a folder or zip of pictures, a DataFrame, an array or a
+        sparse matrix.
     :param y: the labels, if they are not a column: one a row, or one column a level.
     :param label: the column of labels, or the level columns from the top down.
     :param hierarchy: a file, a `Hierarchy`, a DataFrame, a networkx graph, or nested dicts and
@@ -67,6 +71,9 @@ def read(
     :param ignore: columns that no model may see.
     :param split: a column that says train, validation or test.
     :param test: a second table, of test rows.
+    :param picture: the column that names each row's picture.
+    :param encoder: a pretrained model for the pictures or the texts: a name on Hugging Face, or a
+        local folder.
     :param probabilities: the other columns are a model's leaf probabilities.
     :param logits: likewise, before the softmax.
     :param normalise: likewise, but they need not sum to 1: each row is divided by its sum.
@@ -82,6 +89,7 @@ def read(
     :param decimal: "." or ",", where the numbers leave it open.
     :param encoding: of text files that are not UTF-8, UTF-16 or Windows-1252.
     :param sheet: of a workbook.
+    :param progress: hears of an encoder's work, as in `study`.
 
     >>> read([[0.1], [0.9]], ["Meat > Beef", "Fish"]).hierarchy.names
     ('All', 'Fish', 'Meat', 'Beef')
@@ -96,6 +104,8 @@ def read(
         ignore=ignore,
         split=split,
         test=test,
+        picture=picture,
+        encoder=encoder,
         probabilities=probabilities,
         logits=logits,
         normalise=normalise,
@@ -113,10 +123,11 @@ def read(
         encoding=encoding,
         sheet=sheet,
     )
+    workers = Workers(progress=progress)
     if isinstance(source, str) and not os.path.isfile(source):  # noqa: PTH113  (names may be overlong)
         if source in SAMPLES:
-            return read_sample(source, options)
-        if not Path(source).suffix:
+            return read_sample(source, options, workers)
+        if not (Path(source).suffix or os.path.isdir(source)):  # noqa: PTH112
             raise InputError(
                 f"there is no file or sample {quote(source)}.{suggest(source, SAMPLES)} "
                 f"The samples are {', '.join(SAMPLES)}."
@@ -124,7 +135,7 @@ def read(
     if y is not None:
         source, label = read_labelled(read_table(source, encoding, sheet), y)
         options = replace(options, label=label)
-    return read_dataset(source, options)
+    return read_dataset(source, options, workers)
 
 
 def study(
@@ -190,13 +201,15 @@ def predict(
     encoding: str | None = None,
     sheet: str | None = None,
     levels: bool = False,
+    encoder: str | os.PathLike[str] | None = None,
 ) -> pd.DataFrame:
     """Every row, in order: its other columns, then its answer (see docs/command-line.md).
 
     Without a policy, the one saved with the study is used. Notes are in ``attrs["notes"]``.
     Numbers are read as the training table's were, unless ``decimal`` gives another mark.
+    ``encoder`` is a local folder with the weights that the study was trained with.
     """
-    predictor = study.predictor(policy)
+    predictor = study.predictor(policy).with_encoder(encoder)
     new = predictor.read(rows, decimal, encoding, sheet)
     answers = pd.concat(predictor.answers(new, Workers(study.jobs), levels))
     answers.attrs["notes"] = new.notes

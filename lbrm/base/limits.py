@@ -9,6 +9,10 @@ from lbrm.base.errors import InputError
 FILE_BYTES = 1 << 30  # Parquet is read in pieces, and has no such limit
 UNPACKED_BYTES = 1 << 30
 HIERARCHY_BYTES = 64 << 20
+ZIP_BYTES = 20 << 30
+PICTURES = 200_000
+PICTURE_BYTES = 50 << 20
+PICTURE_PIXELS = 80_000_000
 ROWS = 10_000_000
 COLUMNS = 100_000
 NODES = 200_000

@@ -12,6 +12,7 @@ import click
 from lbrm import api
 from lbrm.base.errors import InputError, within
 from lbrm.base.parallel import cluster
+from lbrm.cli.output import working
 from lbrm.models import DEFAULT_MODEL, MODELS
 from lbrm.reading.columns.roles import FEATURE_ROLES
 from lbrm.reading.options import INNER_LABELS, Options
@@ -111,7 +112,9 @@ def source(command: Command) -> Command:
         refuse_overwrite(
             given.get("out"), source, options["hierarchy"], options["test"], given.get("prices")
         )
-        return command(api.read(source, roles=roles, **options), **given)
+        with working(1) as workers:
+            dataset = api.read(source, roles=roles, progress=workers.progress, **options)
+        return command(dataset, **given)
 
     return _all_of(
         click.argument("source"),
@@ -127,6 +130,12 @@ def source(command: Command) -> Command:
         ),
         click.option("--split", metavar="COL", help="Says train, validation or test."),
         click.option("--test", metavar="FILE", help="The test rows."),
+        click.option("--picture", metavar="COL", help="Names each row’s picture."),
+        click.option(
+            "--encoder",
+            metavar="NAME",
+            help="A Hugging Face model or a local folder, for the pictures or the texts.",
+        ),
         click.option(
             "--probabilities", is_flag=True, help="The other columns are leaf probabilities."
         ),

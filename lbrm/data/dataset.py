@@ -55,6 +55,8 @@ class Dataset:
     spec: TableSpec | None = None
     #: How much each row counts in training, tuning and scoring; None if all count alike.
     weights: Floats | None = None
+    #: Each row's picture, as a small WebP.
+    thumbnails: tuple[bytes, ...] = ()
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -74,6 +76,7 @@ class Dataset:
             extras=self.extras.iloc[rows] if len(self.extras) else self.extras,
             parts=None if self.parts is None else self.parts[rows],
             weights=self.weights_of(rows),
+            thumbnails=tuple(self.thumbnails[row] for row in rows) if self.thumbnails else (),
         )
 
     def weights_of(self, rows: Ints) -> Floats | None:

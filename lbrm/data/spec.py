@@ -6,6 +6,8 @@ from typing import Self
 
 from lbrm.data.features import Schema
 
+PICTURES, TEXTS = "pictures", "texts"
+
 
 @dataclass(frozen=True)
 class NumberColumn:
@@ -45,6 +47,29 @@ class ScoresColumn:
 
 
 @dataclass(frozen=True)
+class Pretrained:
+    """A pretrained encoder, and exactly which weights."""
+
+    name: str  # on Hugging Face, or a local folder
+    revision: str  # "" for a folder
+    digest: str  # SHA-256 of the weights
+    kind: str  # PICTURES or TEXTS
+
+
+@dataclass(frozen=True)
+class EmbeddedColumn:
+    """An encoder turns each cell, a text or a picture's name, into columns of numbers."""
+
+    name: str
+    length: int
+    encoder: Pretrained
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(f"{self.name} (embedding {at})" for at in range(self.length))
+
+
+@dataclass(frozen=True)
 class CategoryColumn:
     name: str
     #: Words such as "none" that were values in training, and so are never read as a blank.
@@ -72,6 +97,8 @@ class TableSpec:
     labels: LabelSpec = field(default_factory=LabelSpec)
     #: The column that names each row.
     id: str | None = None
+    #: Their features are added to a table before it is read, and are among ``numbers``.
+    embedded: tuple[EmbeddedColumn, ...] = ()
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
@@ -87,6 +114,21 @@ class TableSpec:
         """The names that a table needs."""
         numbers = [column.name for column in self.numbers]
         return (*numbers, *(column.name for column in self.categories), *self.texts)
+
+    @cached_property
+    def embeddings(self) -> frozenset[str]:
+        """The features that encoders make, which mean nothing to a person."""
+        return frozenset(name for column in self.embedded for name in column.features)
+
+    @cached_property
+    def given_columns(self) -> tuple[str, ...]:
+        """The names that a user's file needs."""
+        own = (name for name in self.columns if name not in self.embeddings)
+        return tuple(dict.fromkeys([*(column.name for column in self.embedded), *own]))
+
+    @property
+    def picture(self) -> EmbeddedColumn | None:
+        return next((each for each in self.embedded if each.encoder.kind == PICTURES), None)
 
     @cached_property
     def schema(self) -> Schema:

@@ -18,6 +18,11 @@ _SHARES = (16, 4, 5)  # 64 / 16 / 20
 
 HeldOut: TypeAlias = Literal["validation", "test"]
 HELD_OUT: tuple[HeldOut, ...] = ("validation", "test")
+PART_WORDS = {
+    **dict.fromkeys(("train", "training"), TRAIN),
+    **dict.fromkeys(("validation", "valid", "val", "dev", "calibration"), VALIDATION),
+    **dict.fromkeys(("test", "testing", "holdout"), TEST),
+}
 
 
 @dataclass(frozen=True, eq=False)

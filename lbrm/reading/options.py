@@ -1,7 +1,7 @@
 """What a user may say about a source."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 INNER_LABELS = ("unknown", "other")
@@ -17,6 +17,8 @@ class Options:
     ignore: Sequence[str] = ()
     split: str | None = None
     test: Any = None
+    picture: str | None = None
+    encoder: Any = None
     probabilities: bool = False
     logits: bool = False
     normalise: bool = False
@@ -37,3 +39,13 @@ class Options:
     @property
     def imported(self) -> bool:
         return self.probabilities or self.logits or self.normalise
+
+    def with_defaults(self, defaults: Mapping[str, Any]) -> "Options":
+        """These, wherever the user has said nothing."""
+        unset = Options()
+
+        def is_unset(name: str) -> bool:
+            value, usual = getattr(self, name), getattr(unset, name)
+            return value is None or (usual is not None and value == usual)
+
+        return replace(self, **{name: defaults[name] for name in filter(is_unset, defaults)})

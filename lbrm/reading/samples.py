@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from lbrm.base.errors import InputError, quote, suggest
+from lbrm.base.parallel import Workers
 from lbrm.data.dataset import Card, Dataset
+from lbrm.data.spec import Pretrained
 from lbrm.reading.options import Options
+from lbrm.reading.pretrained.columns import Shipped
 from lbrm.reading.source import read_dataset
 
-SAMPLES = ("foods", "diagnoses", "things", "bacteria", "clothes")
+SAMPLES = ("foods", "diagnoses", "things", "bacteria", "clothes", "drawings")
 
 _PACKAGE = Path(__file__).parent.parent
 #: Where app.py, pages/ and sample_data/ are: inside an installed package, or beside a checkout's.
@@ -37,15 +40,13 @@ def sample_source(name: str) -> tuple[Path, Options]:
     source, folder = dict(_description(name)["source"]), HOME / "sample_data" / name
     if "hierarchy" in source:
         source["hierarchy"] = folder / source["hierarchy"]
+    if "encoder" in source:
+        source["encoder"] = Shipped(Pretrained(**source["encoder"]), folder / "embeddings.sqlite")
     return folder / source.pop("file"), Options(**source)
 
 
-def read_sample(name: str, given: Options | None = None) -> Dataset:
+def read_sample(name: str, given: Options | None = None, workers: Workers | None = None) -> Dataset:
     """With the card's options, except where others are ``given``."""
     path, options = sample_source(name)
-    changes = {
-        key: value
-        for key, value in vars(given or Options()).items()
-        if value is not None and (key in ("hierarchy", "test") or value != getattr(Options(), key))
-    }
-    return replace(read_dataset(path, replace(options, **changes)), card=sample_card(name))
+    options = (given or Options()).with_defaults(vars(options))
+    return replace(read_dataset(path, options, workers), card=sample_card(name))

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.base.arrays import Ints
+from lbrm.base.arrays import Bools, Ints
 from lbrm.base.errors import InputError, note, option, quote, quote_all, within
+from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features
-from lbrm.data.spec import LabelSpec, TableSpec
-from lbrm.data.split import OPEN, TEST, TRAIN, VALIDATION
+from lbrm.data.spec import EmbeddedColumn, LabelSpec, TableSpec
+from lbrm.data.split import OPEN, PART_WORDS, TEST, TRAIN, VALIDATION
 from lbrm.reading.cells import as_text, fold
 from lbrm.reading.columns.features import (
     check_finite,
@@ -34,43 +35,48 @@ from lbrm.reading.labels.lookup import NodeLookup
 from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.reading.layouts import find_layout
 from lbrm.reading.options import INNER_LABELS, Options
+from lbrm.reading.pretrained.columns import Shipped, choose_encoders, fit_embeddings
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
 
-_PART_WORDS = {
-    **dict.fromkeys(("train", "training"), TRAIN),
-    **dict.fromkeys(("validation", "valid", "val", "dev", "calibration"), VALIDATION),
-    **dict.fromkeys(("test", "testing", "holdout"), TEST),
-    "": OPEN,
-}
 
-
-def read_dataset(source: Any, options: Options) -> Dataset:
+def read_dataset(source: Any, options: Options, workers: Workers | None = None) -> Dataset:
+    """``workers`` hear of the progress of encoders."""
     if options.hierarchy_sheet and options.hierarchy is None:
         options = replace(options, hierarchy=source)
     sources = [source] if options.test is None else [source, options.test]
-    expected = list(map(str, options.label))
+    expected = [str(name) for name in (*options.label, options.picture) if name is not None]
     tables = [read_table(each, options.encoding, options.sheet, expected) for each in sources]
+    options = options.with_defaults(tables[0].options)
     notes = [each for table in tables for each in table.notes]
     with within(tables[0].name):
         roles = given_roles(tables[0], _label_names(tables[0], options), options)
     label = tuple(name for name, role in roles.items() if role == "label")
     tables = [_without_footnotes(table, notes) for table in tables]
     lookup, nodes, label_spec = _read_labels(tables, label, options, notes)
-    tables = [t.take(np.flatnonzero(n != UNLABELLED)) for t, n in zip(tables, nodes, strict=True)]
-    labels = np.concatenate([each[each != UNLABELLED] for each in nodes])
+    tables, nodes = _kept(tables, nodes, [each != UNLABELLED for each in nodes])
     with within(tables[0].name):
-        lookup, labels = _place_inner_labels(lookup, labels, options.inner_labels, notes)
-        _check_classes(lookup.hierarchy, labels, notes)
+        _check_classes(lookup.hierarchy, np.concatenate(nodes), options.inner_labels)
         roles = all_roles(tables[0], roles, options.imported, notes)
-        id_column = next((name for name in roles if roles[name] == "id"), None)
-        spec = replace(fit_spec(tables[0], roles, options.decimal), labels=label_spec, id=id_column)
+        tables, embedded = _encoded(tables, roles, options.encoder, workers or Workers())
+        tables, nodes = _kept(tables, nodes, [_readable(table, roles, notes) for table in tables])
+        lookup, labels = _place_inner_labels(
+            lookup, np.concatenate(nodes), options.inner_labels, notes
+        )
+        _note_classes(lookup.hierarchy, labels, notes)
+        roles |= {name: "number" for column in embedded for name in column.features}
+        id_column = next(
+            (name for wanted in ("id", "picture") for name in roles if roles[name] == wanted), None
+        )
+        spec = fit_spec(tables[0], roles, options.decimal)
+        spec = replace(spec, labels=label_spec, id=id_column, embedded=embedded)
         imported = (
             match_columns(lookup, spec.schema.numbers, options, notes) if options.imported else None
         )
         parts = _parts(tables, roles, options, notes)
     features = _join([_features(table, spec, imported, options, notes) for table in tables])
-    aside = [name for name, role in roles.items() if role in ("id", "ignored")]
+    aside = [name for name, role in roles.items() if role in ("id", "ignored", "picture")]
+    pictures = [table.pictures for table in tables if table.pictures is not None]
     return Dataset(
         lookup.hierarchy,
         labels,
@@ -79,10 +85,38 @@ def read_dataset(source: Any, options: Options) -> Dataset:
         id_column,
         parts,
         imported,
-        Card(tables[0].name),
+        Card(tables[0].name, "pictures" if tables[0].options else "rows"),
         tuple(dict.fromkeys(notes)),
         spec,
+        thumbnails=tuple(each for frame in pictures for each in frame["thumbnail"]),
     )
+
+
+def _kept(
+    tables: list[Table], nodes: list[Ints], masks: list[Bools]
+) -> tuple[list[Table], list[Ints]]:
+    return (
+        [table.take(np.flatnonzero(mask)) for table, mask in zip(tables, masks, strict=True)],
+        [own[mask] for own, mask in zip(nodes, masks, strict=True)],
+    )
+
+
+def _encoded(
+    tables: list[Table], roles: dict[str, str], encoder: Any, workers: Workers
+) -> tuple[list[Table], tuple[EmbeddedColumn, ...]]:
+    shipped = encoder.cache_file if isinstance(encoder, Shipped) else None
+    return fit_embeddings(tables, choose_encoders(roles, encoder, workers), workers, shipped)
+
+
+def _readable(table: Table, roles: dict[str, str], notes: list[str]) -> Bools:
+    if table.pictures is None:
+        return np.ones(len(table), bool)
+    faults = table.pictures["fault"].to_numpy()
+    names = as_text(table.column(table.find(next(n for n in roles if roles[n] == "picture"))))
+    for fault in dict.fromkeys(faults[faults != ""]):
+        own = names[faults == fault]
+        notes.append(note(f"Set aside, because {fault}", len(own), "picture", own.iloc[0]))
+    return faults == ""
 
 
 def describe_layout(spec: LabelSpec) -> str:
@@ -168,13 +202,17 @@ def _place_inner_labels(
     return lookup, labels
 
 
-def _check_classes(hierarchy: Hierarchy, labels: Ints, notes: list[str]) -> None:
-    classes, paths = np.unique(labels), hierarchy.paths
-    if len(classes) < 2 or len(hierarchy.leaves) < 2:
+def _check_classes(hierarchy: Hierarchy, labels: Ints, inner_labels: str) -> None:
+    classes = np.unique(labels)
+    if len(classes) < 2 or (len(hierarchy.leaves) < 2 and inner_labels != "other"):
         raise InputError(
-            f"there is only one class, {quote(paths[classes[-1]])}, so there is nothing to tell "
-            "apart. Check the label column, or add rows of another class."
+            f"there is only one class, {quote(hierarchy.paths[classes[-1]])}, so there is nothing "
+            "to tell apart. Check the label column, or add rows of another class."
         )
+
+
+def _note_classes(hierarchy: Hierarchy, labels: Ints, notes: list[str]) -> None:
+    classes, paths = np.unique(labels), hierarchy.paths
     spelt: dict[str, str] = {}
     twins = [
         f"{name}” and “{first}"
@@ -212,7 +250,7 @@ def _parts(
     parts = np.full(len(table), OPEN)
     if column is not None:
         words = as_text(table.column(column))
-        known = words.str.strip().str.lower().map(_PART_WORDS)
+        known = words.str.strip().str.lower().map(PART_WORDS | {"": OPEN})
         for row in np.flatnonzero(known.isna())[:1]:
             raise InputError(
                 f"{table.place(row)}, column {quote(column)}: {quote(words.iloc[row])} is not "

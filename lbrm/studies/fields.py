@@ -1,5 +1,6 @@
 """The kinds of value that a study file holds. Each is written as JSON and checked when read."""
 
+import base64
 import math
 import zipfile
 from abc import ABC, abstractmethod
@@ -206,6 +207,16 @@ class TextColumns(Tagged):
             if not isinstance(cells, list) or set(map(type, [name, *cells])) != {str}:
                 raise FieldError(f"{place}.columns", "pairs of a name and its texts")
         return pd.DataFrame(columns, index=range(rows), dtype="str")
+
+
+class Bytes(Kind):
+    """As Base64."""
+
+    def write(self, value: Any, archive: Archive) -> Any:
+        return base64.b64encode(value).decode()
+
+    def read(self, saved: Any, archive: Archive, place: str) -> Any:
+        return base64.b64decode(TEXT.read(saved, archive, place), validate=True)
 
 
 class Note(Kind):

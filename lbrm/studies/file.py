@@ -97,6 +97,7 @@ def _storable(study: Study, rows: bool) -> Study:
         extras=pd.DataFrame(),
         id_column=None,
         parts=None,
+        thumbnails=(),
         spec=study.spec,
         weights=dataset.weights_of(held_out),
         notes=tuple(notes),  # the readers' notes quote cells
@@ -171,6 +172,7 @@ def _study(content: Any) -> Study:
     if not (
         all(0 <= node < len(tree) for line in lines for node in (line.answer, line.truth or 0))
         and len(labels) == len(study.split.parts) == len(study.dataset.features)
+        and len(study.dataset.thumbnails) in (0, len(labels))
         and 0 <= labels.min() <= labels.max() < len(tree)
         and all(
             study.outputs[part].shape == (len(study.part(part)), width) for part in study.outputs
@@ -191,10 +193,16 @@ def contents(study: Study, rows: bool = True) -> list[str]:
             f"The {study.model_name} model. It is made from the training rows, and holds their "
             "words, category values and summaries of their numbers."
         )
+    lines += [
+        f"The name of the encoder {column.encoder.name} and a hash of its weights, but not the "
+        "weights."
+        for column in study.spec.embedded
+    ]
     held_out = int(np.count_nonzero(study.split.parts > TRAIN))
     lines.append(f"The probabilities and true classes of {count(held_out, 'held-out row')}.")
     if rows and study.has_rows:
-        lines.append(f"All {count(len(study.dataset), 'row')}, with their ids and values.")
+        also = ", and a thumbnail of each" if study.dataset.thumbnails else ""
+        lines.append(f"All {count(len(study.dataset), 'row')}, with their ids and values{also}.")
     else:
         lines.append("No row’s id or values.")
     return lines

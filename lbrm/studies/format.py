@@ -25,6 +25,7 @@ from lbrm.studies.fields import (
     NUMBER,
     TEXT,
     Array,
+    Bytes,
     ListOf,
     MapOf,
     Note,
@@ -80,6 +81,16 @@ _LABEL_SPEC = Record(
         "aliases": MapOf(TEXT),
     },
 )
+_PRETRAINED = Record(
+    "pretrained",
+    spec.Pretrained,
+    {"name": TEXT, "revision": TEXT, "digest": TEXT, "kind": choice(spec.PICTURES, spec.TEXTS)},
+)
+_EMBEDDED_COLUMN = Record(
+    "embedded-column",
+    spec.EmbeddedColumn,
+    {"name": TEXT, "length": INTEGER, "encoder": _PRETRAINED},
+)
 _TABLE_SPEC = Record(
     "table-spec",
     spec.TableSpec,
@@ -89,6 +100,7 @@ _TABLE_SPEC = Record(
         "texts": _TEXTS,
         "labels": _LABEL_SPEC,
         "id": Nullable(TEXT),
+        "embedded": ListOf(_EMBEDDED_COLUMN),
     },
 )
 _IMPORTED = Record(
@@ -114,6 +126,7 @@ _DATASET = Record(
         "notes": ListOf(Note()),
         "spec": Nullable(_TABLE_SPEC),
         "weights": Nullable(FLOATS),
+        "thumbnails": ListOf(Bytes()),
     },
 )
 _PITFALLS = Record("pitfalls", Pitfalls, {"warnings": ListOf(Note()), "twins": Array("b")})

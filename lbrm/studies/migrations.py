@@ -38,7 +38,8 @@ def _from_version_1(manifest: Manifest) -> None:
 
 
 _ADDED_IN_VERSION_2: dict[str, Manifest] = {
-    "dataset": {"weights": None},
+    "dataset": {"weights": None, "thumbnails": []},
+    "table-spec": {"embedded": []},
     "hierarchy": {"others": []},
     "imported": {"normalise": False},
     "promise": {"depth": None, "each_branch": False},

@@ -1,15 +1,16 @@
 """Answering new rows. The command line, the app, `lbrm.predict` and the estimator all come here."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from lbrm.base.errors import note, quote, within
+from lbrm.base.errors import InputError, note, quote, within
 from lbrm.base.parallel import Workers
 from lbrm.core.beliefs import Beliefs, LeafBeliefs
 from lbrm.core.hierarchy import Hierarchy
@@ -21,6 +22,8 @@ from lbrm.models.model import Model
 from lbrm.reading.cells import as_text
 from lbrm.reading.columns.features import check_finite, read_features
 from lbrm.reading.columns.probabilities import check_probabilities
+from lbrm.reading.pretrained.columns import add_embeddings
+from lbrm.reading.pretrained.weights import identify
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
 from lbrm.studies.answers import answer_table
@@ -46,16 +49,33 @@ class Predictor:
     policy: Policy
     imported: Imported | None = None
 
+    def with_encoder(self, name: str | os.PathLike[str] | None) -> "Predictor":
+        """With an encoder's weights found elsewhere, such as in a local folder."""
+        if name is None:
+            return self
+        found = identify(str(name), Workers())
+        embedded = tuple(
+            replace(column, encoder=found) if column.encoder.digest == found.digest else column
+            for column in self.spec.embedded
+        )
+        if not any(column.encoder is found for column in embedded):
+            raise InputError(
+                f"the encoder {quote(name)} has other weights than this study was trained with."
+            )
+        return replace(self, spec=replace(self.spec, embedded=embedded))
+
     def read(
         self,
         source: Any,
         decimal: str | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
+        workers: Workers | None = None,
     ) -> NewRows:
-        table = read_table(source, encoding, sheet, self.spec.columns, every_row=True)
+        table = read_table(source, encoding, sheet, self.spec.given_columns, every_row=True)
         notes = list(table.notes)
         with within(table.name):
+            table = add_embeddings(table, self.spec.embedded, workers or Workers())
             features = read_features(table, self.spec, decimal, notes)
         for known in self.model.categories:
             values = features.words[known.column]

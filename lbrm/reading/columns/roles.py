@@ -55,7 +55,8 @@ def given_roles(table: Table, label: list[str], options: Options) -> dict[str, s
     roles: dict[str, str] = {}
     for name, role in (
         *((name, "label") for name in label),
-        (options.id, "id"),
+        (options.picture, "picture"),
+        (None if options.id == options.picture else options.id, "id"),
         (options.split, "split"),
         *((name, "ignored") for name in options.ignore),
         *options.roles.items(),
@@ -95,6 +96,8 @@ def all_roles(
     ]
     if set(roles.values()) <= {"label", "id", "split", "ignored"}:
         raise InputError("no column is left to learn from. Add one, or ignore fewer.")
-    if imported and {"category", "text"} & set(roles.values()):
-        raise InputError("with probabilities, a column cannot be a category or a text. Ignore it.")
+    if imported and {"category", "text", "picture"} & set(roles.values()):
+        raise InputError(
+            "with probabilities, a column cannot be a category, a text or a picture. Ignore it."
+        )
     return roles

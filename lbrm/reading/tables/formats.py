@@ -1,14 +1,20 @@
 """From any supported source to a `Table`."""
 
 import os
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from lbrm.base.errors import InputError, quote, within
+from lbrm.reading import pictures
 from lbrm.reading.files import File
-from lbrm.reading.tables import json_lines, workbooks
+from lbrm.reading.folders import DiskFolder, OneFile, ZipFolder
+from lbrm.reading.tables import json_lines, picture_folders, workbooks
 from lbrm.reading.tables.arff import read_arff
 from lbrm.reading.tables.array_files import read_matlab, read_npz
 from lbrm.reading.tables.delimited import read_delimited
@@ -24,6 +30,7 @@ SUFFIXES = (
     ".mat",
     ".arff",
 )
+_BESIDE_PICTURES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 
 def read_table(
@@ -33,17 +40,51 @@ def read_table(
     expected: Sequence[str] = (),
     every_row: bool = False,
 ) -> Table:
-    """From a file, a DataFrame or a matrix. ``expected`` columns help to find the header.
+    """From a file, a folder, a DataFrame or a matrix. ``expected`` columns help to find the header.
 
     With ``every_row``, a row of blank cells or of totals is a row like any other.
     """
     if isinstance(source, Table):
         return source
     if isinstance(source, pd.DataFrame | pd.Series):
-        return from_frame("the table", pd.DataFrame(source), expected)
+        return from_frame("the table", pd.DataFrame(source), expected, folder=DiskFolder(Path()))
     if not isinstance(source, File | str | os.PathLike):
         return from_matrix("the array", source)
+    read = partial(
+        _read_file, encoding=encoding, sheet=sheet, expected=expected, every_row=every_row
+    )
+    if not isinstance(source, File) and os.path.isdir(source):  # noqa: PTH112  (names may be overlong)
+        path = Path(source).resolve()
+        return _read_folder(path.name, DiskFolder(path), read, expected)
     file = File.of(source)
+    if file.suffix == ".zip":
+        return _read_folder(file.name, ZipFolder(file), read, expected)
+    if file.suffix in pictures.SUFFIXES:
+        return picture_folders.list_pictures(file.name, OneFile(file), [file.name])
+    beside = DiskFolder(file.content.parent) if isinstance(file.content, Path) else None
+    return replace(read(file), folder=beside)
+
+
+def _read_folder(
+    title: str,
+    folder: DiskFolder | ZipFolder,
+    read: Callable[[File], Table],
+    expected: Sequence[str],
+) -> Table:
+    """Its one table, if columns are expected that its folders cannot give; else its pictures."""
+    with within(title):
+        names = picture_folders.visible_names(folder)
+        tables = [name for name in names if name.lower().endswith(_BESIDE_PICTURES)]
+        if len(tables) != 1 or set(expected) <= set(picture_folders.COLUMNS):
+            return picture_folders.list_pictures(title, folder, names)
+        with folder.reader() as content:
+            file = File(tables[0], content(tables[0]))
+    return replace(read(file), folder=folder.inside(posixpath.dirname(file.name)))
+
+
+def _read_file(
+    file: File, encoding: str | None, sheet: str | None, expected: Sequence[str], every_row: bool
+) -> Table:
     with within(file.name):
         if file.suffix in DELIMITED or not file.suffix:
             return read_delimited(file, encoding, expected, every_row)
@@ -62,7 +103,8 @@ def read_table(
 
             return read_parquet(file, expected)
         raise InputError(
-            f"{quote(file.suffix)} files cannot be read as tables. Use {', '.join(SUFFIXES)}."
+            f"{quote(file.suffix)} files cannot be read as tables. Use {', '.join(SUFFIXES)}, or "
+            "a zip of pictures."
         )
 
 

@@ -1,7 +1,7 @@
 """A table as it was read, before any column has a role."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from lbrm.base.errors import InputError, quote, quote_all, suggest
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features, numbered_columns
 from lbrm.reading.cells import cell_text, fold, tidy
+from lbrm.reading.folders import Folder
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,12 @@ class Table:
     roles: dict[str, str] = field(default_factory=dict)
     #: Of a workbook.
     sheet: str | None = None
+    #: Defaults for the reading options.
+    options: Mapping[str, Any] = field(default_factory=dict)
+    #: Where the pictures that it names are. An uploaded table has no such place.
+    folder: Folder | None = None
+    #: Once they are encoded: each row's "thumbnail", or the "fault" for which it has none.
+    pictures: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
         check_shape(len(self), len(self.columns))
@@ -84,7 +91,8 @@ class Table:
         if len(rows) == len(self):
             return self
         block = None if self.block is None else self.block.take(rows)
-        return replace(self, frame=self.frame.iloc[rows], block=block)
+        pictures = None if self.pictures is None else self.pictures.iloc[rows]
+        return replace(self, frame=self.frame.iloc[rows], block=block, pictures=pictures)
 
 
 def check_shape(rows: int, columns: int) -> None:

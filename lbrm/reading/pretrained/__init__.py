@@ -1,0 +1,1 @@
+"""Pictures and texts as vectors, by a pretrained encoder."""
