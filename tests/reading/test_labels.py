@@ -28,6 +28,12 @@ def paths(labels, **options):
         ['{"choices": ["A > B"]}', "A", '{"choices": ["C > D"]}'],
         ["d:A(1.00),p:B(0.93)", "d:A(1.00)", "d:C(0.81),p:D(0.5)"],
         ["tax=d:A,p:B;", "tax=d:A;", "tax=d:C,p:D;"],
+        ["s1;tax=d:A,p:B;", "s2;tax=d:A;", "s3;tax=d:C,p:D;"],
+        [
+            {"taxonomy": [["A"], ["A", "B"]]},
+            {"taxonomy": [["A"], ["A"]]},
+            {"taxonomy": [["C", "D"]]},
+        ],
         ["A(100);B(97);", "A(100);A_unclassified(100);", "C(88);D(80);"],
         ["k__A|p__B", "k__A|p__unclassified_A", "k__C|p__D"],
         ["d__A; p__B", "d__A;__", "d__C; p__D"],
@@ -42,6 +48,7 @@ def test_these_are_the_same_labels(labels):
     [
         ["Files > Unclassified", "Files > Secret", "Mail > Unknown"],
         ["Shoes > Size (10)", "Shoes > Size (11)", "Hats > Felt"],
+        ["Shoes (2) > Size (10)", "Shoes (2) > Size (11)", "Hats (1) > Size (7)"],
         ["Indoor/outdoor", "Garden", "Kitchen", "Bath"],
         ["[draft] a", "na", "Unknown"],
     ],
@@ -56,6 +63,7 @@ def test_these_are_taken_as_they_stand(labels):
         [["chess", "wine"], ["film", "wine"], ["wine"], ["chess", "film"], ["film"]],
         ['[{"taxonomy": [["A", "B"], ["C", "D"]]}]', '[{"taxonomy": [["A", "B"]]}]'],
         [["A > B", "C > D"], ["A > B"]],
+        ['{"choices": ["A", "B"]}', "A", "C"],
     ],
 )
 def test_several_labels_are_refused(labels):
@@ -68,6 +76,14 @@ def test_labels_with_a_gap_can_be_cut_there():
     with pytest.raises(lbrm.InputError, match=r"row 2.*1 row with a gap.*cut_gaps=True"):
         paths(labels)
     assert paths(labels, cut_gaps=True) == ["A > B > C", "A", "D > E"]
+
+
+def test_a_common_name_in_every_rank_is_one_class():
+    guid = "00000000-0000-0000-0000-000000000000;"
+    assert paths([guid + "aves;owls;owl", guid + "no result;no result;no result"]) == [
+        "aves > owls",
+        "no result",
+    ]
 
 
 def test_the_layout_can_be_overruled():

@@ -11,5 +11,9 @@ def read(labels: Labels) -> Paths:
     texts = labels.texts()
     labels.require(any(texts) and all(_GUID.match(text) for text in texts if text))
     fields = [[name.strip() for name in text.split(";")] for text in texts]
-    # What has no ranks, such as an empty frame or a vehicle, is known by its common name.
-    return Paths([each[1:-1] if any(each[1:-1]) else each[-1:] for each in fields], ";")
+    return Paths([_names(each[1:-1], each[-1]) for each in fields], ";")
+
+
+def _names(ranks: list[str], common_name: str) -> list[str]:
+    """What has no ranks of its own, such as an empty frame, is known by its common name."""
+    return [common_name] if not any(ranks) or set(ranks) == {common_name} else ranks

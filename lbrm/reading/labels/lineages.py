@@ -11,7 +11,8 @@ from lbrm.reading.labels.evidence import UNKNOWN, Labels, Paths, without_rank
 from lbrm.reading.labels.paths import split_path
 
 _RANK_LETTER = re.compile(r"^[dkpcofgst]:(?!:)")
-_CONFIDENCE = re.compile(r"\s*\((?:[01]\.\d+|\d{1,3}(?:\.\d+)?)%?\)$")
+_CONFIDENCE = re.compile(r"\s*\((\d{1,3}(?:\.\d+)?)%?\)$")
+_BEFORE_RANKS = re.compile(r"^(.*;)?tax=")
 _PLACEHOLDER = re.compile(
     r"(.+[_ ])?unclassified|(unclassified|unidentified|unknown|unassigned|uncultured)([_ ].+)?"
     r"|.+_sp\.?|na|none|metagenome|ambiguous_taxa|_+",
@@ -25,7 +26,7 @@ def read(labels: Labels) -> Paths:
     if len(labels.columns) > 1:
         paths = [list(map(cell_text, cells)) for cells in labels.cells]
     else:
-        texts = [text.removeprefix("tax=") for text in labels.texts()]
+        texts = [_BEFORE_RANKS.sub("", text) for text in labels.texts()]
         separator = labels.separator or _separator(texts)
         marks = ";" if separator == "," else ""  # SINTAX ends its commas with a semicolon
         paths = [split_path(text.rstrip(marks), separator) for text in texts]
@@ -35,7 +36,7 @@ def read(labels: Labels) -> Paths:
     has_confidences = sum(bool(_CONFIDENCE.search(name)) for name in names) > 0.8 * len(names)
     labels.require(
         has_ranks
-        or has_confidences
+        or (has_confidences and sum(map(_grows_surer, paths)) <= 0.1 * len(paths))
         or len(_RANK_COLUMNS & set(map(fold, labels.columns))) > 1
         or (separator == ";" and any(is_placeholder(path[-1]) for path in paths if len(path) > 2))
         or any(f"{name}_unclassified" in path for path in paths for name in path)
@@ -43,6 +44,12 @@ def read(labels: Labels) -> Paths:
     paths = [[_CONFIDENCE.sub("", n) if has_confidences else n for n in path] for path in paths]
     bare = [[_without_rank(name).strip('"') for name in path] for path in paths]
     return Paths(bare, separator, is_placeholder)
+
+
+def _grows_surer(path: list[str]) -> bool:
+    """No classifier is surer of a class than of its parent: such numbers are part of the names."""
+    numbers = [float(found[1]) for found in map(_CONFIDENCE.search, path) if found]
+    return numbers != sorted(numbers, reverse=True)
 
 
 def _without_rank(name: str) -> str:

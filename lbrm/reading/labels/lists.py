@@ -16,7 +16,7 @@ def read(labels: Labels) -> Paths:
     paths = []
     for at, (cell, *_) in enumerate(labels.cells):
         content = structured(cell)
-        found = _paths(cell if content is None else content)
+        found = _deepest(_paths(cell if content is None else content))
         if len(found) > 1:
             raise labels.several(at, cell)
         paths.append(found[0] if found else [])
@@ -31,6 +31,8 @@ def _paths(content: Any) -> list[list[str]]:
         keys = [key for key in _LABEL_KEYS if key in content][:1] or list(content)
         if len(keys) > 1:
             raise MismatchError(f"no field of {quote(content)} is known to hold the label")
+        if keys == ["choices"] and is_list(content["choices"]):  # each is a label of its own
+            return [path for choice in content["choices"] for path in _paths(choice)]
         return _paths(content[keys[0]]) if keys else []
     items = list(content) if is_list(content) else [content]
     if any(is_list(item) or isinstance(item, dict) for item in items):
@@ -38,9 +40,13 @@ def _paths(content: Any) -> list[list[str]]:
     names = [tidy(cell_text(item)) for item in items]
     if not any(SEPARATOR in name for name in names):
         return [names] if any(names) else []
-    # Whole paths, of which a label may list its own ancestors too.
-    deepest = [n for n in names if not any(other.startswith(n + SEPARATOR) for other in names)]
-    return [name.split(SEPARATOR) for name in dict.fromkeys(deepest)]
+    return [name.split(SEPARATOR) for name in names]
+
+
+def _deepest(paths: list[list[str]]) -> list[list[str]]:
+    """A label may be given twice, or with its own ancestors."""
+    above = {tuple(path[:end]) for path in paths for end in range(len(path))}
+    return [list(path) for path in dict.fromkeys(map(tuple, paths)) if path not in above]
 
 
 def _tag_list(paths: list[list[str]]) -> int | None:
