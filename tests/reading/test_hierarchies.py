@@ -134,8 +134,66 @@ FILES = {
         + coded("1 11 12 2 21 22", "{2},{0},{1},All of {1}\n"),
     ),
     "sections.csv": (
-        "depths",
+        "codes",
         "Level,Code,Description\n" + coded("A 01 02 B 05 06", "{2},{0},{1}\n"),
+    ),
+    "spaced.csv": (
+        "codes",
+        "Code,Title\n" + coded("02 0201 0204 03 0302 0303").replace("04,", "04 10,"),
+    ),
+    "lettered.csv": ("codes", "Code,Title\n" + coded("A 01 02 B 05 06")),
+    "chapters.csv": ("codes", "Code,Title\n" + coded("I A00 A01 IX I00 I01")),
+    "tiers.csv": ("codes", "id,name\n" + coded("T1 T1-1 T1-2 T10 T10-1 T10-2")),
+    "polish.csv": ("codes", "Kod;Nazwa;Poziom\n" + coded("1 11 12 2 21 22", "{0};{1};{2}\n")),
+    "ebenen.csv": ("depths", "Ebene;Bezeichnung\n" + coded("a b c d e f", "{2};{1}\n")),
+    "numbered.csv": ("levels", "Stufe1,Stufe2\n" + EDGES),
+    "upwards.csv": ("levels", "subcategory,category\nBeef,Meat\nLamb,Meat\nCod,Fish\nTuna,Fish\n"),
+    "taxa.csv": (
+        "levels",
+        "species,order,genus\nBeef,F,Meat\nLamb,F,Meat\nCod,F,Fish\nTuna,F,Fish\n",
+    ),
+    "common-names.csv": (
+        "levels",
+        "genus,species,common_name\nMeat,Beef,Cow\nMeat,Lamb,Sheep\nFish,Cod,Codling\nFish,Tuna,Tunny\n",
+    ),
+    "flags.csv": (
+        "levels",
+        "group,item,active\nMeat,Beef,yes\nMeat,Lamb,yes\nFish,Cod,no\nFish,Tuna,no\n",
+    ),
+    "ancestry.tsv": (
+        "edges",
+        "taxon_id\tancestry\tname\n9\t\tF\n1\t9\tMeat\n2\t9/1\tBeef\n3\t9/1\tLamb\n"
+        "4\t9\tFish\n5\t9/4\tCod\n6\t9/4\tTuna\n",
+    ),
+    "features.tsv": (
+        "paths",
+        "Feature ID\tTaxon\tConfidence\nf1\tk__Meat; p__Beef\t0.8\nf2\tk__Meat; p__Beef\t0.85\n"
+        "f3\tk__Meat; p__Lamb\t0.7\nf4\tk__Fish; p__Cod\t0.72\nf5\tk__Fish; p__Tuna\t0.9\n",
+    ),
+    "prose.md": (
+        "outline",
+        "# F\nWhat we sell.\n## Meat\n1. Beef\n2. Lamb\n## Fish\n1. Cod\n2. Tuna\n",
+    ),
+    "verticals.json": (
+        "edges",
+        {
+            "verticals": [
+                {
+                    "name": top,
+                    "categories": [
+                        {
+                            "id": f"{top}0",
+                            "name": top,
+                            "parent_id": None,
+                            "children": [{"id": f"{top}1"}, {"id": f"{top}2"}],
+                        },
+                        {"id": f"{top}1", "name": one, "parent_id": f"{top}0", "children": []},
+                        {"id": f"{top}2", "name": other, "parent_id": f"{top}0", "children": []},
+                    ],
+                }
+                for top, one, other in (("Meat", *NAMES[:2]), ("Fish", *NAMES[2:]))
+            ]
+        },
     ),
     "depth.csv": ("depths", "depth,name\n" + coded("a b c d e f", "{2},{1}\n")),
     "occupations.csv": (
@@ -242,6 +300,123 @@ def test_a_layout_proves_itself(name, tmp_path):
     found = read(written(tmp_path, name, content))
     assert sorted(found.hierarchy.paths[1:]) == MEAT
     assert found.spec.labels.hierarchy_layout == layout
+
+
+TARIFF = [("0201", 0, "Meat"), ("", 1, "Fresh"), ("0201.10", 2, "Beef"), ("0201.90", 1, "Other")]
+#: A file, its labels, and the paths of its leaves.
+LEAVES = {
+    "indents.csv": (
+        "HTS Number,Indent,Description\n" + "".join("{},{},{}\n".format(*row) for row in TARIFF),
+        ["0201.10", "0201.90"],
+        ["Fresh > Beef", "Other"],
+    ),
+    "indents.json": (
+        [
+            {"htsno": code, "indent": depth, "description": name, "footnotes": [{"value": "See"}]}
+            for code, depth, name in TARIFF
+        ],
+        ["0201.10", "0201.90"],
+        ["Fresh > Beef", "Other"],
+    ),
+    "dots.csv": (
+        "Code,Title\n02,Meat\n02.01,Beef\n0201.10,Halves\n0201.20,Cuts\n",
+        ["0201.10", "0201.20"],
+        ["Beef > Halves", "Beef > Cuts"],
+    ),
+    "many-others.csv": (
+        "Code,Description\n1,Meat\n11,Other\n111,Other\n112,Beef\n12,Other\n121,Other\n",
+        ["111", "112"],
+        ["Other > Other", "Other > Beef", "Other > Other"],
+    ),
+    "serial.csv": (
+        "id,name\n" + "".join(f"{100 + at},{name}\n" for at, name in enumerate(NAMES)),
+        ["100", "101"],
+        NAMES,
+    ),
+    "slashes.csv": (
+        "category,subcategory\nMeat,Beef/Veal\nMeat,Beef/Ox\nFish,Cod/Ling\nFish,Cod/Hake\n",
+        ["Beef/Ox", "Cod/Ling"],
+        ["Meat > Beef/Veal", "Meat > Beef/Ox", "Fish > Cod/Ling", "Fish > Cod/Hake"],
+    ),
+    "other-loop.csv": (
+        "Meat,Beef\nMeat,Other\nFish,Cod\nFish,Other\nOther,Other\n",
+        ["Beef", "Cod"],
+        ["Meat > Beef", "Meat > Other", "Fish > Cod", "Fish > Other", "Other > Other"],
+    ),
+    "other-top.csv": (
+        "Meat,Beef\nMeat,Other\nFish,Cod\nFish,Other\nOther,Tea\n",
+        ["Beef", "Cod"],
+        ["Meat > Beef", "Meat > Other", "Fish > Cod", "Fish > Other", "Other > Tea"],
+    ),
+    "few-below.csv": (
+        "Level 1,Level 2\nMen,Shoes\nWomen,Shoes\nKids,Toys\n",
+        ["Men > Shoes", "Toys"],
+        ["Men > Shoes", "Women > Shoes", "Kids > Toys"],
+    ),
+    "one-below.csv": (
+        "Level 1,Level 2\nMen,Other\nWomen,Other\n",
+        ["Men > Other", "Women > Other"],
+        ["Men > Other", "Women > Other"],
+    ),
+    "family.csv": (
+        "Family,Children\nFamily,Pets\nSchool,Books\n",
+        ["Pets", "Books"],
+        ["Family > Children", "Family > Pets", "School > Books"],
+    ),
+    "children.txt": (
+        "Children\n  Toys\nParenting\n  Books\n",
+        ["Toys", "Books"],
+        ["Children > Toys", "Parenting > Books"],
+    ),
+    "children.json": (
+        {"Books": {"children": ["Tales"], "adults": ["Crime"]}, "Films": {"children": ["Toons"]}},
+        ["Tales", "Crime"],
+        ["Books > children > Tales", "Books > adults > Crime", "Films > children > Toons"],
+    ),
+    "nulls.json": (
+        {"Post": {"Text": None, "Film": None}, "Mail": {"Text": None}},
+        ["Post > Text", "Film"],
+        ["Post > Text", "Post > Film", "Mail > Text"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LEAVES)
+def test_a_file_has_these_leaves(name, tmp_path):
+    content, labels, leaves = LEAVES[name]
+    tree = read(written(tmp_path, name, content), labels).hierarchy
+    assert list(tree.paths[tree.leaves]) == leaves
+
+
+def test_a_code_that_is_listed_twice_is_one_class_with_two_parents():
+    def record(code, *below):
+        return {"LabelName": f"/m/0{code}", "Subcategory": list(below)}
+
+    source = record("a", record("b", record("x"), record("y")), record("c", record("x")))
+    found = read(source, ["/m/0x", "/m/0y"])
+    assert [len(found.hierarchy.parents[node]) for node in found.labels] == [2, 1]
+
+
+def test_a_parent_whose_name_two_classes_have_is_refused(tmp_path):
+    text = "id,name,parent\n1,Men,\n2,Shoes,Men\n3,Women,\n4,Shoes,Women\n5,Heels,Shoes\n"
+    with pytest.raises(lbrm.InputError, match="“Shoes” is the name of 2 classes"):
+        read(written(tmp_path, "a.csv", text), ["2", "5"])
+
+
+@pytest.mark.parametrize(
+    ("codes", "labels"),
+    [
+        ("A00 A00.0 A00.1 B10 B10.0 B10.9", ["A000", "B100"]),
+        ("A00 A000 A001 B10 B100 B109", ["A00.0", "B10.0"]),
+        (
+            "03000000-1 03100000-2 03200000-3 09000000-3 09100000-0 09200000-1",
+            ["03100000", "09100000"],
+        ),
+    ],
+)
+def test_codes_match_with_or_without_their_marks(codes, labels, tmp_path):
+    found = read(written(tmp_path, "a.csv", coded(codes)), labels)
+    assert list(found.hierarchy.paths[found.labels]) == ["Meat > Beef", "Fish > Cod"]
 
 
 def test_numbers_that_count_do_not_nest_by_their_digits(tmp_path):

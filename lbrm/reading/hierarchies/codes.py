@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from lbrm.base.errors import quote
 from lbrm.reading.hierarchies import headers
 from lbrm.reading.hierarchies.building import from_links
 from lbrm.reading.hierarchies.depths import depth_column
 from lbrm.reading.hierarchies.evidence import Document, Found
+from lbrm.reading.hierarchies.sheet import is_code, is_section
 from lbrm.reading.layouts import MismatchError
 
 _RANGE = re.compile(r"(\w+) ?[-–] ?(\w+)")
 _LAST_NUMBER = re.compile(r"(.*?)(\d+)")
+_FIRST_PART = re.compile(r"(\D*)(\d+)[-._]\w")
+_SHORT_LETTERED = re.compile(r"[A-Z]\d\d\.?\d?")
+_PAIRS = re.compile(r"\d\d([. ]?\d\d)*")
 
 
 def read(document: Document) -> Found:
@@ -29,6 +34,7 @@ def read(document: Document) -> Found:
     at = max(nestings, key=lambda at: sum(map(bool, nestings[at].values())))
     parents = nestings[at]
     document.require(any(parents.values()), "no code starts with another")
+    document.require(not _are_serial(list(parents)), "its codes only count the rows")
     # Arbitrary ids start with each other only by chance.
     linked = {code for pair in parents.items() if pair[1] for code in pair}
     lone = [code for code in parents if code not in linked]
@@ -56,6 +62,33 @@ def _parents(column: list[str]) -> dict[str, str]:
     {'31-33': '', '311': '31-33', '3111': '311', '42': ''}
     """
     codes = list(dict.fromkeys(filter(None, column)))
+    sections = _sections(codes)
+    by_prefix = _by_prefix([code for code in codes if code not in sections])
+    parents, section = {}, ""
+    for code in codes:
+        if code in sections:
+            parents[code], section = "", code
+        else:
+            parents[code] = by_prefix[code] or section
+    return parents
+
+
+def _are_serial(codes: list[str]) -> bool:
+    """Whether they count on without a gap, as 100, 101, 102 do."""
+    numbers = [found for code in codes if (found := _LAST_NUMBER.fullmatch(code))]
+    steps = (a[1] == b[1] and int(b[2]) - int(a[2]) == 1 for a, b in pairwise(numbers))
+    return len(numbers) == len(codes) and all(steps)
+
+
+def _sections(codes: list[str]) -> set[str]:
+    """Letters or Roman numerals that each head a run of codes, which need not start with them."""
+    heads = {code: after for code, after in pairwise([*codes, ""]) if is_section(code)}
+    head_runs = codes[0] in heads and all(map(is_code, heads.values()))
+    are_prefixes = all(after.startswith(code) for code, after in heads.items())
+    return set(heads) if head_runs and not are_prefixes else set()
+
+
+def _by_prefix(codes: list[str]) -> dict[str, str]:
     ranges = _ranges(codes)
     stems, step = _stems([code for code in codes if code not in ranges])
     code_of = {stem: code for code, stem in stems.items()}
@@ -88,12 +121,16 @@ def _narrowest(code: str, ranges: dict[str, tuple[str, str]]) -> str:
 
 def _stems(codes: list[str]) -> tuple[dict[str, str], int]:
     """Each code without what only pads it; and how many characters a level takes at least."""
+    if all(map(_PAIRS.fullmatch, codes)) and len(set(map(len, codes))) != 1:
+        # A tariff groups its digits only for the eye: 01.01 lies above 0101.21.
+        return {code: re.sub(r"\D", "", code) for code in codes}, 2
     if all(map(str.isdigit, codes)) and codes != sorted(codes):
         # A spreadsheet has made 101 of 0101, if the list is in order with the zeros put back.
         restored = [code.zfill(len(code) + len(code) % 2) for code in codes]
         if restored == sorted(restored):
             return dict(zip(codes, restored, strict=True)), 2
-    if len(set(map(len, codes))) > 1:
+    # In a short code that starts with a letter, a zero is a digit like any other: A01 follows A00.
+    if len(set(map(len, codes))) > 1 or all(map(_SHORT_LETTERED.fullmatch, codes)):
         return {code: code.rstrip(".") for code in codes}, 1
     # Codes of one length are padded with zeros: 11-1000 lies above 11-1010.
     bare = [re.sub(r"(?<=\d{8})-\d$", "", code) for code in codes]  # less any check digit
@@ -116,7 +153,9 @@ def _counted(stems: list[str]) -> set[str]:
     numbers: dict[str, set[str]] = {}
     for found in filter(None, map(_LAST_NUMBER.fullmatch, stems)):
         numbers.setdefault(found[1], set()).add(found[2])
-    return {
+    # Before a mark, a number is whole: beside T1-1 and T10-1, T10 follows T1.
+    lengths = {(found[1], len(found[2])) for found in filter(None, map(_FIRST_PART.match, stems))}
+    return {start for start, length in lengths if length == 1 and (start, 2) in lengths} | {
         start
         for start, texts in numbers.items()
         if not any(text.startswith("0") and len(text) > 1 for text in texts)

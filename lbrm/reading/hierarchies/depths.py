@@ -7,6 +7,7 @@ from lbrm.reading.hierarchies.building import from_depths
 from lbrm.reading.hierarchies.evidence import Document, Found
 from lbrm.reading.hierarchies.sheet import Sheet
 from lbrm.reading.layouts import MismatchError
+from lbrm.reading.tables.grid import filled
 
 _DEPTH = re.compile(r"((?:level|tier|lvl|l) ?)?(\d{1,2})", re.I)
 
@@ -18,6 +19,16 @@ def depth_column(sheet: Sheet) -> tuple[int, list[int]] | None:
         said = at in sheet.headed(headers.DEPTH) and at not in sheet.headed(headers.LEVEL)
         if len(found) == len(cells) and (said or all(len(m[1] or "") > 2 for m in found)):
             return at, [int(match[2]) for match in found]
+    return None
+
+
+def _code_column(sheet: Sheet) -> int | None:
+    """Codes, whatever their header says. Some rows may lack one, as a tariff's headings do."""
+    for at, cells in enumerate(sheet.columns):
+        is_own = len(sheet) / 2 < len(sheet.values(at)) == filled(cells)
+        is_count = all(cell.isdigit() and cell[0] != "0" for cell in cells)
+        if is_own and sheet.holds_codes(at) and not is_count:
+            return at
     return None
 
 
@@ -33,6 +44,8 @@ def read(document: Document) -> Found:
         depths != sorted(depths) or set(widths[:-1]) == {1}, "its rows are sorted by level"
     )
     id_at = sheet.id_column([at], options.code_column)
+    if id_at is None:
+        id_at = _code_column(sheet)
     name_at = sheet.name_column([at if id_at is None else id_at], options.name_column)
     if id_at is None and name_at is None:
         raise MismatchError("no column names the classes")

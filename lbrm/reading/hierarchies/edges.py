@@ -1,9 +1,10 @@
 """A row for each link: a column of parents, and the column that holds those parents' own rows."""
 
 import re
+from collections import Counter
 from itertools import permutations
 
-from lbrm.base.errors import note, quote
+from lbrm.base.errors import InputError, note, quote
 from lbrm.reading.cells import fold
 from lbrm.reading.hierarchies import headers
 from lbrm.reading.hierarchies.building import from_links
@@ -31,9 +32,13 @@ def read(document: Document) -> Found:
     keys, cells = sheet.cells(key_at), sheet.columns[child_at]
     names = {key: name for key, name in zip(keys, sheet.cells(name_at), strict=True) if name}
     key_of = dict(zip(cells[::-1], keys[::-1], strict=True))
+    parents = sheet.columns[parent_at]
+    if parent_at in sheet.headed(headers.ANCESTRY):
+        parents = [cell.rpartition("/")[2] for cell in parents]
+    _check_parents_are_unique(parents, cells, keys)
     absent = _NO_PARENT | ({"0", "-1"} if names else set())
     links, childless = [], []
-    for parent, key in zip(sheet.columns[parent_at], keys, strict=True):
+    for parent, key in zip(parents, keys, strict=True):
         if not key:
             childless.append(parent)
             continue
@@ -45,15 +50,40 @@ def read(document: Document) -> Found:
     return Found(from_links(links, names, notes), notes)
 
 
+def _check_parents_are_unique(parents: list[str], names: list[str], keys: list[str]) -> None:
+    owners = Counter(name for name, _ in set(zip(names, keys, strict=True)))
+    if shared := next((parent for parent in parents if parent and owners[parent] > 1), None):
+        raise InputError(
+            f"the parent {quote(shared)} is the name of {owners[shared]} classes. Give parents "
+            "by their ids."
+        )
+
+
 def _held_share(sheet: Sheet, parent_at: int, child_at: int) -> float:
     """The share of the parents that are children on another row."""
     pairs = list(zip(sheet.columns[parent_at], sheet.columns[child_at], strict=True))
     parents = {
         parent for parent, child in pairs if fold(parent) not in _NO_PARENT and parent != child
     }
-    loops = sum(parent == child for parent, child in pairs)
-    children = {child for parent, child in pairs if parent != child or loops == 1}
-    return len(parents & children) / len(parents) if parents else 0.0
+    tops = parents - {child for parent, child in pairs if parent != child}
+    if len(tops) == 1 and (min(tops), min(tops)) in pairs:  # a root that is its own parent
+        return 1.0
+    return 1 - len(tops) / len(parents) if parents else 0.0
+
+
+def _has_inner_class(sheet: Sheet, parent_at: int, child_at: int) -> bool:
+    """One name such as "Other", under many parents and at the top too, links nothing."""
+    pairs = set(zip(sheet.columns[parent_at], sheet.columns[child_at], strict=True))
+    uses = Counter(child for _, child in pairs)
+    inner = uses.keys() & sheet.values(parent_at)
+    return len(inner) > 1 or any(uses[name] == 1 for name in inner)
+
+
+def _gives_depths(sheet: Sheet, at: int, code_at: int) -> bool:
+    """Whether a column has one number for each length of code."""
+    pairs = set(zip(sheet.columns[at], map(len, sheet.columns[code_at]), strict=True))
+    is_numbers = all(re.fullmatch("[1-9]", cell) for cell, _ in pairs)
+    return is_numbers and len(pairs) == len({length for _, length in pairs}) > 1
 
 
 def _named_columns(document: Document) -> tuple[int, int] | None:
@@ -102,6 +132,8 @@ def _columns_by_value(document: Document, notes: list[str]) -> tuple[int, int]:
         return sum(map(document.is_label, leaves)), len(leaves), -pair[0]
 
     def is_linked(pair: tuple[int, int]) -> bool:
+        if sheet.width > 2 and _gives_depths(sheet, *pair):
+            return False
         if sheet.width == 2 or (sheet.width == 3 and set(pair) == {0, 1}):
             tall = len(sheet.values(max(pair, key=lambda at: len(sheet.values(at)))))
             return _held_share(sheet, *pair) > 0 and (sheet.width == 2 or tall > 0.8 * len(sheet))
@@ -110,6 +142,7 @@ def _columns_by_value(document: Document, notes: list[str]) -> tuple[int, int]:
     pairs = [pair for pair in permutations(columns, 2) if is_linked(pair)]
     document.require(pairs, "no column’s values come again as children in another")
     parent, child = max(pairs or [(0, 1), (1, 0)], key=merit)
+    document.require(_has_inner_class(sheet, parent, child))
     if child < parent and sheet.width == 2:
         example = f"{sheet.columns[0][0]}, {sheet.columns[1][0]}"
         notes.append(

@@ -9,22 +9,28 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 PARENT = _words(
     r"parents?(id|code|name)?|broader|super(class|category|type)?|father|hypernyms?|is a|isa"
-    r"|sub ?class of"
+    r"|sub ?class of|ancestry"
 )
 CHILD = _words(r"child(ren)?(ids?)?|narrower|sub ?(class|categor|type|topic|group)\w*|hyponyms?")
+#: Parents that are given as a path of ids, such as 1/4/9.
+ANCESTRY = _words("ancestry")
 #: The two ends of a link in a graph's file.
 SOURCE, TARGET = _words("source|src|from"), _words("target|dst|to")
 ID = _words(
     r"\w*code|(tax|cat|node|term|class|category)?ids?|[ug]?uid|key|notation|uri|iri|curie|mid"
 )
 NAME = _words(r"\w*name|\w*label|lbl|title|heading|text|term|node|class|category|path")
-DESCRIPTION = _words(r"desc(r|ription)?|definition|notes?|comments?|remarks?|examples?|synonyms?")
-DEPTH = _words("level|lvl|tier|depth|indent")
+DESCRIPTION = _words(
+    r"desc(r|ription)?|definition|(foot)?notes?|comments?|remarks?|examples?|synonyms?"
+)
+_LEVEL_WORDS = "level|lvl|tier|ebene|niveau|nivel|nível|livello"
+DEPTH = _words(f"{_LEVEL_WORDS}|depth|indent")
 MEASURE = _words(r"counts?|weights?|order|seq|sequence|no|number|index|position|sort|url")
 LEVEL = re.compile(
-    r"(.* )?(level|lvl|l|tier|rank|category|cat|class) \d+( .*)?|domain|kingdom|phylum|class|order"
+    rf"(.* )?({_LEVEL_WORDS}|l|rank|category|cat|class) \d+( .*)?|domain|kingdom|phylum|class|order"
     r"|family|genus|species|department|(sub |super |sub|super|main |top )*category"
 )
+FIRST_LEVEL = _words(f"({_LEVEL_WORDS}|l) [01]")
 _ANY = (PARENT, CHILD, SOURCE, TARGET, ID, NAME, DESCRIPTION, DEPTH, _words("taxonomy|lineage"))
 
 

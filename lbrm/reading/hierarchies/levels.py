@@ -1,7 +1,7 @@
 """A path a row, with a column for each level, or a code's and a title's for each."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from lbrm.base.errors import InputError, note, quote
 from lbrm.core.hierarchy import Hierarchy
@@ -11,6 +11,8 @@ from lbrm.reading.hierarchies.evidence import Document, Found
 from lbrm.reading.hierarchies.sheet import Sheet
 from lbrm.reading.labels.evidence import UNKNOWN, without_rank
 from lbrm.reading.layouts import MismatchError
+
+_FLAGS = {"yes", "no", "true", "false"}
 
 
 @dataclass
@@ -27,10 +29,14 @@ def read(document: Document) -> Found:
     levels = _levels(sheet, [at for at in columns if at != row_id])
     if len(levels) < 2:
         raise MismatchError
-    if len(sheet.headed(headers.LEVEL)) < len(levels) and _is_broader(levels[-1], levels[0]):
+    are_headed = len(sheet.headed(headers.LEVEL)) >= len(levels)
+    starts_at_top = columns[0] in sheet.headed(headers.FIRST_LEVEL)
+    if not starts_at_top and (order := _leaves_last(document, levels)):
+        levels = order
+    elif not are_headed and _is_broader(levels[-1], levels[0]):
         levels.reverse()
     document.require(
-        len(sheet.headed(headers.LEVEL)) >= len(levels) or _grows(levels),
+        are_headed or _grows(levels),
         "its values do not grow in number from each column to the next",
     )
     if left_out := [
@@ -62,7 +68,7 @@ def _is_unknown(document: Document, name: str) -> bool:
 
 
 def _is_remark(document: Document, at: int) -> bool:
-    """A description, a count or a weight, unless the labels use it."""
+    """A description, a count, a weight or a flag, unless the labels use it."""
     sheet = document.sheet()
     values = sheet.values(at)
     if at in sheet.headed(headers.LEVEL) or at in sheet.headed(headers.ID):
@@ -71,7 +77,20 @@ def _is_remark(document: Document, at: int) -> bool:
     said = at in sheet.headed(headers.MEASURE) + sheet.headed(headers.DEPTH)
     titles_a_code = at > 0 and sheet.holds_codes(at - 1) and not sheet.holds_codes(at)
     describes = at in sheet.headed(headers.DESCRIPTION) and not titles_a_code
-    return (is_last_number or said or describes) and not any(map(document.is_label, values))
+    renames = not titles_a_code and _is_second_name(sheet, at)
+    is_flag = {value.lower() for value in values} <= _FLAGS
+    is_aside = is_last_number or is_flag or said or describes or renames
+    return is_aside and not any(map(document.is_label, values))
+
+
+def _is_second_name(sheet: Sheet, at: int) -> bool:
+    """Whether it only names the classes of a level again, as common names do species."""
+    return at in sheet.headed(headers.NAME) and any(
+        not sheet.holds_codes(level)
+        and len(set(zip(sheet.columns[at], sheet.columns[level], strict=True)))
+        == len(set(sheet.columns[level]))
+        for level in sheet.headed(headers.LEVEL)
+    )
 
 
 def _row_id(document: Document, columns: list[int]) -> int | None:
@@ -108,6 +127,24 @@ def _levels(sheet: Sheet, columns: list[int]) -> list[_Level]:
         else:
             levels.append(_Level(sheet.columns[at], sheet.cells(None)))
     return levels
+
+
+def _leaves_last(document: Document, levels: list[_Level]) -> list[_Level] | None:
+    """If the first column holds the leaves, the order in which each level groups the next."""
+    first, last = levels[0], levels[-1]
+    used = [sum(map(document.is_label, set(level.names))) for level in (first, last)]
+    if not (all(first.names) and _is_broader(last, first) and used[0] >= used[1]):
+        return None
+    by_size = sorted(levels, key=lambda level: len(set(level.names)))
+    orders = (levels[::-1], by_size) if by_size[-1] is first else (levels[::-1],)
+    return next((each for each in orders if all(starmap(_groups, pairwise(each)))), None)
+
+
+def _groups(upper: _Level, lower: _Level) -> bool:
+    """Whether each lower name has one name above it, but for a few namesakes."""
+    pairs = {pair for pair in zip(upper.names, lower.names, strict=True) if pair[1]}
+    is_filled = all(above for above, _ in pairs)
+    return is_filled and len(pairs) <= 1.05 * len({name for _, name in pairs})
 
 
 def _is_broader(one: _Level, other: _Level) -> bool:

@@ -10,7 +10,7 @@ from lbrm.core.hierarchy import SEPARATOR, Hierarchy
 from lbrm.reading.hierarchies import headers
 from lbrm.reading.hierarchies.building import SMALLER, Entry, from_links
 from lbrm.reading.hierarchies.evidence import Document, Found
-from lbrm.reading.hierarchies.records import is_names, is_scalar, objects, text
+from lbrm.reading.hierarchies.records import Record, is_names, is_scalar, objects, parent_key, text
 from lbrm.reading.layouts import MismatchError
 
 _CHILD_KEYS = ("children", "subcategories", "subclasses")
@@ -34,7 +34,15 @@ def read(document: Document) -> Found:
                 tops = [("", text(key)) for key in content]
                 return Found(from_links(links + tops, {}, notes), notes)
     uses = Counter(key for each in everything for key in each)
-    holders = {key for key in _CHILD_KEYS if uses[key] > 1 or (uses[key] and uses["name"])}
+    holders = {
+        key
+        for key in _CHILD_KEYS
+        if (uses[key] > 1 or (uses[key] and uses["name"]))
+        and not any(_has_classes_beside(document, each, key) for each in everything if key in each)
+    }
+    # Records that name their parents are the rows of an edge list.
+    records = (each for each in everything if holders & each.keys())
+    document.require(not any(each[key] for each in records if (key := parent_key(each))))
     fields = [
         key
         for each in everything
@@ -42,12 +50,23 @@ def read(document: Document) -> Found:
         for key, value in each.items()
         if uses[key] > 1
         and is_scalar(value)
+        and (value is not None or holders)
         and (headers.is_header_word(str(key)) or (isinstance(value, str) and value))
     ]
     document.require(
         not fields or holders, f"{quote(next(iter(fields), ''))} is a field of many objects"
     )
     return Found(Hierarchy.from_named_paths(_walk(content, [], holders, set(fields))))
+
+
+def _has_classes_beside(document: Document, item: Record, holder: str) -> bool:
+    """Where "adults" stands beside "children" and lists labels, both are classes."""
+    return any(
+        document.is_label(text(name))
+        for key, value in item.items()
+        if key != holder and not is_scalar(value) and not headers.is_header_word(str(key))
+        for name in (key, *value)
+    )
 
 
 def _walk(item: Any, above: list[str], holders: set[str], fields: set[str]) -> Iterator[Entry]:

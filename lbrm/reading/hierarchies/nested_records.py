@@ -9,7 +9,14 @@ from lbrm.base.errors import note
 from lbrm.reading.hierarchies import headers
 from lbrm.reading.hierarchies.building import SMALLER, from_depths
 from lbrm.reading.hierarchies.evidence import Document, Found
-from lbrm.reading.hierarchies.records import Record, is_records, is_scalar, parent_key, text
+from lbrm.reading.hierarchies.records import (
+    Record,
+    holds_classes,
+    is_records,
+    is_scalar,
+    parent_key,
+    text,
+)
 from lbrm.reading.hierarchies.sheet import is_code
 from lbrm.reading.layouts import MismatchError
 
@@ -54,6 +61,9 @@ def read(document: Document) -> Found:
                 yield depth, text(item), ""
 
     rows = list(walk(levels[0][0], 0))
+    # Names that are all codes are ids too, so a class that is listed twice has two parents.
+    if all(is_code(name) and not (key or name.isdigit()) for _, name, key in rows):
+        rows = [(depth, name, name) for depth, name, _ in rows]
     # An id that has several names counts within its parent only, and identifies nothing.
     if len({(key, name) for _, name, key in rows if key}) > len({key for *_, key in rows if key}):
         rows = [(depth, name, "") for depth, name, _ in rows]
@@ -75,7 +85,8 @@ def _levels(records: list[Record], notes: list[str]) -> list[tuple[list[Record],
             key
             for record in records
             for key, value in record.items()
-            if is_records(value) or (value and isinstance(value, list) and _says_children(key))
+            if holds_classes(key, value)
+            or (value and isinstance(value, list) and _says_children(key))
         )
         used = [key for _, key in levels]
         # Once a key is known to hold children, the others hold something else, such as parts.

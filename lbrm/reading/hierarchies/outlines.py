@@ -3,48 +3,59 @@
 import re
 
 from lbrm.base import limits
-from lbrm.base.errors import InputError, quote
+from lbrm.base.errors import InputError, note, quote
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
 from lbrm.reading.cells import tidy
 from lbrm.reading.hierarchies.building import SMALLER, Entry, without_titles
 from lbrm.reading.hierarchies.evidence import Document, Found
-from lbrm.reading.hierarchies.sheet import INDENT
+from lbrm.reading.hierarchies.sheet import indent
 
 _BULLET = re.compile(r"^[-*•+] ")
+_NUMBERED = re.compile(r"^( *)\d+[.)] ")
 _HEADING = re.compile(r"(#{1,6}) (.*)")
 
 
 def read(document: Document) -> Found:
     if document.suffix == ".md":
-        lines, notes = _markdown(document.text), []
+        lines, notes = _markdown(document)
     else:
         sheet = document.sheet()
         document.require(sheet.width == 1 and not any(SEPARATOR in line for line in sheet.typed))
         lines, notes = [line.expandtabs(4) for line in sheet.typed], list(sheet.notes)
-    indents = [len(INDENT.findall(line)[0]) for line in lines]
+    indents = list(map(indent, lines))
     document.require(len(set(indents)) > 1 or all(map(_BULLET.match, lines)))
     above: list[tuple[int, str]] = []
     entries: list[Entry] = []
-    for line, indent in zip(lines, indents, strict=True):
-        name, closed = _BULLET.sub("", tidy(line[indent:])), indent
-        while above and above[-1][0] >= indent:
+    for line, depth in zip(lines, indents, strict=True):
+        name, closed = _BULLET.sub("", tidy(line[depth:])), depth
+        while above and above[-1][0] >= depth:
             closed = above.pop()[0]
-        if closed != indent:
+        if closed != depth:
             raise InputError(
                 f"the indent of {quote(name)} matches no level above it. Line it up with its "
                 "siblings."
             )
-        above.append((indent, name))
+        above.append((depth, name))
         limits.at_most(len(above) - 1, limits.DEPTH, "levels", SMALLER)
         entries.append(([part for _, each in above for part in each.split(SEPARATOR)], ""))
     return Found(Hierarchy.from_named_paths(without_titles(entries, document, notes)), notes)
 
 
-def _markdown(text: str) -> list[str]:
-    """Headings are indented by their rank, and all else further than any heading."""
-    lines = [line.expandtabs(4) for line in text.splitlines() if line.strip()]
-    headings = map(_HEADING.match, lines)
-    return [
-        " " * len(heading[1]) + heading[2].strip() if heading else " " * 8 + line
-        for line, heading in zip(lines, headings, strict=True)
-    ]
+def _markdown(document: Document) -> tuple[list[str], list[str]]:
+    """The lines, and notes. Headings are indented by their rank, and all else further."""
+    typed = [line.expandtabs(4) for line in document.text.splitlines() if line.strip()]
+    typed = [_NUMBERED.sub(r"\1- ", line) for line in typed]
+    has_lists = any(map(_BULLET.match, typed))
+    lines, prose = [], []
+    for line in typed:
+        if heading := _HEADING.match(line):
+            lines.append(" " * len(heading[1]) + heading[2].strip())
+        elif has_lists and not (_BULLET.match(line.lstrip()) or _is_class(document, line)):
+            prose.append(line)
+        else:
+            lines.append(" " * 8 + line)
+    return lines, [note("Skipped as prose", len(prose), "line", prose[0])] if prose else []
+
+
+def _is_class(document: Document, line: str) -> bool:
+    return document.is_label(line) or not line.rstrip().endswith((".", "!", "?"))

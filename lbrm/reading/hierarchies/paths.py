@@ -1,6 +1,7 @@
 """A path a line, perhaps with its id: ``12 - Meat > Beef``, or ``id : Meat > Beef``."""
 
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
+from lbrm.reading.hierarchies import headers
 from lbrm.reading.hierarchies.building import without_titles
 from lbrm.reading.hierarchies.evidence import Document, Found
 from lbrm.reading.labels.evidence import without_rank
@@ -13,7 +14,10 @@ def read(document: Document) -> Found:
     separators = {}
     for at in range(sheet.width):
         values = sheet.values(at)
-        if len(values) > 0.8 * len(sheet) and (separator := find_separator(values)):
+        # A table of sequences gives many rows the same lineage.
+        has_lineages = any(";" in value and without_rank(value) != value for value in values)
+        may_be_paths = has_lineages or len(values) > 0.8 * len(sheet)
+        if may_be_paths and (separator := find_separator(values)):
             tops = {split_path(value, separator)[0] for value in values}
             # Addresses all start alike, and titles that happen to hold the mark never do.
             is_address = any("://" in value for value in values)
@@ -29,6 +33,7 @@ def read(document: Document) -> Found:
     # Ids such as /m/0dgw9r share their first part, and have no other structure.
     forks = {path[0] for path in paths if path} | {tuple(path[:2]) for path in paths if path[2:]}
     document.require(sheet.width == 1 or separators[at] == SEPARATOR or len(forks) > 1)
+    document.require(separators[at] == SEPARATOR or len(sheet.headed(headers.LEVEL)) < 2)
     id_at = sheet.id_column([at], options.code_column)
     if id_at is None and sheet.width == 2 and sheet.is_unique(1 - at):
         id_at = 1 - at

@@ -27,6 +27,11 @@ def is_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
 
 
+def holds_classes(key: str, value: Any) -> bool:
+    """Whether a field lists records, and they are no footnotes or synonyms."""
+    return is_records(value) and not headers.means(headers.DESCRIPTION, str(key))
+
+
 def objects(content: Any) -> Iterator[Record]:
     """Every object, at any depth, in the file's order."""
     waiting = [content]
@@ -67,7 +72,9 @@ def _reference(value: Any) -> Any:
 
 def _records(content: Any) -> list[Record]:
     """A list of them, an object of them by id, or either inside a wrapper."""
-    if is_records(content) and not any(is_records(v) for item in content for v in item.values()):
+    if is_records(content) and not any(
+        holds_classes(*field) for item in content for field in item.items()
+    ):
         return list(content)
     if isinstance(content, dict):
         values = list(content.values())

@@ -19,9 +19,10 @@ from lbrm.reading.tables.delimited import (
 from lbrm.reading.tables.grid import TOTAL, Row, filled
 
 _HEADER_WITHIN = 30  # rows
-_CODE = re.compile(r"[^\s,;]*\d[^\s,;]*")
+_CODE = re.compile(r"[^\s,;]*\d[^\s,;]*|\d+( \d+)+")
+_SECTION = re.compile(r"[A-Z]|[IVX]+")
 _ID_AND_REST = re.compile(r"(\S+)\s+:\s+(.+)|([^\s,;|]*\d[^\s,;|]*?):?\s+(?:[-–]\s+)?(?!>)(.+)")
-INDENT = re.compile(r"[ \t\u00a0│├└─]*")
+_INDENT = re.compile(r"[ \t\u00a0│├└─]*")
 
 
 @dataclass(frozen=True)
@@ -67,19 +68,24 @@ class Sheet:
 
     def holds_codes(self, at: int) -> bool:
         values = self.values(at)
-        return sum(map(is_code, values)) > 0.7 * len(values)
+        codes = sum(map(is_code, values))
+        sections = sum(map(is_section, values))
+        return codes + min(sections, codes // 2) > 0.7 * len(values)
 
     def name_column(self, taken: Sequence[int], given: str | None) -> int | None:
         """Of the other columns, one that has a name for most values of the first ``taken``."""
         if given:
             return self.find(given)
         parents = self.headed(headers.PARENT)
+        # A tariff describes many of its lines alike, as "Other".
+        repeats = dict.fromkeys(self.headed(headers.DESCRIPTION), 5)
         candidates = [
             at
             for at in range(self.width)
             if at not in taken
             and at not in parents
-            and 2 * len(self.values(at)) > len(set(self.columns[taken[0] if taken else at]))
+            and repeats.get(at, 2) * len(self.values(at))
+            > len(set(self.columns[taken[0] if taken else at]))
             and 2 * filled(self.columns[at]) > len(self)
             and (not self.holds_codes(at) or at in self.headed(headers.NAME))
             and at not in self.headed(headers.DEPTH)
@@ -114,6 +120,14 @@ def is_code(cell: str) -> bool:
     return bool(_CODE.fullmatch(cell))
 
 
+def is_section(cell: str) -> bool:
+    return bool(_SECTION.fullmatch(cell))
+
+
+def indent(line: str) -> int:
+    return len(_INDENT.findall(line)[0])
+
+
 def text_rows(text: str, tabular: bool, labels: Collection[str]) -> list[Row]:
     """Split the lines in the first way that fits nearly all of them, or else leave them whole."""
     numbered = enumerate(re.split(r"\r\n?|\n", without_declaration(text)), 1)
@@ -134,7 +148,7 @@ def text_rows(text: str, tabular: bool, labels: Collection[str]) -> list[Row]:
     if tabular:  # one column, whose cells may be quoted
         lines |= {n: cells[0] for n, cells in rows if len(cells) == 1 and '"' in lines.get(n, "")}
     whole = [(number, [line]) for number, line in lines.items()]
-    if len({len(INDENT.findall(line)[0]) for line in lines.values()}) > 1:
+    if len(set(map(indent, lines.values()))) > 1:
         return whole
     pairs = {number: _ID_AND_REST.fullmatch(line.strip()) for number, line in lines.items()}
     if nearly_all(list(pairs.values())) and not _spelt_as_labels(lines.values(), labels):
@@ -165,6 +179,8 @@ def sheet_of(
     notes, start = [], 0
     if header is None:
         titles, has_header = _top(grid, labels)
+        if width == 1 and has_header:  # in an outline, a line with children is a class
+            has_header = indent(rows[1][1][0]) <= indent(rows[0][1][0])
         if titles:
             notes.append(note("Skipped as a title", titles, "line", max(grid[0])))
         header, start = grid[titles] if has_header else [""] * width, titles + has_header
@@ -233,12 +249,13 @@ def _top(grid: list[list[str]], labels: Collection[str]) -> tuple[int, bool]:
     if max(map(filled, grid)) == 1:  # an outline or a list of paths: its layout finds the titles
         is_one_word = len(headers.spaced(max(grid[0])).split()) == 1
         return 0, bool(apart and is_one_word and header_words(grid[0]) and grid[1][0])
-    # A header may share a word with the rows, such as "Category" or "Tier 1", if it has others.
+    # A header may share a word with the rows, such as "Category" or "Tier 1", if it has others,
+    # and if the rows do not start with it too.
     candidates = [
         at
         for at, row in enumerate(top[: apart + 1])
         if (at < apart and 2 * header_words(row) >= filled(row) - 1 and header_words(row))
-        or header_words(row) > max(1, filled(row) / 2)
+        or (header_words(row) > max(1, filled(row) / 2) and not _starts_next(grid, at))
     ]
     if candidates:
         return max(candidates, key=lambda at: (header_words(grid[at]), filled(grid[at]))), True
@@ -247,5 +264,16 @@ def _top(grid: list[list[str]], labels: Collection[str]) -> tuple[int, bool]:
         titles += 1
     row, below = grid[titles], grid[titles + 1 :]
     starts_others = any(cell.startswith(row[0]) for each in below for cell in each)
-    has_header = titles < apart and filled(row) > 1 and not any(map(is_code, row))
+    is_worded = not any(map(is_code, row)) or _is_numbered(row)
+    has_header = titles < apart and filled(row) > 1 and is_worded
     return titles, has_header and not starts_others and bool(below[0][0])
+
+
+def _starts_next(grid: list[list[str]], at: int) -> bool:
+    return grid[at][0] == grid[at + 1][0] != "" and grid[at] != grid[at + 1]
+
+
+def _is_numbered(row: list[str]) -> bool:
+    """Whether the cells are one word and their own place, as in Stufe1, Stufe2."""
+    word = row[0].removesuffix("1")
+    return len(word) > 2 and row == [f"{word}{at + 1}" for at in range(len(row))]

@@ -9,6 +9,8 @@ from lbrm.reading.cells import fold, tidy
 from lbrm.reading.labels.evidence import multi_label, without_rank
 from lbrm.reading.labels.paths import SEPARATORS, split_path
 
+_CODE_MARKS = re.compile(r"[. ]|(?<=\d{8})-\d$")
+
 
 class NodeLookup:
     def __init__(self, hierarchy: Hierarchy, aliases: Mapping[str, str] | None = None) -> None:
@@ -18,6 +20,8 @@ class NodeLookup:
         self._by_id: dict[str, list[int]] = {}
         # A spreadsheet makes 101 of the code 0101.
         self._by_number: dict[str, list[int]] = {}
+        # Records often leave out the marks that a code list prints, or the other way round.
+        self._by_bare_id: dict[str, list[int]] = {}
         # A learned hierarchy keeps each class's old path as its id.
         self._by_old_path: dict[tuple[str, ...], list[int]] = {}
         for node, name in enumerate(self._names):
@@ -28,6 +32,7 @@ class NodeLookup:
             self._by_name.setdefault(name, []).append(node)
             if hierarchy.ids[node]:
                 self._by_id.setdefault(fold(hierarchy.ids[node]), []).append(node)
+                self._by_bare_id.setdefault(_bare(hierarchy.ids[node]), []).append(node)
             if (code := hierarchy.ids[node] or name).isdigit():
                 self._by_number.setdefault(code.lstrip("0"), []).append(node)
 
@@ -41,7 +46,17 @@ class NodeLookup:
             if nodes := self.by_path(split_path(label, separator)):
                 return nodes
         whole = re.fullmatch(r"(\d+)\.0+", label)  # a whole number that passed through floats
-        return self.candidates(whole[1]) if whole else self._by_number.get(label, [])
+        if whole:
+            return self.candidates(whole[1])
+        return self._by_number.get(label) or self._by_other_spelling(label)
+
+    def _by_other_spelling(self, label: str) -> list[int]:
+        """A000 for A00.0, or the other way round. Short codes such as 11 and 1.1 differ."""
+        bare = _bare(label)
+        if len(bare) < 4 or not any(map(str.isdigit, bare)):
+            return []
+        nodes = self._by_bare_id.get(bare, [])
+        return [node for node in nodes if bare in (fold(label), fold(self.hierarchy.ids[node]))]
 
     def by_path(self, path: list[str]) -> list[int]:
         """The nodes at the end of such a path. One that starts at the top comes first."""
@@ -99,3 +114,8 @@ class NodeLookup:
         name = closest(label.rpartition(SEPARATOR)[2], tree.names)
         paths = [tree.paths[node] for node in self._by_name.get(fold(name or ""), ())]
         return closest(label, paths) or next(iter(paths), None)
+
+
+def _bare(code: str) -> str:
+    """Without dots, spaces or a check digit."""
+    return _CODE_MARKS.sub("", fold(code))
