@@ -24,9 +24,10 @@ from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.result import LEARNERS
 from lbrm.display.palette import PAPER_RULES
 from lbrm.models.encoder import Encoder
-from lbrm.reading.samples import SAMPLES
+from lbrm.reading.pretrained.weights import TEXT_ENCODER
 from lbrm.studies.training import IMPORTED
 
+SAMPLES = ("foods", "diagnoses", "things", "bacteria", "clothes")  # the tables
 _RUNS = 3
 _TREES = "flat extra trees"
 _ALPHAS = (0.5, 1.0, 1.5)
@@ -212,10 +213,36 @@ def _discovery(datasets: dict[str, lbrm.Dataset]) -> str:
     return markdown(header, rows)
 
 
+def _text_encoder() -> str:
+    """`auto` and its best rule, on one split."""
+    rows = []
+    for name in ("things", "diagnoses"):
+        datasets = (lbrm.read(name, encoder=encoder) for encoder in (None, TEXT_ENCODER))
+        words, both = (
+            repeat(each, "auto", 1, 0, [1.0], Workers()).error_of("best", 1.0) for each in datasets
+        )
+        errors = ("{:.3f} ± {:.3f}".format(*each) for each in (words, both))
+        rows.append([name, *errors, f"**{both[0] / words[0]:.2f}**"])
+        print(*rows[-1], flush=True)
+    return markdown(("Data", "Words", "Words and the encoder", "Ratio"), rows)
+
+
+def _pictures(folder: Path) -> str:
+    """The default model and encoder, on one split."""
+    rows = []
+    for name, source in (("drawings", "drawings"), ("groceries", folder / "groceries.zip")):
+        table = lbrm.compare(source, runs=1)
+        figures = (table["ha"]["std"], table["wtie"]["std"], table["wtie"]["lbrm"])
+        rows.append([name, *(f"{figure:.3f}" for figure in figures)])
+    return markdown(("Data", "Accuracy, never stopping", "Its WTIE", "LBRM’s WTIE"), rows)
+
+
 def main(folder: Path) -> None:
     datasets, experiments, times = _datasets(folder), {}, {}
     write_section("results.md", "discovery", _discovery(datasets))
     write_section("results.md", "genetic", _genetic())
+    write_section("results.md", "pictures", _pictures(folder))
+    write_section("results.md", "texts", _text_encoder())
     write_section("results.md", "prices", _prices())
     for name, dataset in datasets.items():
         for model in [IMPORTED] if dataset.imported else ["paper", "linear", _TREES, "auto"]:

@@ -5,7 +5,7 @@ With names as arguments, only those benchmarks run, and the manual is left alone
 
 import sys
 
-from benchmarks import app, scoring, training
+from benchmarks import app, encoding, scoring, training
 from benchmarks.measure import machine, markdown, write_section
 
 BENCHMARKS = (
@@ -14,6 +14,7 @@ BENCHMARKS = (
     training.default_model,
     training.training,
     scoring.large_file,
+    encoding.pictures,
     app.first_visit,
     app.dragging,
     app.shared_server,

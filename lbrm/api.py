@@ -14,6 +14,7 @@ from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError, quote, suggest
 from lbrm.base.parallel import Progress, Workers
 from lbrm.core.policy import Policy
+from lbrm.data import matching
 from lbrm.data.dataset import Dataset
 from lbrm.discovery import result
 from lbrm.discovery.growth import Settings
@@ -39,6 +40,9 @@ def read(
     ignore: str | Sequence[str] = (),
     split: str | None = None,
     test: Any = None,
+    group: str | None = None,
+    shares: str | Sequence[float] | None = None,
+    split_like: Study | str | os.PathLike[str] | None = None,
     picture: str | None = None,
     encoder: str | os.PathLike[str] | None = None,
     probabilities: bool = False,
@@ -71,6 +75,9 @@ def read(
     :param ignore: columns that no model may see.
     :param split: a column that says train, validation or test.
     :param test: a second table, of test rows.
+    :param group: the column of a patient or a product, whose rows must stay in one part.
+    :param shares: the sizes of the train, validation and test parts, such as (80, 10, 10).
+    :param split_like: an earlier study, or its file. The rows that it has keep their parts.
     :param picture: the column that names each row's picture.
     :param encoder: a pretrained model for the pictures or the texts: a name on Hugging Face, or a
         local folder.
@@ -104,6 +111,8 @@ def read(
         ignore=ignore,
         split=split,
         test=test,
+        group=group,
+        shares=shares,
         picture=picture,
         encoder=encoder,
         probabilities=probabilities,
@@ -123,7 +132,14 @@ def read(
         encoding=encoding,
         sheet=sheet,
     )
-    workers = Workers(progress=progress)
+    earlier = split_like if isinstance(split_like, Study | None) else load(split_like)
+    dataset = _read(source, y, options, Workers(progress=progress))
+    if earlier is None:
+        return dataset
+    return matching.split_like(dataset, earlier.dataset, earlier.split, earlier.seed)
+
+
+def _read(source: Any, y: Any, options: Options, workers: Workers) -> Dataset:
     if isinstance(source, str) and not os.path.isfile(source):  # noqa: PTH113  (names may be overlong)
         if source in SAMPLES:
             return read_sample(source, options, workers)
@@ -133,7 +149,7 @@ def read(
                 f"The samples are {', '.join(SAMPLES)}."
             )
     if y is not None:
-        source, label = read_labelled(read_table(source, encoding, sheet), y)
+        source, label = read_labelled(read_table(source, options.encoding, options.sheet), y)
         options = replace(options, label=label)
     return read_dataset(source, options, workers)
 
@@ -146,7 +162,7 @@ def study(
     jobs: int = -1,
     progress: Progress | None = None,
 ) -> Study:
-    """Split a `Dataset`, or a sample, 64 / 16 / 20, and train on the first part.
+    """Split a `Dataset`, or a sample, and train on the first part.
 
     :param model: "linear", "paper", "auto", or a scikit-learn classifier to fit at each node.
     :param jobs: how many cores to use; -1 for all. Results do not depend on it.

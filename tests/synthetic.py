@@ -1,7 +1,11 @@
 """Made-up hierarchies, beliefs and tables."""
 
+import io
+import zipfile
+
 import numpy as np
 import pandas as pd
+from PIL import Image
 
 import lbrm
 from lbrm.core.beliefs import NodeBeliefs
@@ -73,3 +77,30 @@ def known_probabilities(tree, rows, seed, sharpness=2.5):
 def imported(tree, probabilities, truth):
     frame = pd.DataFrame(probabilities, columns=tree.paths[tree.leaves])
     return lbrm.read(frame, tree.paths[truth], hierarchy=tree, probabilities=True)
+
+
+COLOURS = {"Warm/Red": (220, 30, 30), "Warm/Yellow": (230, 220, 40), "Cool/Blue": (30, 40, 220)}
+
+
+def encoded(picture, kind, **options):
+    picture.save(stream := io.BytesIO(), kind, **options)
+    return stream.getvalue()
+
+
+def swatches():
+    """Twelve noisy squares of each colour, by file name."""
+    random = np.random.default_rng(0)
+    return {
+        f"{name}/{number}.png": encoded(
+            Image.fromarray(random.normal(colour, 8, (16, 16, 3)).clip(0, 255).astype("u1")), "PNG"
+        )
+        for name, colour in COLOURS.items()
+        for number in range(12)
+    }
+
+
+def zipped(files):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()

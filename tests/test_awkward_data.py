@@ -11,7 +11,7 @@ from lbrm.core.metrics import score
 from lbrm.core.rules import RULES
 from lbrm.data.features import Features
 from lbrm.data.pitfalls import row_hashes
-from lbrm.data.split import TRAIN, Split
+from lbrm.data.split import TRAIN, Splitter
 from lbrm.display.outcomes import of_hundred
 from lbrm.explorer.verdict import verdicts
 from lbrm.explorer.view import View
@@ -22,7 +22,7 @@ from tests.synthetic import PRODUCTS, imported, known_probabilities, products, r
 
 def test_every_row_has_the_same_chance_of_being_held_out():
     labels = np.repeat([0, 1, 2, 3, 4], [1, 2, 3, 12, 32])
-    trained = np.mean([Split.draw(labels, seed).parts == TRAIN for seed in range(2_000)], axis=0)
+    trained = np.mean([Splitter(labels).draw(seed).parts == TRAIN for seed in range(2_000)], axis=0)
     assert trained == pytest.approx(0.64, abs=0.04)
 
 

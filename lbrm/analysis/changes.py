@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from lbrm.base.arrays import Ints
 from lbrm.core.metrics import judge
 from lbrm.core.policy import Policy
+from lbrm.data.matching import match_rows
 from lbrm.studies.study import Study
 
 #: Each kind of change, with what it means.
@@ -17,34 +19,43 @@ CHANGES = {
 }
 
 
-def have_common_rows(one: Study, other: Study) -> bool:
-    """Whether the two are tested on the same rows, as two models of one dataset are."""
-    return one.hierarchy == other.hierarchy and (
-        np.array_equal(one.test.rows, other.test.rows)
-        and np.array_equal(one.test.truth, other.test.truth)
-    )
+def common_rows(earlier: Study, study: Study) -> tuple[Ints, Ints]:
+    """The rows that both are tested on, with one truth, as positions among each one's test rows."""
+    old, new = earlier.test, study.test
+    if earlier.has_rows and study.has_rows and earlier.dataset is not study.dataset:
+        found = match_rows(earlier.dataset, study.dataset)[new.rows]
+    else:
+        is_same = np.array_equal(old.rows, new.rows) and np.array_equal(old.truth, new.truth)
+        found = new.rows if is_same else new.rows[:0]
+    _, before, after = np.intersect1d(old.rows, found, return_indices=True)
+    same = earlier.hierarchy.paths[old.truth[before]] == study.hierarchy.paths[new.truth[after]]
+    return before[same], after[same]
 
 
 def changes(
     study: Study, before: Policy, after: Policy, earlier: Study | None = None
 ) -> pd.DataFrame:
     """The test rows whose answer differs. ``before`` may be the policy of an ``earlier`` study."""
-    tree, old, new = (
-        study.hierarchy,
-        (earlier or study).test.answers(before),
-        study.test.answers(after),
-    )
-    moved = np.flatnonzero(old != new)
-    old, new, truth = old[moved], new[moved], study.test.truth[moved]
-    was, now = (judge(tree, answers, truth).wrong > 0 for answers in (old, new))
-    vaguer = tree.ancestor_counts[new] < tree.ancestor_counts[old]
-    kinds = [was & ~now, ~was & now, ~now & vaguer, ~now, now]
-    return pd.DataFrame(
+    earlier = earlier or study
+    then, now = common_rows(earlier, study)
+    old, new = _answers(earlier, before, then), _answers(study, after, now)
+    was, still = old["wrong"], new["wrong"]
+    kinds = [was & ~still, ~was & still, ~still & (new["depth"] < old["depth"]), ~still, still]
+    table = pd.DataFrame(
         {
             "Change": np.select(kinds, list(CHANGES), ""),
-            "Row": study.dataset.titles(study.test.rows[moved]),
-            "Before": tree.paths[old],
-            "After": tree.paths[new],
-            "Truth": tree.paths[truth],
+            "Row": study.dataset.titles(study.test.rows[now]),
+            "Before": old["path"],
+            "After": new["path"],
+            "Truth": study.hierarchy.paths[study.test.truth[now]],
         }
+    )
+    return table[table["Before"] != table["After"]].reset_index(drop=True)
+
+
+def _answers(study: Study, policy: Policy, among: Ints) -> pd.DataFrame:
+    tree, answers = study.hierarchy, study.test.answers(policy)[among]
+    wrong = judge(tree, answers, study.test.truth[among]).wrong > 0
+    return pd.DataFrame(
+        {"path": tree.paths[answers], "depth": tree.ancestor_counts[answers], "wrong": wrong}
     )

@@ -48,7 +48,7 @@ def compare_costs(study: Study, policy: Policy, prices: Prices) -> Costs:
                 r.reviewed.mean(),
                 r.wrong.mean(),
                 (c := r.cost(prices)).mean(),
-                margin_of(c),
+                margin_of(c, study.test.groups),
             )
             for r in judged.values()
         ],
@@ -62,7 +62,7 @@ def compare_costs(study: Study, policy: Policy, prices: Prices) -> Costs:
 
     savings = judged[CUT_OFF].cost(prices) - judged[THIS_POLICY].cost(prices)
     harsh = at_whole_reviews(judged[CUT_OFF]) - at_whole_reviews(judged[THIS_POLICY])
-    return Costs(table, float(savings.mean()), margin_of(savings), harsh)
+    return Costs(table, float(savings.mean()), margin_of(savings, study.test.groups), harsh)
 
 
 def near_best_range(

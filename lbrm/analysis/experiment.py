@@ -60,6 +60,7 @@ class Experiment:
     runs: tuple[Run, ...]
     #: If there are any, rules are tuned and compared by cost, and not by WTIE.
     prices: Prices | None = None
+    groups: Ints | None = None
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -181,11 +182,19 @@ class Experiment:
         times = np.bincount(rows)
         by_row = np.bincount(rows, np.concatenate(values))[times > 0] / times[times > 0]
         by_run = np.array([each.mean() for each in values])
-        return float(by_run.mean()), float(np.hypot(margin_of(by_row), margin_of(by_run)))
+        groups = None if self.groups is None else self.groups[np.flatnonzero(times)]
+        return float(by_run.mean()), float(np.hypot(margin_of(by_row, groups), margin_of(by_run)))
 
 
-def margin_of(values: Floats) -> float:
-    """Half the width of Student's 95% interval for a mean; 0 for one value."""
+def margin_of(values: Floats, groups: Ints | None = None) -> float:
+    """Half the width of Student's 95% interval for a mean; 0 for one value.
+
+    With groups, it is the cluster-robust interval, in which each group is one observation.
+    """
+    if groups is not None and len(values):
+        of_row = np.unique(groups, return_inverse=True)[1]
+        totals = np.bincount(of_row, values - values.mean())
+        values = totals * len(totals) / len(values)
     if len(values) < 2:
         return 0.0
     return float(special.stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / len(values) ** 0.5)
@@ -262,7 +271,7 @@ def repeat(
         for run in todo:
             prefix = f"Run {run + 1} of {runs}: " * (runs > 1)
             done.append(one(seed + run, workers.stage(run / runs, (run + 1) / runs, prefix)))
-    return Experiment(dataset.hierarchy, alphas, tuple(done), prices)
+    return Experiment(dataset.hierarchy, alphas, tuple(done), prices, dataset.groups)
 
 
 @dataclass(frozen=True)

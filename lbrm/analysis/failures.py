@@ -32,7 +32,8 @@ def by_branch(study: Study, policy: Policy, target: float, level: int = 1) -> pd
 
 def group_columns(study: Study) -> list[str]:
     schema, data = study.dataset.features.schema, study.dataset
-    return [*data.extras.columns, *schema.categories, *(() if data.imported else schema.numbers)]
+    numbers = (name for name in schema.numbers if name not in study.spec.embeddings)
+    return [*data.extras.columns, *schema.categories, *(() if data.imported else numbers)]
 
 
 def by_column(study: Study, policy: Policy, target: float, name: str) -> pd.DataFrame:
@@ -61,25 +62,29 @@ def _by_group(
     answers = study.test.answers(policy)
     judged = judge(study.hierarchy, answers, study.test.truth)
     costs, depths = judged.wtie(policy.alpha), study.hierarchy.levels[answers].astype(float)
+    units = study.test.rows if study.test.groups is None else study.test.groups
     table = pd.DataFrame(
         [
             (
                 name,
                 len(rows),
+                len(np.unique(units[rows])),
                 judged.wrong[rows].sum(),
                 depths[rows].mean(),
-                margin_of(depths[rows]),
+                margin_of(depths[rows], units[rows]),
                 costs[rows].mean(),
-                margin_of(costs[rows]),
+                margin_of(costs[rows], units[rows]),
             )
             for name, rows in found
         ],
-        columns=["group", "rows", "wrong", "depth", "depth_margin", "wtie", "wtie_margin"],
+        columns=["group", "rows", "units", "wrong", "depth", "depth_margin", "wtie", "wtie_margin"],
     )
-    rows, wrong = table["rows"].to_numpy(), table["wrong"].to_numpy()
-    table["ha"] = 1 - wrong / rows
-    table["ha_low"] = lower_bound(rows - wrong, rows, 0.975)
-    table["ha_high"] = 1 - lower_bound(wrong, rows, 0.975)
+    table["ha"] = 1 - table["wrong"] / table["rows"]
+    # The rows of one patient or product count as one trial.
+    trials = table.pop("units").to_numpy()
+    wrong = (table["wrong"] * trials / table["rows"]).to_numpy()
+    table["ha_low"] = lower_bound(trials - wrong, trials, 0.975)
+    table["ha_high"] = 1 - lower_bound(wrong, trials, 0.975)
     under = [table["ha_high"] < target, table["ha"] < target - 1e-12]
     table["flag"] = np.select(under, [UNDER, MAYBE_UNDER], "")
     return table.sort_values(["ha", "rows"], ascending=[True, False], ignore_index=True)

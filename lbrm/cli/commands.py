@@ -21,7 +21,7 @@ from lbrm.core.rules import find_rule
 from lbrm.core.rules.local_risk import Lbrm
 from lbrm.data.dataset import Dataset
 from lbrm.data.pitfalls import pitfalls
-from lbrm.data.spec import LabelSpec
+from lbrm.data.spec import TableSpec
 from lbrm.discovery import result
 from lbrm.discovery.clustering import CLUSTERINGS
 from lbrm.discovery.growth import Settings
@@ -98,7 +98,13 @@ def inspect(dataset: Dataset, seed: int, as_json: bool) -> None:
         warnings = pitfalls(dataset, dataset.split(seed)).warnings
     except InputError as too_few:
         warnings = ("It cannot be evaluated: " + too_few.message,)
-    kinds = {"numeric": schema.numbers, "categorical": schema.categories, "text": schema.texts}
+    spec = dataset.spec or TableSpec()
+    kinds = {
+        "numeric": [name for name in schema.numbers if name not in spec.embeddings],
+        "categorical": schema.categories,
+        "text": schema.texts,
+        "encoded": [column.name for column in spec.embedded],
+    }
     sizes = {
         "rows": len(dataset),
         "nodes": len(tree),
@@ -106,7 +112,7 @@ def inspect(dataset: Dataset, seed: int, as_json: bool) -> None:
         "depth": tree.depth,
     }
     leaf_names = sorted(tree.names[leaf] for leaf in tree.leaves)
-    written = dataset.spec.labels if dataset.spec else LabelSpec()
+    written = spec.labels
     if as_json:
         counts = {kind: len(names) for kind, names in kinds.items()}
         show_json(
@@ -295,15 +301,24 @@ def _check_choice(
 @click.argument("rows")
 @options.out("the answers, as CSV")
 @click.option("--levels", is_flag=True, help="Add the likeliest class at every level.")
+@click.option("--encoder", metavar="FOLDER", help="Where the study’s encoder is, if it has moved.")
 @options.text_format
 @options.workers
 @options.plugin
-def predict(study: str, rows: str, out: str, levels: bool, jobs: int, **text_format: Any) -> None:
-    """Answer new ROWS with a saved STUDY."""
+def predict(
+    study: str,
+    rows: str,
+    out: str,
+    levels: bool,
+    encoder: str | None,
+    jobs: int,
+    **text_format: Any,
+) -> None:
+    """Answer new ROWS with a saved STUDY: a table, or a folder, a zip or a file of pictures."""
     options.refuse_overwrite(out, study, rows)
-    predictor = api.load(study).predictor()
-    new = predictor.read(rows, **text_format)
+    predictor = api.load(study).predictor().with_encoder(encoder)
     with working(jobs) as workers, atomic(out) as stream:
+        new = predictor.read(rows, workers=workers, **text_format)
         for number, answers in enumerate(predictor.answers(new, workers, levels)):
             stream.write(export.to_csv(answers, header=number == 0))
     tell(new.notes)

@@ -109,6 +109,7 @@ def source(command: Command) -> Command:
         options = {
             each.name: given.pop(each.name) for each in fields(Options) if each.name in given
         }
+        options["split_like"] = given.pop("split_like")
         refuse_overwrite(
             given.get("out"), source, options["hierarchy"], options["test"], given.get("prices")
         )
@@ -130,6 +131,15 @@ def source(command: Command) -> Command:
         ),
         click.option("--split", metavar="COL", help="Says train, validation or test."),
         click.option("--test", metavar="FILE", help="The test rows."),
+        click.option("--group", metavar="COL", help="Keep each value’s rows in one part."),
+        click.option(
+            "--shares", metavar="80,10,10", help="The sizes of train, validation and test."
+        ),
+        click.option(
+            "--split-like",
+            metavar="STUDY",
+            help="Keep the rows of an earlier study in their parts.",
+        ),
         click.option("--picture", metavar="COL", help="Names each row’s picture."),
         click.option(
             "--encoder",

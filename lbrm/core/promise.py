@@ -89,5 +89,7 @@ def parse_depth(text: str | None) -> int | str | None:
 
 def lower_bound(successes: Ints, trials: Ints | int, confidence: float) -> Floats:
     """The exact one-sided (Clopper–Pearson) lower bound on a binomial proportion."""
-    bound = special.betaincinv(np.maximum(successes, 1), trials - successes + 1, 1 - confidence)
+    bound = special.betaincinv(
+        np.where(successes > 0, successes, 1), trials - successes + 1, 1 - confidence
+    )
     return np.where(successes > 0, bound, 0.0)

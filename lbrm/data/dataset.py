@@ -9,7 +9,7 @@ from lbrm.base.arrays import Floats, Ints
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
 from lbrm.data.spec import TableSpec
-from lbrm.data.split import TEST, TRAIN, VALIDATION, Split
+from lbrm.data.split import SHARES, TEST, TRAIN, VALIDATION, Split, Splitter
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,10 @@ class Dataset:
     weights: Floats | None = None
     #: Each row's picture, as a small WebP.
     thumbnails: tuple[bytes, ...] = ()
+    #: Rows with one number are of one patient or product: they stay together, and count once.
+    groups: Ints | None = None
+    #: The sizes of the three parts, in proportion.
+    shares: tuple[int, ...] = SHARES
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -64,9 +68,13 @@ class Dataset:
     def __repr__(self) -> str:
         return f"Dataset({self.card.name!r}, {len(self)} rows, {self.hierarchy!r})"
 
-    def split(self, seed: int) -> Split:
+    @property
+    def splitter(self) -> Splitter:
         wanted = (VALIDATION, TEST) if self.imported else (TRAIN, VALIDATION, TEST)
-        return Split.draw(self.labels, seed, self.parts, wanted)
+        return Splitter(self.labels, wanted, self.shares, self.groups)
+
+    def split(self, seed: int) -> Split:
+        return self.splitter.draw(seed, self.parts)
 
     def take(self, rows: Ints) -> "Dataset":
         return replace(
@@ -76,11 +84,15 @@ class Dataset:
             extras=self.extras.iloc[rows] if len(self.extras) else self.extras,
             parts=None if self.parts is None else self.parts[rows],
             weights=self.weights_of(rows),
+            groups=self.groups_of(rows),
             thumbnails=tuple(self.thumbnails[row] for row in rows) if self.thumbnails else (),
         )
 
     def weights_of(self, rows: Ints) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
+
+    def groups_of(self, rows: Ints) -> Ints | None:
+        return None if self.groups is None else self.groups[rows]
 
     def titles(self, rows: Ints) -> list[str]:
         """What to call some rows: their id, else their text, else their number."""

@@ -1,6 +1,7 @@
 // Choosing the row whose risk path is shown: by its kind, by a search, or from a list.
 
 import { html, watcher, write } from "../display/dom.js";
+import { gallery } from "./gallery.js";
 import { counted, swatch } from "./words.js";
 
 /** @import { Actions, Moment, Panel, Query } from "./types.js" */
@@ -45,7 +46,8 @@ export function finder({ settle }, scope) {
 
 /** The rows of a node or of a search, over the curves.
  * @param {Actions} actions @param {string} scope @param {() => void} onClose @returns {Panel} */
-export function rowList({ settle }, scope, onClose) {
+export function rowList(actions, scope, onClose) {
+  const [{ settle }, pictures] = [actions, gallery(actions)];
   /** @type {Query | null} */
   let query = null;
   const [rowsChanged, rowChanged] = [watcher(), watcher()];
@@ -60,23 +62,27 @@ export function rowList({ settle }, scope, onClose) {
   const element = html("section", { class: "card listing", hidden: true, onkeydown }, bar, list, more);
 
   /** @param {Moment} moment */
-  function draw({ scene, view, listing }) {
+  function draw(moment) {
+    const { scene, view, listing } = moment;
     query = view.query;
     const wasHidden = element.hidden;
     element.hidden = !query || query.kind in KINDS;
     if (element.hidden || !query) return;
     if (wasHidden) element.scrollIntoView({ block: "nearest" });
     const rows = listing?.rows ?? [];
-    write(heading, listing ? `${counted(listing.total)} of ${scope} ${query.words ?? "match"}` : "Looking…");
-    more.hidden = rows.length >= (listing?.total ?? 0);
+    const isGallery = Boolean((rows[0] ?? listing?.others?.[0])?.picture);
+    const shown = listing && isGallery ? pictures.draw(moment, listing) : rows.length;
+    const unlisted = (listing?.total ?? 0) - rows.length;
+    write(heading, listing ? `${counted(shown + unlisted)} of ${scope} ${query.words ?? "match"}` : "Looking…");
+    more.hidden = unlisted <= 0;
     // The same rows keep their buttons, and with them the keyboard's focus.
-    const isNew = rowsChanged(rows.map(({ row, outcome }) => `${row} ${outcome}`).join());
+    const isNew = rowsChanged(isGallery || rows.map(({ row, outcome }) => `${row} ${outcome}`).join());
     if (isNew) {
       const button = (/** @type {typeof rows[0]} */ { row, title, outcome }) =>
         html("button", { title: `${title}: ${scene.outcomes[outcome]}`, value: row, onclick: () => settle({ row }) }, swatch(outcome), title);
-      list.replaceChildren(...rows.map(button));
+      list.replaceChildren(...(isGallery ? [pictures.element] : rows.map(button)));
     }
-    if (rowChanged(view.row) || isNew) {
+    if (rowChanged(view.row, shown) || isNew) {
       for (const button of list.querySelectorAll("button")) button.ariaPressed = String(Number(button.value) === view.row);
     }
   }

@@ -18,14 +18,6 @@ function meter(label, colour) {
   return { element, set };
 }
 
-/** @param {NonNullable<Example["picture"]>} picture */
-function photo({ width, pixels }) {
-  const canvas = html("canvas", { class: "photo", width, height: pixels.length / width, role: "img", "aria-label": "The row’s picture" });
-  const greys = Uint8ClampedArray.from(pixels.flatMap((value) => [255 - value, 255 - value, 255 - value, 255]));
-  canvas.getContext("2d")?.putImageData(new ImageData(greys, width), 0, 0);
-  return canvas;
-}
-
 /** @param {Tree} tree @param {Example} example */
 function about(tree, { title, picture, facts, truth }) {
   const truePath = lineage(tree, truth).map((node) => tree.names[node]);
@@ -37,7 +29,7 @@ function about(tree, { title, picture, facts, truth }) {
     html("p", { class: "quiet facts", title: values }, values),
     html("p", {}, "The truth (✓): ", html("b", {}, truePath.slice(truth ? 1 : 0).join(" › "))),
   );
-  return html("div", { class: "line about" }, picture && photo(picture), details);
+  return html("div", { class: "line about" }, picture ? html("img", { class: "photo", src: picture, alt: "The row’s picture" }) : null, details);
 }
 
 /** @param {Tree} tree @param {Example} example @param {Rule} rule @param {Stair} stair @param {number} node */

@@ -18,7 +18,9 @@ from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule
 from lbrm.data.features import dense
 from lbrm.data.split import HeldOut
+from lbrm.explorer.thumbnails import has_pictures, picture_url
 from lbrm.explorer.view import View
+from lbrm.studies.part import Part
 from lbrm.studies.study import Study
 
 _OUTCOMES = {
@@ -28,6 +30,7 @@ _OUTCOMES = {
     "wrong": Outcome.WRONG,
 }
 _LISTED = 500  # at first; the user can ask for more
+_IN_A_GALLERY = 150
 _CHILDREN = 3
 _FACTS = 12
 
@@ -65,15 +68,44 @@ def look_up(study: Study, policy: Policy, view: View) -> tuple[View, dict[str, A
 def _listing(
     study: Study, policy: Policy, part: HeldOut, found: Ints, query: Mapping[str, Any]
 ) -> dict[str, Any]:
-    first = found[: _LISTED * query.get("pages", 1)]
-    outcomes = judge(
-        study.hierarchy, study.part(part).answers(policy)[first], study.part(part).truth[first]
-    ).outcomes
-    rows = study.part(part).rows[first]
-    entries = zip(rows.tolist(), study.dataset.titles(rows), outcomes.tolist(), strict=True)
+    data, own = study.dataset, study.part(part)
+    most = (_IN_A_GALLERY if has_pictures(data) else _LISTED) * query.get("pages", 1)
+
+    def entries(positions: Ints) -> list[dict[str, Any]]:
+        judged = judge(study.hierarchy, own.answers(policy)[positions], own.truth[positions])
+        rows = own.rows[positions]
+        return [
+            {"row": row, "title": title, "outcome": outcome, "picture": picture_url(data, row)}
+            for row, title, outcome in zip(
+                rows.tolist(), data.titles(rows), judged.outcomes.tolist(), strict=True
+            )
+        ]
+
+    listing: dict[str, Any] = {"total": len(found), "rows": entries(found[:most])}
+    if has_pictures(data) and query["kind"] == "nodes":
+        stays = _stays(own, policy.rule, query["value"])
+        others = np.setdiff1d(np.fromiter(stays, int), found)[:most]
+        listing["others"] = entries(others)
+        positions = [*found[:most], *others]
+        for position, entry in zip(positions, listing["rows"] + listing["others"], strict=True):
+            entry["stairs"] = stays[position]
+    return listing
+
+
+def _stays(part: Part, rule: Rule, nodes: list[int]) -> dict[int, list[tuple[float, int | None]]]:
+    """For rows that stop at these nodes at some setting: each stair's start, and its outcome if
+    it is there. With these a gallery follows the slider."""
+    stairs = part.staircase(rule)
+    of_stair = np.repeat(np.arange(len(stairs)), np.diff(stairs.offsets))
+    there = np.isin(stairs.answers, nodes)
+    outcomes = judge(part.hierarchy, stairs.answers, part.truth[of_stair]).outcomes
+    starts = np.nan_to_num(stairs.starts)
     return {
-        "total": len(found),
-        "rows": [dict(zip(("row", "title", "outcome"), each, strict=True)) for each in entries],
+        row: [
+            (float(starts[at]), int(outcomes[at]) if there[at] else None)
+            for at in range(*stairs.offsets[row : row + 2])
+        ]
+        for row in np.unique(of_stair[there]).tolist()
     }
 
 
@@ -81,18 +113,16 @@ def example(study: Study, rules: Sequence[Rule], row: int) -> dict[str, Any]:
     """All that the explorer shows of one row, at every setting of every rule."""
     data = study.dataset
     features = data.features.take(np.array([row])).loaded()
-    numbers, picture = dense(features.numbers)[0], None
+    numbers = dict(zip(features.schema.numbers, dense(features.numbers)[0], strict=True))
+    numbers = {name: numbers[name] for name in numbers if name not in study.spec.embeddings}
     facts = [(name, text[:300]) for name, text in features.words.iloc[0].items()]
-    if data.card.picture and len(numbers) == np.prod(data.card.picture):
-        picture = {"width": data.card.picture[1], "pixels": np.nan_to_num(numbers).tolist()}
-    elif not data.imported and len(numbers) <= 2 * _FACTS:
-        values = ("" if np.isnan(number) else f"{number:.6g}" for number in numbers)
-        facts += zip(features.schema.numbers, values, strict=True)
+    if not data.imported and len(numbers) <= 2 * _FACTS:
+        facts += [(name, "" if np.isnan(x) else f"{x:.6g}") for name, x in numbers.items()]
     title = data.titles(np.array([row]))[0]
     about = {
         "row": row,
         "title": title,
-        "picture": picture,
+        "picture": picture_url(data, row),
         "facts": [fact for fact in facts[:_FACTS] if fact[1] != title],
     }
     return about | paths(study.row_beliefs(row), rules, int(data.labels[row]))

@@ -55,7 +55,7 @@
  * @typedef {object} Example
  * @property {number} row
  * @property {string} title
- * @property {{width: number, pixels: number[]} | null} picture
+ * @property {string} picture A data URL, or empty.
  * @property {[string, string][]} facts
  * @property {number} truth
  * @property {number[]} trueNodes
@@ -65,7 +65,8 @@
 
 /**
  * @typedef {{kind: string, value: string | number[], index: number, words?: string, pages?: number}} Query
- * @typedef {{total: number, rows: {row: number, title: string, outcome: number}[]}} Listing
+ * @typedef {{row: number, title: string, outcome: number, picture: string, stairs?: [number, number | null][]}} ListedRow
+ * @typedef {{total: number, rows: ListedRow[], others?: ListedRow[]}} Listing The others match at other settings.
  */
 
 /**

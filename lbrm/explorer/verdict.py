@@ -26,7 +26,7 @@ def verdicts(
             judged(r, study.curve(r, prices=prices).tuned(alpha, prices)).loss(alpha, prices)
             for r in (rule, baseline)
         )
-        gap, margin = float((own - other).mean()), margin_of(own - other)
+        gap, margin = float((own - other).mean()), margin_of(own - other, test.groups)
         size = f"{abs(gap):.2f} ± {margin:.2f} {'less' if gap < 0 else 'more'} {loss}"
         if abs(gap) <= margin:
             outcome = f"shows no clear difference from {baseline.title} ({size})"

@@ -1,6 +1,6 @@
 """The models, and training one by name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
 from lbrm.models import learners, logistic
 from lbrm.models.encoder import Encoder
+from lbrm.models.evidence import Evidence, class_frequencies
 from lbrm.models.model import Model
 from lbrm.models.per_node import NodeModel, fit_routers
 
@@ -75,6 +76,7 @@ def train(
     seed: int,
     workers: Workers,
     weights: Floats | None = None,
+    groups: Ints | None = None,
 ) -> Model:
     """Fit the named model, or a scikit-learn classifier at each node, on these rows alone."""
     check_model(model)
@@ -83,14 +85,17 @@ def train(
     if isinstance(model, str) and model == "auto":
         from lbrm.models.auto import fit_auto  # imports much of scikit-learn
 
-        return fit_auto(hierarchy, features, labels, seed, workers, weights)
+        blend = fit_auto(hierarchy, features, labels, seed, workers, weights, groups)
+        prior = class_frequencies(hierarchy, labels, weights, per_edge=False)
+        return replace(blend, evidence=Evidence.fit(features, prior, reads_letters=True))
     recipe = NODE_RECIPES[model] if isinstance(model, str) else external_recipe(model)
     encoder = recipe.encoder(features)
     inputs = encoder.encode(features)
     routers = fit_routers(
-        hierarchy, inputs, labels, recipe.learner, seed, workers, recipe.by_class, weights
+        hierarchy, inputs, labels, recipe.learner, seed, workers, recipe.by_class, weights, groups
     )
-    return NodeModel(encoder, routers)
+    prior = class_frequencies(hierarchy, labels, weights, per_edge=True)
+    return NodeModel(encoder, routers, Evidence.fit(features, prior, reads_letters=False))
 
 
 def require_training_memory(model: Any, hierarchy: Hierarchy, features: Features) -> None:

@@ -33,6 +33,7 @@ def fit_auto(
     seed: int,
     workers: Workers,
     row_weights: Floats | None = None,
+    groups: Ints | None = None,
 ) -> BlendModel:
     workers.report(0, "Preparing the columns")
     encoders: list[Encoder | Vocabulary] = [
@@ -47,7 +48,7 @@ def fit_auto(
     blocks = [encoder.encode(features) for encoder in encoders]
     classes, of_row, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     plans = _plans(blocks) if len(classes) > 1 else []
-    fold = logistic.folds_of(of_row, _FOLDS, seed)
+    fold = logistic.folds_of(of_row, _FOLDS, seed, groups)
     helds = [
         np.flatnonzero(fold == k) for k in range(1 if len(labels) > _ONE_FOLD_ABOVE else _FOLDS)
     ]
@@ -57,7 +58,7 @@ def fit_auto(
     ]
     helds = [held for held in helds if len(held)]
 
-    fit = partial(_fit_member, hierarchy, blocks, labels, row_weights, seed)
+    fit = partial(_fit_member, hierarchy, blocks, labels, row_weights, groups, seed)
     tasks: list[Callable[[], Any]] = [partial(fit, plan, np.arange(len(labels))) for plan in plans]
     for held in helds:
         tasks += [
@@ -124,6 +125,7 @@ def _fit_member(
     blocks: list[Matrix],
     labels: Ints,
     weights: Floats | None,
+    groups: Ints | None,
     seed: int,
     plan: Plan,
     rows: Ints,
@@ -134,7 +136,14 @@ def _fit_member(
     weights = None if weights is None else weights[rows]
     if learner is None or len(classes) < 2:
         routers = fit_routers(
-            hierarchy, inputs, labels[rows], logistic.fit_tuned, seed, Workers(1), weights=weights
+            hierarchy,
+            inputs,
+            labels[rows],
+            logistic.fit_tuned,
+            seed,
+            Workers(1),
+            weights=weights,
+            row_groups=None if groups is None else groups[rows],
         )
         return Member(used, routers, classes)
     return Member(used, learner(inputs, of_row, weights, seed), classes)

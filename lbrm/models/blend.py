@@ -10,6 +10,7 @@ from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
 from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network
 from lbrm.models.encoder import Categories, Encoder, Vocabulary, side_by_side
+from lbrm.models.evidence import Evidence
 from lbrm.models.model import Model
 from lbrm.models.per_node import Routers
 
@@ -53,12 +54,17 @@ class BlendModel(Model):
     branches: Ints  # levels × classes: each class's ancestor at that level
     weights: Floats  # members × 2: of its scores, and of its branch scores
     bias: Floats
+    evidence: Evidence | None = None
 
     @property
     def categories(self) -> tuple[Categories, ...]:
         return next(each.categories for each in self.blocks if isinstance(each, Encoder))
 
-    def outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
+    @property
+    def words(self) -> tuple[Vocabulary, ...]:
+        return tuple(b for b in self.blocks if isinstance(b, Vocabulary) and b.analyser == "words")
+
+    def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         blocks = [block.encode(features) for block in self.blocks]
         total = np.tile(self.bias, (len(features), 1))
         for member, (own, shared) in zip(self.members, self.weights, strict=True):

@@ -13,6 +13,7 @@ from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.data.features import Features, dense
 from lbrm.data.outliers import fences, usual_range, without_strays
 
+WORD = re.compile(r"\b\w\w+\b")
 _MOST_TERMS = 60_000
 _DENSE_UP_TO = 300  # columns of categories and terms
 
@@ -26,7 +27,7 @@ def _ends(text: str) -> list[str]:
 
 # Spelt out, so that a stored vocabulary does not depend on scikit-learn's defaults.
 _ANALYSERS: dict[str, dict[str, Any]] = {
-    "words": {"analyzer": "word", "token_pattern": r"(?u)\b\w\w+\b", "ngram_range": (1, 1)},
+    "words": {"analyzer": "word", "token_pattern": WORD.pattern, "ngram_range": (1, 1)},
     "phrases": {"analyzer": "word", "token_pattern": r"(?u)\b\w+\b", "ngram_range": (1, 2)},
     "letters": {"analyzer": "char_wb", "ngram_range": (2, 5)},
     "ends": {"analyzer": _ends},
@@ -61,6 +62,13 @@ class Vocabulary:
     @cached_property
     def _counter(self) -> Any:
         return _counter(self.analyser, vocabulary=self.terms)
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.terms)
+
+    def knows_a_word(self, text: str) -> bool:
+        return any(word[0] in self._known for word in WORD.finditer(text.lower()))
 
     def encode(self, features: Features) -> Matrix:
         if not self.terms:

@@ -1,8 +1,8 @@
 """Ways to fit one node's classifier.
 
-A learner takes inputs, targets and a seed. Targets are rows × classes: a row whose label lies
-under k children counts 1/k for each, times the row's weight. Every class has rows, and there
-are two or more.
+A learner takes inputs, targets, a seed, and the rows' groups for any folds that it draws.
+Targets are rows × classes: a row whose label lies under k children counts 1/k for each, times the
+row's weight. Every class has rows, and there are two or more.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ import numpy as np
 from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.models.classifiers import Classifier, ExternalClassifier, Forest, Linear, inputs_for
 
-Learner: TypeAlias = Callable[[Matrix, Floats, int], Classifier]
+Learner: TypeAlias = Callable[[Matrix, Floats, int, Ints | None], Classifier]
 
 
 def _one_class_a_row(inputs: Matrix, targets: Floats) -> tuple[Matrix, Ints, Floats | None]:
@@ -27,7 +27,7 @@ def _one_class_a_row(inputs: Matrix, targets: Floats) -> tuple[Matrix, Ints, Flo
     )
 
 
-def liblinear(inputs: Matrix, targets: Floats, seed: int) -> Linear:
+def liblinear(inputs: Matrix, targets: Floats, seed: int, groups: Ints | None) -> Linear:
     """The paper's: one-vs-rest logistic regression with C = 1, uncalibrated."""
     from sklearn.linear_model import LogisticRegression
 
@@ -46,7 +46,7 @@ def liblinear(inputs: Matrix, targets: Floats, seed: int) -> Linear:
     return Linear(slopes, bias, one_vs_rest=True)
 
 
-def shallow_tree(inputs: Matrix, targets: Floats, seed: int) -> Forest:
+def shallow_tree(inputs: Matrix, targets: Floats, seed: int, groups: Ints | None) -> Forest:
     """A decision tree of depth 4: a weak learner."""
     from sklearn.tree import DecisionTreeClassifier
 
@@ -55,7 +55,9 @@ def shallow_tree(inputs: Matrix, targets: Floats, seed: int) -> Forest:
     return Forest.from_tree(tree.fit(inputs, classes, sample_weight=weights).tree_)
 
 
-def external(prototype: Any, inputs: Matrix, targets: Floats, seed: int) -> ExternalClassifier:
+def external(
+    prototype: Any, inputs: Matrix, targets: Floats, seed: int, groups: Ints | None
+) -> ExternalClassifier:
     """A clone of any scikit-learn classifier, seeded wherever it is not already."""
     from sklearn.base import clone
     from sklearn.pipeline import Pipeline

@@ -96,8 +96,12 @@ def _conjugate_step(
     return step
 
 
-def folds_of(classes: Ints, number: int, seed: int) -> Ints:
-    """A fold for each row, with every class spread evenly."""
+def folds_of(classes: Ints, number: int, seed: int, groups: Ints | None = None) -> Ints:
+    """A fold for each row, with every class spread evenly. A group's rows share a fold, unless
+    there is only one group."""
+    if groups is not None and np.ptp(groups):
+        _, first, of_row = np.unique(groups, return_index=True, return_inverse=True)
+        return folds_of(classes[first], number, seed)[of_row]
     shuffled = np.random.default_rng(seed).permutation(len(classes))
     folds = np.empty(len(classes), dtype=int)
     folds[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(classes)) % number
@@ -123,11 +127,11 @@ def _calibrate(scores: Floats, targets: Floats) -> tuple[float, float]:
     return factor, float(pull - (targets * _log_softmax(factor * scores)).sum())
 
 
-def fit_tuned(inputs: Matrix, targets: Floats, seed: int) -> Linear:
+def fit_tuned(inputs: Matrix, targets: Floats, seed: int, groups: Ints | None = None) -> Linear:
     """Raise C while the calibrated out-of-fold loss falls, then fit on all rows."""
     inputs = with_intercept(inputs)
-    fold = folds_of(targets.argmax(axis=1), _FOLDS, seed)
-    tried = range(1 if len(fold) > _ONE_FOLD_ABOVE else min(_FOLDS, len(fold)))
+    fold = folds_of(targets.argmax(axis=1), _FOLDS, seed, groups)
+    tried = range(1 if len(fold) > _ONE_FOLD_ABOVE else fold.max() + 1)
     splits = [(inputs[fold != k], targets[fold != k], inputs[fold == k]) for k in tried]
     held_targets = np.concatenate([targets[fold == k] for k in tried])
     # C acts through the rows' squared length, so the path starts from that.

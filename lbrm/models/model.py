@@ -7,12 +7,13 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from lbrm.base.arrays import Floats
+from lbrm.base.arrays import Floats, Ints
 from lbrm.base.errors import InputError, quote
 from lbrm.core.beliefs import Beliefs, LeafBeliefs, NodeBeliefs
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features, dense
-from lbrm.models.encoder import Categories
+from lbrm.models.encoder import Categories, Vocabulary
+from lbrm.models.evidence import Evidence
 
 
 class Model(ABC):
@@ -21,9 +22,28 @@ class Model(ABC):
     #: Whether `outputs` has a column for each edge, or one for each leaf.
     per_edge: ClassVar[bool] = False
 
+    #: None for a model that was not trained here, or by a release that did not record it.
+    evidence: Evidence | None = None
+
     @abstractmethod
+    def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats: ...
+
     def outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         """All that the model says of these rows, in the form that a study keeps."""
+        outputs = self._outputs(hierarchy, features)
+        if self.evidence:
+            outputs[self.without_evidence(features)] = self.evidence.prior
+        return outputs
+
+    def without_evidence(self, features: Features) -> Ints:
+        if not self.evidence:
+            return np.empty(0, int)
+        return self.evidence.lacking(features, self.categories, self.words)
+
+    @property
+    def words(self) -> tuple[Vocabulary, ...]:
+        """For each text column."""
+        return ()
 
     @property
     def categories(self) -> tuple[Categories, ...]:
@@ -46,7 +66,7 @@ class ImportedModel(Model):
     leaves: tuple[int, ...]  # each column's position among the leaves
     logits: bool
 
-    def outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
+    def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         given = dense(features.numbers)
         if self.logits:
             given = special.softmax(np.array(given, dtype=np.float64, order="C"), axis=1)
@@ -64,7 +84,7 @@ class LostModel(Model):
     name: str
     per_edge = True
 
-    def outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
+    def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         raise InputError(
             f"this study’s model, {quote(self.name)}, cannot be stored as plain arrays, so the "
             "file holds its probabilities only and cannot answer new rows. Fit the study with "

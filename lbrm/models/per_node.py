@@ -13,7 +13,8 @@ from lbrm.core.beliefs import Beliefs, NodeBeliefs
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
 from lbrm.models.classifiers import Classifier, Constant
-from lbrm.models.encoder import Categories, Encoder
+from lbrm.models.encoder import Categories, Encoder, Vocabulary
+from lbrm.models.evidence import Evidence
 from lbrm.models.learners import Learner
 from lbrm.models.model import Model
 
@@ -34,7 +35,12 @@ class Router:
 
 
 def fit_router(
-    learner: Learner, inputs: Matrix, targets: Matrix, shares: Matrix, seed: int
+    learner: Learner,
+    inputs: Matrix,
+    targets: Matrix,
+    shares: Matrix,
+    seed: int,
+    row_groups: Ints | None = None,
 ) -> Router:
     """Fit on the classes that have rows; the others get probability 0."""
     seen = np.flatnonzero(targets.sum(axis=0))
@@ -46,7 +52,7 @@ def fit_router(
         inputs = inputs[:, columns]
     if len(seen) == 1 or inputs.shape[1] == 0:
         return Router(Constant(targets.mean(axis=0)), shares)
-    return Router(learner(inputs, targets, seed), shares, columns)
+    return Router(learner(inputs, targets, seed, row_groups), shares, columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,19 +75,34 @@ class Routers:
 class NodeModel(Model):
     encoder: Encoder
     routers: Routers
+    evidence: Evidence | None = None
     per_edge = True
 
     @property
     def categories(self) -> tuple[Categories, ...]:
         return self.encoder.categories
 
-    def outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
+    @property
+    def words(self) -> tuple[Vocabulary, ...]:
+        return self.encoder.texts
+
+    def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         inputs, rows = self.encoder.encode(features), np.arange(len(features))
         inner = np.flatnonzero(~hierarchy.is_leaf).tolist()
         return np.hstack([self.routers.weights(inputs, node, rows) for node in inner])
 
     def beliefs(self, hierarchy: Hierarchy, features: Features) -> Beliefs:
-        return self.routers.beliefs(hierarchy, self.encoder.encode(features))
+        """A node's classifier is asked only when a rule needs it."""
+        inputs, blank = self.encoder.encode(features), self.without_evidence(features)
+
+        def weights(node: int, rows: Ints) -> Floats:
+            found = self.routers.weights(inputs, node, rows)
+            if self.evidence and len(blank):
+                edges = slice(*hierarchy.first_edge[node : node + 2])
+                found[np.isin(rows, blank)] = self.evidence.prior[edges]
+            return found
+
+        return NodeBeliefs(hierarchy, len(features), weights)
 
 
 def fit_routers(
@@ -93,6 +114,7 @@ def fit_routers(
     workers: Workers,
     by_class: bool = False,
     weights: Floats | None = None,
+    row_groups: Ints | None = None,
 ) -> Routers:
     """Train every node's classifier, the largest first.
 
@@ -122,7 +144,8 @@ def fit_routers(
             targets = targets[class_of_row]
             if weights is not None:
                 targets = sparse.diags_array(weights[rows], format="csr") @ targets
-            yield partial(fit_router, learner, own, targets, shares, seed)
+            own_groups = None if row_groups is None else row_groups[rows]
+            yield partial(fit_router, learner, own, targets, shares, seed, own_groups)
 
     routers = workers.run(tasks(), len(choosers), "Training a classifier at each node")
     fitted = dict(zip(choosers, routers, strict=True))

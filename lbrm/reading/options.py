@@ -17,6 +17,8 @@ class Options:
     ignore: Sequence[str] = ()
     split: str | None = None
     test: Any = None
+    group: str | None = None
+    shares: str | Sequence[float] | None = None
     picture: str | None = None
     encoder: Any = None
     probabilities: bool = False

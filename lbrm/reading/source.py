@@ -15,7 +15,7 @@ from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features
 from lbrm.data.spec import EmbeddedColumn, LabelSpec, TableSpec
-from lbrm.data.split import OPEN, PART_WORDS, TEST, TRAIN, VALIDATION
+from lbrm.data.split import SHARES, parse_shares
 from lbrm.reading.cells import as_text, fold
 from lbrm.reading.columns.features import (
     check_finite,
@@ -27,6 +27,7 @@ from lbrm.reading.columns.features import (
 from lbrm.reading.columns.probabilities import check_probabilities, match_columns
 from lbrm.reading.columns.proposal import propose
 from lbrm.reading.columns.roles import all_roles, given_roles
+from lbrm.reading.columns.splitting import read_groups, read_parts
 from lbrm.reading.hierarchies.evidence import Found
 from lbrm.reading.hierarchies.layouts import HIERARCHY_LAYOUTS
 from lbrm.reading.hierarchies.sources import read_hierarchy
@@ -44,6 +45,7 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
     """``workers`` hear of the progress of encoders."""
     if options.hierarchy_sheet and options.hierarchy is None:
         options = replace(options, hierarchy=source)
+    shares = SHARES if options.shares is None else parse_shares(options.shares)
     sources = [source] if options.test is None else [source, options.test]
     expected = [str(name) for name in (*options.label, options.picture) if name is not None]
     tables = [read_table(each, options.encoding, options.sheet, expected) for each in sources]
@@ -73,7 +75,8 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
         imported = (
             match_columns(lookup, spec.schema.numbers, options, notes) if options.imported else None
         )
-        parts = _parts(tables, roles, options, notes)
+        parts = read_parts(tables, roles, options, notes)
+    groups = read_groups(tables, options.group, notes)
     features = _join([_features(table, spec, imported, options, notes) for table in tables])
     aside = [name for name, role in roles.items() if role in ("id", "ignored", "picture")]
     pictures = [table.pictures for table in tables if table.pictures is not None]
@@ -88,6 +91,8 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
         Card(tables[0].name, "pictures" if tables[0].options else "rows"),
         tuple(dict.fromkeys(notes)),
         spec,
+        groups=groups,
+        shares=shares,
         thumbnails=tuple(each for frame in pictures for each in frame["thumbnail"]),
     )
 
@@ -239,31 +244,6 @@ def _note_classes(hierarchy: Hierarchy, labels: Ints, notes: list[str]) -> None:
 def _roughly(name: str) -> str:
     """Without a closing mark or wide letters, which are seldom meant to make another class."""
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".,;: ")
-
-
-def _parts(
-    tables: list[Table], roles: dict[str, str], options: Options, notes: list[str]
-) -> Ints | None:
-    table, column = tables[0], next((name for name, role in roles.items() if role == "split"), None)
-    if column is None and len(tables) == 1:
-        return None
-    parts = np.full(len(table), OPEN)
-    if column is not None:
-        words = as_text(table.column(column))
-        known = words.str.strip().str.lower().map(PART_WORDS | {"": OPEN})
-        for row in np.flatnonzero(known.isna())[:1]:
-            raise InputError(
-                f"{table.place(row)}, column {quote(column)}: {quote(words.iloc[row])} is not "
-                "train, validation or test."
-            )
-        parts = known.to_numpy(int)
-    if options.imported and len(trained := np.flatnonzero(parts == TRAIN)):
-        fate = "are not scored" if VALIDATION in parts else "serve as held-out rows"
-        what = f"With imported probabilities, rows marked train {fate}"
-        notes.append(note(what, len(trained), "row", table.place(trained[0])))
-    return np.concatenate([parts, *(np.full(len(test), TEST) for test in tables[1:])]).astype(
-        np.int8
-    )
 
 
 def _features(

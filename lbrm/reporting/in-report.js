@@ -25,7 +25,7 @@ function findRows() {
     rescued: (row) => stairOf(row).outcome !== WRONG && row.rules[scene.neverStops].stairs[0].outcome === WRONG,
   };
   const found = kind ? saved.examples.filter(tests[kind]) : [];
-  const rows = found.map((each) => ({ row: each.row, title: each.title, outcome: stairOf(each).outcome }));
+  const rows = found.map((each) => ({ row: each.row, title: each.title, picture: each.picture, outcome: stairOf(each).outcome }));
   view.row ??= (found[index % found.length] ?? offline.example).row;
   offline.example = saved.examples.find(({ row }) => row === view.row) ?? offline.example;
   offline.listing = { total: rows.length, rows };

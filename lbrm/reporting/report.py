@@ -16,6 +16,7 @@ from lbrm.display import assets
 from lbrm.display.markup import Markup, bullets, join, table, tag
 from lbrm.explorer import rows
 from lbrm.explorer.scene import rules_with, scene
+from lbrm.explorer.thumbnails import images, picture_url
 from lbrm.explorer.view import View
 from lbrm.reporting import costs, decision
 from lbrm.studies.study import Study
@@ -37,7 +38,8 @@ def render_report(study: Study, policy: Policy) -> str:
     title, examples = f"{card.name}: how specific to be", _examples(study, policy)
     script = assets.script("reporting/in-report.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    allowed = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    allowed = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+    allowed += f"script-src 'sha256-{digest}'"
     head = join(
         Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width">'),
         Markup(f'<meta http-equiv="Content-Security-Policy" content="{allowed}">'),
@@ -143,14 +145,15 @@ def _example_table(study: Study, policy: Policy, examples: dict[str, list[int]])
     lines = [
         (
             words,
-            data.titles(np.array([row]))[0][:200],
+            join(images([picture_url(data, row)]), data.titles(np.array([row]))[0][:200]),
             study.explain(policy, row).answer,
             data.hierarchy.paths[data.labels[row]],
         )
         for kind, words in _EXAMPLES.items()
         for row in examples[kind][:6:3]
     ]
-    return pd.DataFrame(lines, columns=["Outcome", "Row", "Answer", "Truth"]).drop_duplicates("Row")
+    columns = ["Outcome", "Row", "Answer", "Truth"]
+    return pd.DataFrame(lines, columns=columns, dtype=object).drop_duplicates("Row")
 
 
 def _explorer_data(study: Study, policy: Policy, examples: dict[str, list[int]]) -> Markup:
@@ -174,7 +177,10 @@ def _method(study: Study, policy: Policy) -> list[str]:
         if data.imported
         else f"The {study.model_name} model was trained on "
         f"{count(trained, 'row') if trained else 'rows that are not in this study'}, from "
-        f"{count(len(study.spec.schema.names), 'column')}."
+        f"{count(len(study.spec.given_columns), 'column')}."
+        + "".join(
+            f" {each.encoder.name} encoded the {each.encoder.kind}." for each in study.spec.embedded
+        )
     )
     return [
         f"The hierarchy has {count(len(tree.leaves), 'class', 'classes')} on "

@@ -98,6 +98,7 @@ def _storable(study: Study, rows: bool) -> Study:
         id_column=None,
         parts=None,
         thumbnails=(),
+        groups=dataset.groups_of(held_out),
         spec=study.spec,
         weights=dataset.weights_of(held_out),
         notes=tuple(notes),  # the readers' notes quote cells

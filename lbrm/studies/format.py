@@ -15,7 +15,7 @@ from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features, Schema
 from lbrm.data.pitfalls import Pitfalls
 from lbrm.data.split import HELD_OUT
-from lbrm.models import blend, classifiers, encoder, model, per_node
+from lbrm.models import blend, classifiers, encoder, evidence, model, per_node
 from lbrm.studies.fields import (
     FLAG,
     FLOAT_MATRIX,
@@ -127,6 +127,8 @@ _DATASET = Record(
         "spec": Nullable(_TABLE_SPEC),
         "weights": Nullable(FLOATS),
         "thumbnails": ListOf(Bytes()),
+        "groups": Nullable(INTEGERS),
+        "shares": ListOf(INTEGER),
     },
 )
 _PITFALLS = Record("pitfalls", Pitfalls, {"warnings": ListOf(Note()), "twins": Array("b")})
@@ -203,8 +205,17 @@ _MEMBER = Record(
         "classes": INTEGERS,
     },
 )
+_EVIDENCE = Nullable(
+    Record(
+        "evidence", evidence.Evidence, {"prior": FLOATS, "limits": FLOAT_MATRIX, "spelt": _TEXTS}
+    )
+)
 _MODEL = OneOf(
-    Record("node-model", per_node.NodeModel, {"encoder": _ENCODER, "routers": _ROUTERS}),
+    Record(
+        "node-model",
+        per_node.NodeModel,
+        {"encoder": _ENCODER, "routers": _ROUTERS, "evidence": _EVIDENCE},
+    ),
     Record(
         "blend-model",
         blend.BlendModel,
@@ -215,6 +226,7 @@ _MODEL = OneOf(
             "branches": Array("iu", (2,)),
             "weights": FLOAT_MATRIX,
             "bias": FLOATS,
+            "evidence": _EVIDENCE,
         },
     ),
     Record("imported-model", model.ImportedModel, {"leaves": ListOf(INTEGER), "logits": FLAG}),

@@ -38,8 +38,10 @@ def _from_version_1(manifest: Manifest) -> None:
 
 
 _ADDED_IN_VERSION_2: dict[str, Manifest] = {
-    "dataset": {"weights": None, "thumbnails": []},
+    "dataset": {"weights": None, "thumbnails": [], "groups": None, "shares": [16, 4, 5]},
     "table-spec": {"embedded": []},
+    "node-model": {"evidence": None},
+    "blend-model": {"evidence": None},
     "hierarchy": {"others": []},
     "imported": {"normalise": False},
     "promise": {"depth": None, "each_branch": False},

@@ -1,6 +1,7 @@
 """A study's validation rows or its test rows, and what the rules make of them."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class Part:
         self.labels = scorer.dataset.labels
         self.truth = self.labels[scorer.rows]
         self.weights = scorer.dataset.weights_of(scorer.rows)
+        self.groups = scorer.dataset.groups_of(scorer.rows)
         self._scorer, self._jobs, self._cache = scorer, jobs, Cache()
 
     def __len__(self) -> int:
@@ -37,6 +39,20 @@ class Part:
     def beliefs(self, among: Ints | None = None) -> Iterator[Beliefs]:
         """In chunks, for all rows or for some rising positions ``among`` them."""
         return self._scorer.beliefs(among)
+
+    def independent(self, seed: int) -> "Part":
+        """One row of each group, at random."""
+        if (groups := self.groups) is None:
+            return self
+
+        def draw() -> Part:
+            shuffled = np.random.default_rng(seed).permutation(len(self))
+            kept = np.sort(shuffled[np.unique(groups[shuffled], return_index=True)[1]])
+            outputs = None if self._scorer.outputs is None else self._scorer.outputs[kept]
+            scorer = replace(self._scorer, rows=self.rows[kept], outputs=outputs)
+            return Part(self.name, scorer, self._jobs)
+
+        return self._cache.get(("independent", seed), draw)
 
     def fitted(self, rule: Rule) -> Rule:
         if not rule.learns:

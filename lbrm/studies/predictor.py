@@ -27,6 +27,7 @@ from lbrm.reading.pretrained.weights import identify
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
 from lbrm.studies.answers import answer_table
+from lbrm.studies.row_warnings import row_warnings
 from lbrm.studies.scoring import chunk_rows
 
 T = TypeVar("T")
@@ -37,6 +38,8 @@ class NewRows:
     table: Table
     features: Features
     notes: list[str]
+    #: For each row, why its answer is to be doubted; mostly "".
+    warnings: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,7 +87,7 @@ class Predictor:
                     f"Values of {quote(known.column)} that the model has not seen tell it nothing"
                 )
                 notes.append(note(what, len(unseen), "row", unseen.iloc[0]))
-        return NewRows(table, features, notes)
+        return NewRows(table, features, notes, row_warnings(self.model, table, features, notes))
 
     def each(self, rows: NewRows, work: Callable[[Beliefs], T], workers: Workers) -> Iterator[T]:
         """The result of some work on the model's beliefs, for each chunk of rows in order."""
@@ -101,9 +104,9 @@ class Predictor:
         even = LeafBeliefs(self.hierarchy, np.ones((1, len(self.hierarchy.leaves))))
         carried, start = self._carried(rows.table), 0
         for answers in self.each(rows, answer, workers) if len(rows.table) else [answer(even)[:0]]:
-            own = carried.iloc[start : start + len(answers)]
-            own = own.rename(columns={name: f"input {name}" for name in answers.columns})
-            start += len(answers)
+            span = slice(start, start := start + len(answers))
+            answers["warning"] = pd.array(rows.warnings[span], "str")
+            own = carried.iloc[span].rename(columns={n: f"input {n}" for n in answers.columns})
             yield pd.concat([own, answers.set_axis(own.index)], axis=1)
 
     def _on_beliefs(self, work: Callable[[Beliefs], T], features: Features) -> T:

@@ -20,7 +20,7 @@ def keep(
     promise: Promise, rule: Rule, validation: Part, seed: int, prices: Prices | None
 ) -> tuple[Rule, float]:
     """The fitted rule, and the boldest parameter that keeps it; with prices, the cheapest."""
-    tree = validation.hierarchy
+    tree, validation = validation.hierarchy, validation.independent(seed)
     if validation.weights is not None:
         raise InputError("a promise counts every row alike, so its rows cannot have weights.")
     if isinstance(promise.depth, int) and promise.depth > tree.depth:
@@ -37,7 +37,8 @@ def keep(
     if not len(kept):
         sizes = {node: int(tree.is_under(node)[validation.truth].sum()) for node in branches}
         cause = _too_few(promise, rule, tree, sizes) or _too_wrong(promise, rule, trials, errors)
-        raise InputError(f"{cause} {_what_can(promise, trials, errors)}")
+        grouped = "" if validation.groups is None else " Only one row of each group is counted."
+        raise InputError(f"{cause}{grouped} {_what_can(promise, trials, errors)}")
     cheapest = curve.totals.cost(prices)[kept].round(12).argmin() if prices else 0
     return rule, float(curve.parameters[kept[cheapest]])
 

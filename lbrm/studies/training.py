@@ -32,6 +32,7 @@ def build_study(
         seed,
         workers.stage(0, 0.9),
         dataset.weights_of(rows),
+        dataset.groups_of(rows),
     )
     del features
     return _assemble(dataset, split, model, recipe, seed, workers.stage(0.9, 1))

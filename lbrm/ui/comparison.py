@@ -22,6 +22,7 @@ from lbrm.base.errors import count
 from lbrm.base.parallel import Workers
 from lbrm.core.rules import RULES
 from lbrm.display.markup import tag
+from lbrm.explorer.thumbnails import images, picture_url
 from lbrm.figures import comparison as figures
 from lbrm.models import MODELS
 from lbrm.studies.study import Study
@@ -173,11 +174,18 @@ def confusions(opened: OpenStudy, alpha: float) -> None:
     show.hint(
         f"The wrong answers that add most to the error of {policy}, on this study’s test rows."
     )
+    found, paths = failures.confusions(study, policy), study.hierarchy.paths
+    truths, answers = paths[study.test.truth], paths[study.test.answers(policy)]
+    examples = (
+        study.test.rows[(truths == truth) & (answers == answer)][:3]
+        for truth, answer in zip(found["Truth"], found["Answer"], strict=True)
+    )
     downloads.table(
-        failures.confusions(study, policy),
+        found,
         "confusions",
         "The confusions that cost most.",
         "No test row gets a wrong answer.",
+        pictures=[images(picture_url(study.dataset, row) for row in rows) for rows in examples],
     )
 
 

@@ -10,8 +10,9 @@ import streamlit as st
 from lbrm.base.errors import InputError, count
 from lbrm.base.parallel import Workers
 from lbrm.data.dataset import Dataset
+from lbrm.data.matching import split_like
 from lbrm.data.pitfalls import pitfalls
-from lbrm.data.split import PARTS, Split
+from lbrm.data.split import PARTS, Split, parse_shares
 from lbrm.display import export
 from lbrm.display.markup import tag
 from lbrm.models import MODELS
@@ -24,8 +25,8 @@ from lbrm.studies.study import Study
 from lbrm.ui import downloads, frame, sample_cache, show, source_form, widgets, workspace
 from lbrm.ui.examples import EXAMPLES
 from lbrm.ui.session import session, visitor, visitors
-from lbrm.ui.widgets import field
-from lbrm.ui.wording import in_app_words
+from lbrm.ui.widgets import entry, field
+from lbrm.ui.wording import CONTROLS, in_app_words
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_NODES = 5, 30, 300
 
@@ -120,6 +121,7 @@ def train(dataset: Dataset) -> None:
     if not dataset.imported:
         widgets.radio("Model", list(MODELS), field(form, "model"), captions=list(MODELS.values()))
     seed = widgets.number("Seed, which decides the split", field(form, "seed"), 0, 2**31, width=240)
+    dataset = _with_split_options(dataset)
     split = dataset.split(seed)
     sizes = [f"{len(split.rows(part)):,} {part}" for part in PARTS if len(split.rows(part))]
     show.hint(f"Rows: {', '.join(sizes)}.")
@@ -150,6 +152,24 @@ def train(dataset: Dataset) -> None:
         show.hint("You may look at other pages while it trains.")
     elif isinstance(error := guest.training.error, InputError):
         show.problem(error.message)
+
+
+def _with_split_options(dataset: Dataset) -> Dataset:
+    guest, options = visitor(), visitor().data_form.options
+    bound = entry(options, "shares", "", "read")
+    shares = widgets.text(CONTROLS["shares"], bound, placeholder="64, 16, 20", width=240)
+    studies, like = guest.own_studies, ""
+    if studies:
+        titles = {"": "No earlier study"} | {k: s.dataset.card.name for k, s in studies.items()}
+        words = "Split like: known rows keep their part, so that the two can be compared"
+        like = widgets.select(words, titles, entry(options, "split_like", "", "read"))
+
+    def arranged() -> Dataset:
+        sized = replace(dataset, shares=parse_shares(shares)) if shares else dataset
+        old = studies.get(like)
+        return split_like(sized, old.dataset, old.split, old.seed) if old else sized
+
+    return guest.memo("split", (dataset, shares, like), arranged)
 
 
 def _trained(

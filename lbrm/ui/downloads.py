@@ -8,7 +8,7 @@ then clicks a hidden download button.
 import codecs
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +16,7 @@ import pandas as pd
 import streamlit as st
 
 from lbrm.display import export
+from lbrm.display.markup import Markup
 from lbrm.ui import show
 from lbrm.ui.session import session
 
@@ -75,9 +76,10 @@ def table(
     caption: str,
     empty: str = "There is none.",
     numbers: pd.DataFrame | None = None,
+    pictures: Sequence[Markup] = (),
 ) -> None:
     """A table with its CSV and its LaTeX. ``numbers`` is the same, unformatted, for the CSV."""
-    show.table(frame, caption, empty)
+    show.table(frame, caption, empty, pictures)
     if len(frame):
         with st.container(horizontal=True):
             csv("CSV", name, frame if numbers is None else numbers)

@@ -72,7 +72,16 @@ def remarks(lines: Iterable[str], warnings: Sequence[str]) -> None:
     notes(line for line in lines if line not in warnings)
 
 
-def table(frame: pd.DataFrame, label: str, empty: str = "There is none.") -> None:
+def table(
+    frame: pd.DataFrame,
+    label: str,
+    empty: str = "There is none.",
+    pictures: Sequence[markup.Markup] = (),
+) -> None:
+    """With ``pictures`` for its rows, if any is not empty."""
+    if any(pictures):
+        frame = frame.copy()
+        frame.insert(0, "Pictures", pd.Series(pictures, frame.index, object), allow_duplicates=True)
     html(markup.table(frame, label) if len(frame) else markup.tag("p", empty))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from lbrm.base.errors import InputError, count, quote_all
+from lbrm.base.parallel import Workers
 from lbrm.data.dataset import Dataset
 from lbrm.reading.columns.proposal import Proposal, propose
 from lbrm.reading.columns.roles import FEATURE_ROLES, propose_role
@@ -14,11 +15,13 @@ from lbrm.reading.files import File
 from lbrm.reading.hierarchies.layouts import HIERARCHY_LAYOUTS
 from lbrm.reading.labels.layouts import LABEL_LAYOUTS
 from lbrm.reading.options import INNER_LABELS, Options
+from lbrm.reading.pretrained.weights import TEXT_ENCODER
 from lbrm.reading.samples import SAMPLES, sample_card, sample_source
 from lbrm.reading.source import read_dataset
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
-from lbrm.ui import show, widgets
+from lbrm.ui import encoders, show, waiting, widgets
+from lbrm.ui.jobs import Task
 from lbrm.ui.session import visitor
 from lbrm.ui.widgets import Binding, entry
 from lbrm.ui.wording import CONTROLS
@@ -46,7 +49,8 @@ def files() -> tuple[File | None, File | None, str | None]:
     left, middle, right = st.columns([3, 3, 1])
     with left:
         words = (
-            "A table (CSV, Excel, Parquet, JSON Lines, .npz, .mat, .arff) or a saved .lbrm study"
+            "A table (CSV, Excel, Parquet, JSON Lines, .npz, .mat, .arff), a zip of pictures in "
+            "folders, or a saved .lbrm study"
         )
         file = show.upload(words, "table file")
     with middle:
@@ -63,7 +67,10 @@ def file_options() -> Options:
         test = show.upload("Test rows, if they are a table of their own", "test file")
         with st.container(horizontal=True):
             texts = _text_options(
-                decimal=". or ,", encoding="such as cp1250", sheet="the workbook’s main one"
+                decimal=". or ,",
+                encoding="such as cp1250",
+                sheet="the workbook’s main one",
+                picture="of a table in the zip",
             )
     if test:  # it outlasts the table that it was given for, so it must not be out of sight
         st.info(show.plain(f"The test rows come from {test.name}. It can be removed just above."))
@@ -106,10 +113,8 @@ def sample_table(sample: str) -> tuple[Table, Options]:
 
 def uploaded_table(file: File | Path, options: Options) -> Table:
     with st.spinner("Reading the table…"):
-        key = (file, options.encoding, options.sheet)
-        return visitor().memo(
-            "table", key, lambda: read_table(file, options.encoding, options.sheet)
-        )
+        key = (file, options.encoding, options.sheet, (options.picture,) if options.picture else ())
+        return visitor().memo("table", key, lambda: read_table(*key))
 
 
 def _proposed(table: Table) -> tuple[Proposal, dict[str, str]]:
@@ -119,6 +124,14 @@ def _proposed(table: Table) -> tuple[Proposal, dict[str, str]]:
 def choose_roles(table: Table, given: Options) -> Options:
     form = visitor().data_form
     form.apply_to(table.columns)
+    if table.options:
+        by_folder = (
+            "Top folders give the split, and those below"
+            if table.options.get("split")
+            else "The folders give"
+        )
+        show.hint(f"{by_folder} the hierarchy. Each picture is a row.")
+        return _with_encoder(given, has_text=False)
     proposal, proposed = visitor().memo("roles", table, lambda: _proposed(table))
 
     def choice(name: str, default: Any) -> Binding:
@@ -138,7 +151,9 @@ def choose_roles(table: Table, given: Options) -> Options:
         output = widgets.select(
             "The other columns hold", _OUTPUTS, choice("output", proposal.output)
         )
-    others = {name: role for name, role in proposed.items() if name not in (*label, split)}
+    others = {
+        name: role for name, role in proposed.items() if name not in (*label, split, given.picture)
+    }
     defaults = dict(others)
     if given.id in others:
         defaults[given.id] = "id"
@@ -156,14 +171,24 @@ def choose_roles(table: Table, given: Options) -> Options:
         )
     outputs: dict[str, Any] = {output: True} if output else {}
     return replace(
-        given,
+        _with_encoder(given, "text" in chosen.values()),
         label=tuple(label),
         split=split or None,
+        group=group or None,
         id=next(iter(named), None),
         ignore=tuple(name for name, role in changed.items() if role == "ignored"),
         roles={name: role for name, role in changed.items() if role in FEATURE_ROLES},
         **outputs,
     )
+
+
+def _with_encoder(given: Options, has_text: bool) -> Options:
+    names = [TEXT_ENCODER] * has_text + encoders.added()
+    if given.encoder or not names:
+        return given
+    titles = {"": "None for texts; the usual one for pictures"} | {name: name for name in names}
+    words = f"{CONTROLS['encoder']}: a pretrained model, which is downloaded on first use"
+    return replace(given, encoder=widgets.select(words, titles, _option("encoder", "")) or None)
 
 
 def _role_boxes(defaults: dict[str, str]) -> dict[str, str]:
@@ -187,10 +212,11 @@ def _role_boxes(defaults: dict[str, str]) -> dict[str, str]:
 
 
 def dataset_of(table: Table, options: Options, sample: str | None) -> Dataset:
-    def read() -> Dataset:
-        dataset = read_dataset(table, options)
+    def read(workers: Workers) -> Dataset:
+        workers.report(0, "Reading the labels and columns")
+        dataset = read_dataset(table, options, workers)
         return replace(dataset, card=sample_card(sample)) if sample else dataset
 
     key = (table, *(vars(options) | {"roles": tuple(options.roles.items())}).values())
-    with st.spinner("Reading the labels and columns…"):
-        return visitor().memo("dataset", key, read)
+    task: Task[Dataset] = visitor().memo("dataset", key, Task)
+    return waiting.needed(task, "dataset", read)

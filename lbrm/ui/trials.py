@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from lbrm.analysis.changes import CHANGES, changes, have_common_rows
+from lbrm.analysis.changes import CHANGES, changes, common_rows
 from lbrm.base.errors import count
 from lbrm.base.parallel import Workers
-from lbrm.core.explanation import Explanation, explain
-from lbrm.core.policy import Policy
+from lbrm.core.explanation import explain
 from lbrm.data.spec import NumberColumn
 from lbrm.display.markup import tag
+from lbrm.explorer.thumbnails import images, picture_url
+from lbrm.reporting.risk_path import risk_path
 from lbrm.studies.predictor import Predictor
-from lbrm.ui import downloads, show, widgets
+from lbrm.ui import downloads, encoders, show, widgets
 from lbrm.ui.session import visitor
 from lbrm.ui.visitor import OpenStudy, Pin
 from lbrm.ui.widgets import entry, field
@@ -30,7 +31,8 @@ def against_pinned(opened: OpenStudy) -> None:
     if st.button("Pin this policy"):
         guest.pin = Pin(study, policy)
     pin, which = guest.pin, "never stopping (nothing is pinned yet)"
-    if pin and not have_common_rows(pin.study, study):
+    shared = len(common_rows(pin.study, study)[0]) if pin else 0
+    if pin and not shared:
         st.info(
             show.plain(
                 f"The pinned {pin.policy} is for {pin.study.dataset.card.name}, which has other "
@@ -42,8 +44,9 @@ def against_pinned(opened: OpenStudy) -> None:
         which = f"the pinned {pin.policy}"
         if pin.study is not study:
             which += f" of {pin.study.dataset.card.name} ({pin.study.model_name})"
+    rows = f"{shared:,} test rows that both have" if 0 < shared < len(study.test) else "test rows"
     show.hint(
-        f"What changes on the test rows, from {which} to {policy}. Pin a policy, then choose "
+        f"What changes on the {rows}, from {which} to {policy}. Pin a policy, then choose "
         "another above, in Explore or with another model."
     )
     before = pin or Pin(study, study.choose(study.baseline, alpha=policy.alpha))
@@ -80,7 +83,12 @@ def one_row(opened: OpenStudy) -> None:
             else "A blank is a missing value."
         )
         show.hint(f"Edit “{title}”, or pick another row in Explore. {rest}")
-    names = [*schema.texts, *schema.categories, *schema.numbers]
+        show.html(images([picture_url(study.dataset, row)]))
+    numbers = (name for name in schema.numbers if name not in study.spec.embeddings)
+    names = [*schema.texts, *schema.categories, *numbers]
+    if not names:
+        show.hint("A picture has no values to edit. Drop another under “Answer new rows”.")
+        return
     if study.dataset.imported and study.has_rows:
         names.sort(key=cells.__getitem__, reverse=True)
     if len(names) > 2 * _EDITED:
@@ -97,12 +105,15 @@ def one_row(opened: OpenStudy) -> None:
             )
             if typed != given:
                 cells[name] = typed
-    predictor = _for_edits(study.predictor(policy))
+    predictor = _for_edits(encoders.permitted(study.predictor(policy)))
+    for column in predictor.spec.embedded:  # a text is encoded anew
+        cells = {name: cell for name, cell in cells.items() if name not in column.features}
     if predictor.imported and not predictor.imported.logits:
         cells = {name: cell or 0.0 for name, cell in cells.items()}
     edited = predictor.read(pd.DataFrame([cells]))
     (explanation,) = predictor.each(edited, partial(explain, policy), Workers(1))
-    _risk_path(policy, explanation)
+    show.html(risk_path(policy, explanation))
+    show.notes(filter(None, edited.warnings))
 
 
 def _number_text(value: float) -> str:
@@ -114,29 +125,9 @@ def _for_edits(predictor: Predictor) -> Predictor:
     spec, imported = predictor.spec, predictor.imported
     units = {each.name: each.unit for each in spec.numbers if isinstance(each, NumberColumn)}
     numbers = tuple(NumberColumn(name, None, units.get(name, "")) for name in spec.schema.numbers)
+    texts = tuple(column for column in spec.embedded if column is not spec.picture)
     return replace(
         predictor,
-        spec=replace(spec, numbers=numbers),
+        spec=replace(spec, numbers=numbers, embedded=texts),
         imported=replace(imported, normalise=True) if imported else None,
     )
-
-
-def _risk_path(policy: Policy, explanation: Explanation) -> None:
-    lines = []
-    for step in explanation.steps:
-        line = {
-            "At": step.node,
-            "Probability": f"{step.probability:.0%}",
-            "Likeliest next": ", ".join(f"{name} {share:.0%}" for name, share in step.children[:3]),
-        }
-        if step.precipitance_risk is not None:
-            line |= {
-                "Risk of going on, × λ": f"{policy.parameter * step.precipitance_risk:.3g}",
-                "Risk of stopping": f"{step.conservative_risk:.3g}",
-            }
-        lines.append(line | {"Decision": "Answers" if step.stops else "Goes on"})
-    show.html(
-        tag("p", f"The answer is {explanation.answer}.", class_="lead"),
-        tag("p", explanation.reason),
-    )
-    show.table(pd.DataFrame(lines).fillna(""), "The row’s risk path")

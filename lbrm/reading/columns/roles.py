@@ -58,6 +58,7 @@ def given_roles(table: Table, label: list[str], options: Options) -> dict[str, s
         (options.picture, "picture"),
         (None if options.id == options.picture else options.id, "id"),
         (options.split, "split"),
+        (None if options.group in (options.id, *options.ignore) else options.group, "ignored"),
         *((name, "ignored") for name in options.ignore),
         *options.roles.items(),
     ):

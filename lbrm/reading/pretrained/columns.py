@@ -60,7 +60,9 @@ def fit_embeddings(
         found = [_embeddings(table, name, encoder, workers, cache_file) for table in tables]
         length = next((len(each.vector) for each in found[0] if each.vector is not None), None)
         if length is None:
-            raise InputError(f"no picture can be read. The first: {found[0][0].fault}")
+            raise InputError(
+                f"none of the {encoder.kind} can be read. Of the first, {found[0][0].fault}."
+            )
         columns.append(EmbeddedColumn(name, length, encoder))
         tables = [_with(table, columns[-1], own) for table, own in zip(tables, found, strict=True)]
     return tables, tuple(columns)
@@ -77,7 +79,8 @@ def _embeddings(
 ) -> list[Embedding]:
     if encoder.kind == TEXTS:
         cells = [tidy(text) for text in as_text(table.column(table.find(name)))]
-        found = embed(encoder, cells, str.encode, workers, cache_file)
+        found = embed(encoder, list(filter(None, cells)), str.encode, workers, cache_file)
+        found[""] = Embedding(fault="it is blank")
     elif table.folder is None:
         raise InputError(
             "an uploaded table cannot reach the pictures that it names. Put the table and its "

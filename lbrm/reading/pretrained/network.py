@@ -18,7 +18,10 @@ Network: TypeAlias = Callable[[list[Any]], Floats]
 _SAFE: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 _MOST_TOKENS = 256
 #: DINOv2 takes any multiple of 14 pixels. This takes about half the time of its usual 224.
-DINOV2_SIZES: dict[str, Any] = {"size": {"shortest_edge": 168}, "crop_size": {"height": 168, "width": 168}}
+DINOV2_SIZES: dict[str, Any] = {
+    "size": {"shortest_edge": 168},
+    "crop_size": {"height": 168, "width": 168},
+}
 
 
 @lru_cache(maxsize=2)

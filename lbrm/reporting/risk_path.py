@@ -1,0 +1,28 @@
+"""One row's risk path, as a sentence and a table."""
+
+import pandas as pd
+
+from lbrm.core.explanation import Explanation
+from lbrm.core.policy import Policy
+from lbrm.display.markup import Markup, join, table, tag
+
+
+def risk_path(policy: Policy, explanation: Explanation) -> Markup:
+    lines = []
+    for step in explanation.steps:
+        line = {
+            "At": step.node,
+            "Probability": f"{step.probability:.0%}",
+            "Likeliest next": ", ".join(f"{name} {share:.0%}" for name, share in step.children[:3]),
+        }
+        if step.precipitance_risk is not None:
+            line |= {
+                "Risk of going on, × λ": f"{policy.parameter * step.precipitance_risk:.3g}",
+                "Risk of stopping": f"{step.conservative_risk:.3g}",
+            }
+        lines.append(line | {"Decision": "Answers" if step.stops else "Goes on"})
+    return join(
+        tag("p", f"The answer is {explanation.answer}.", class_="lead"),
+        tag("p", explanation.reason),
+        table(pd.DataFrame(lines).fillna(""), "The row’s risk path"),
+    )

@@ -1,0 +1,38 @@
+from playwright.sync_api import expect
+
+from tests.synthetic import swatches, zipped
+
+
+def shown(images):
+    return images.evaluate_all("all => all.filter((image) => image.naturalWidth).length")
+
+
+def test_a_gallery_follows_the_slider_and_the_other_pages_show_pictures(visit, tmp_path):
+    tab = visit("?sample=drawings")
+    tab.page.locator("[data-part=tree] canvas").first.press("Enter")
+    tiles = tab.idle().page.locator(".gallery img")
+    tab.drag("λ", 0.3)
+    few = tiles.count()
+    tab.release().drag("λ", 0.95)
+    during = tiles.count()
+    assert few < during
+    expect(tab.release().page.locator(".gallery h3:visible").first).to_contain_text(str(during))
+    tiles.last.click()
+    expect(tab.idle().page.locator(".photo")).to_have_attribute(
+        "src", tiles.last.get_attribute("src")
+    )
+    tab.go("Decide").click("Review queue", "tab")
+    assert shown(tab.page.locator(".thumbnail")) > 10
+    report = tab.click("Report and study file", "tab").download("Download the report", tmp_path)
+    tab.page.set_content(report.read_text())
+    assert shown(tab.page.locator(".thumbnail")) > 3
+
+
+def test_a_zip_is_trained_on_and_a_dropped_picture_gets_its_risk_path(visit, tmp_path):
+    (tmp_path / "colours.zip").write_bytes(zipped(swatches()))
+    (tmp_path / "new.png").write_bytes(swatches()["Cool/Blue/0.png"])
+    tab = visit("Data").upload(tmp_path / "colours.zip")
+    tab.page.get_by_role("button", name="Train", exact=True).click(timeout=120_000)
+    tab.arrive("Explore").go("Decide").click("Answer new rows", "tab").upload(tmp_path / "new.png")
+    tab.sees("The answer is Cool")
+    assert shown(tab.page.locator(".thumbnail"))
