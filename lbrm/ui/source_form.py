@@ -151,9 +151,14 @@ def choose_roles(table: Table, given: Options) -> Options:
         output = widgets.select(
             "The other columns hold", _OUTPUTS, choice("output", proposal.output)
         )
-    others = {
-        name: role for name, role in proposed.items() if name not in (*label, split, given.picture)
-    }
+    with first:
+        groups = {"": "No group"} | {
+            name: name for name in table.frame.columns if name not in label
+        }
+        words = f"{CONTROLS['group']}: a patient or a product, whose rows stay in one part"
+        group = widgets.select(words, groups, choice("group", ""))
+    named_above = (*label, split, group, given.picture)
+    others = {name: role for name, role in proposed.items() if name not in named_above}
     defaults = dict(others)
     if given.id in others:
         defaults[given.id] = "id"
