@@ -28,7 +28,7 @@ export function gallery({ settle }) {
 
   /** @param {number} outcome */
   function group(outcome) {
-    const [title, grid] = [html("span"), html("div", { class: "tiles" })];
+    const [title, grid] = [html("span"), html("div", { class: "thumbnails" })];
     const section = html("div", {}, html("h3", {}, swatch(outcome), title), grid);
     element.append(section);
     return { section, title, grid };
