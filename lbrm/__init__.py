@@ -13,6 +13,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lbrm.analysis.checking import check
+    from lbrm.analysis.what_if import what_if
     from lbrm.api import compare, discover, load, predict, read, report, save, study
     from lbrm.base.errors import InputError
     from lbrm.base.parallel import cluster
@@ -36,6 +38,7 @@ __all__ = [
     "Rule",
     "Staircase",
     "Study",
+    "check",
     "cluster",
     "compare",
     "descend",
@@ -48,6 +51,7 @@ __all__ = [
     "save",
     "scorer",
     "study",
+    "what_if",
 ]
 
 # Searched in this order, and imported on first use: scikit-learn alone takes a second.
@@ -58,6 +62,8 @@ _HOMES = (
     "core.rules",
     "studies.study",
     "api",
+    "analysis.what_if",
+    "analysis.checking",
     "estimator",
 )
 

@@ -153,10 +153,31 @@ def alpha_from_costs(wrong: float, vague: float = 1.0) -> float:
     return check_alpha(2 * wrong / (wrong + vague))
 
 
+def nearest_known(hierarchy: Hierarchy, nodes: Ints, is_known: Bools) -> Ints:
+    """Each node if it is known, or else the first known one on its longest path to the root."""
+    while not is_known[nodes].all():
+        nodes = np.where(is_known[nodes], nodes, hierarchy.main_parents[nodes])
+    return nodes
+
+
+def new_class_under(hierarchy: Hierarchy, nodes: Ints) -> Ints:
+    """The truth of rows whose class the hierarchy lacks, from their nearest known ancestors.
+
+    Stopping at that node is right, and going deeper is wrong. Such a truth is the node counted
+    from the end: negative, and yet the same index into any array of nodes.
+
+    >>> tree = Hierarchy.from_paths(["Meat > Beef", "Meat > Lamb", "Fish"])
+    >>> goat = new_class_under(tree, np.array([1, 1, 1]))
+    >>> [Outcome(each).words for each in judge(tree, np.array([0, 1, 2]), goat).outcomes]
+    ['no answer', 'right', 'wrong']
+    """
+    return hierarchy.label_nodes[nodes] - len(hierarchy)
+
+
 def as_judged(hierarchy: Hierarchy, answers: Ints, truth: Ints) -> Ints:
     """A label above a leaf says nothing of what lies below: cut a deeper answer to its depth."""
-    levels = hierarchy.levels
-    deeper = np.flatnonzero(~hierarchy.is_leaf[truth] & (levels[answers] > levels[truth]))
+    levels, is_partial = hierarchy.levels, ~hierarchy.is_leaf[truth] & (truth >= 0)
+    deeper = np.flatnonzero(is_partial & (levels[answers] > levels[truth]))
     if not len(deeper):
         return answers
     cut, label = answers[deeper], truth[deeper]
@@ -170,8 +191,8 @@ def judge_pairs(
     hierarchy: Hierarchy, answers: Ints, truth: Ints, prices: Prices | None = None
 ) -> tuple[Ints, Totals]:
     """Judge each distinct (answer, truth) pair once: each row's pair, and each pair's totals."""
-    pair_of_row, pairs = pd.factorize(answers.astype(np.int64) * len(hierarchy) + truth)
-    given, truth = np.divmod(pairs, len(hierarchy))
+    pair_of_row, pairs = pd.factorize(truth.astype(np.int64) * len(hierarchy) + answers)
+    truth, given = np.divmod(pairs, len(hierarchy))
     answers = as_judged(hierarchy, given, truth)
     shared = hierarchy.shared_ancestors(answers, truth)
     sizes = hierarchy.ancestor_counts[answers] + hierarchy.ancestor_counts[truth]

@@ -1,0 +1,84 @@
+"""Will a policy hold when the world changes?"""
+
+from collections.abc import Mapping, Sequence
+
+from lbrm.analysis.what_if.learning_curve import LearningCurve, learning_curve, smaller_studies
+from lbrm.analysis.what_if.mix import mixed_world
+from lbrm.analysis.what_if.new_classes import hide_classes, random_leaves
+from lbrm.analysis.what_if.world import Comparison
+from lbrm.base.errors import InputError, option, quote
+from lbrm.base.parallel import Progress, Workers
+from lbrm.core.hierarchy import ROOT, Hierarchy
+from lbrm.core.policy import Policy
+from lbrm.reading.labels.lookup import NodeLookup
+from lbrm.studies.study import Study
+
+
+def what_if(
+    study: Study,
+    policy: Policy | None = None,
+    *,
+    mix: Mapping[str, float] | None = None,
+    unseen: float | None = None,
+    hide: str | Sequence[str] = (),
+    row_share: float | None = None,
+    labels: bool = False,
+    seed: int | None = None,
+    progress: Progress | None = None,
+) -> Comparison | LearningCurve:
+    """The policy against never stopping and against itself retuned, after one change.
+
+    Without a policy, the saved one is used, or else ``study.choose()``.
+
+    :param mix: from a branch to how many times each of its rows counts.
+    :param unseen: this share of the leaves is hidden from training, and makes up this share of
+        the rows.
+    :param hide: the classes to hide, in place of random ones.
+    :param row_share: the hidden classes' share of the rows, if it is not ``unseen``.
+    :param labels: train on an eighth, a quarter and a half of the training rows.
+    :param seed: decides the hidden leaves and the rows left out; by default, the study's.
+    """
+    hide = [hide] if isinstance(hide, str) else hide
+    check_question(mix, unseen, hide, row_share, labels)
+    policy, seed = policy or study.policy or study.choose(), study.seed if seed is None else seed
+    tree, workers = study.hierarchy, Workers(study.jobs, progress)
+    if mix:
+        factors = dict(zip(_nodes(tree, list(mix)), mix.values(), strict=True))
+        return mixed_world(study, policy, factors).compare()
+    if labels:
+        return learning_curve(study, smaller_studies(study, seed, workers), policy)
+    nodes = _nodes(tree, hide) or random_leaves(study, unseen or 0.0, seed).tolist()
+    new = hide_classes(study, nodes, workers)
+    share = next(each for each in (row_share, unseen, new.own_share) if each is not None)
+    return new.compare(policy, share)
+
+
+def check_question(
+    mix: Mapping[str, float] | None,
+    unseen: float | None,
+    hide: Sequence[str],
+    row_share: float | None,
+    labels: bool,
+) -> None:
+    hides = unseen is not None or len(hide) > 0
+    if bool(mix) + hides + labels != 1:
+        raise InputError(
+            "ask one question: " + option("mix") + ", " + option("unseen") + " or "
+            + option("labels", True) + "."
+        )
+    if row_share is not None and not hides:
+        raise InputError(
+            option("row_share") + " belongs to new classes. Give " + option("unseen") + " too."
+        )
+
+
+def _nodes(tree: Hierarchy, names: Sequence[str]) -> list[int]:
+    lookup, nodes = NodeLookup(tree), []
+    branches = {tree.names[node]: int(node) for node in tree.children[ROOT]}
+    for name in map(str, names):
+        if (node := branches.get(name) or lookup.node([name])) is None:
+            close = lookup.closest(name)
+            guess = f" Did you mean {quote(close)}?" if close else ""
+            raise InputError(f"there is no class {quote(name)} in the hierarchy.{guess}")
+        nodes.append(node)
+    return nodes
