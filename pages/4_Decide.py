@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lbrm.ui import decision, frame, new_rows, show, trials
+from lbrm.ui import check, decision, frame, new_rows, show, trials
 
 with frame.page("Decide", "A policy is chosen on validation rows, and judged here on test rows."):
     opened = frame.study()
@@ -18,6 +18,7 @@ with frame.page("Decide", "A policy is chosen on validation rows, and judged her
             "Against another setting": lambda: trials.against_pinned(opened),
             "Try one row": lambda: trials.one_row(opened),
             "Answer new rows": lambda: new_rows.answers(opened),
+            "Check new rows": lambda: check.draw(opened),
             "Review queue": lambda: new_rows.queue(opened),
             "Report and study file": lambda: decision.take_away(opened),
         },

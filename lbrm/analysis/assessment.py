@@ -156,5 +156,7 @@ def _verdict(
             verdicts.append(Verdict(word, accuracy, tree.names[node] * promise.each_branch))
     order = (BROKEN, UNDECIDED, HELD)
     return min(
-        verdicts, key=lambda each: (order.index(each.word), each.accuracy), default=Verdict(UNDECIDED)
+        verdicts,
+        key=lambda each: (order.index(each.word), each.accuracy),
+        default=Verdict(UNDECIDED),
     )

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lbrm.analysis.assessment import Assessment, Sample, assess
-from lbrm.analysis.draws import random_source
 from lbrm.analysis.drift import Profile, Shift, shift
+from lbrm.analysis.label_sample import draw_sample
 from lbrm.base.arrays import Ints
 from lbrm.base.errors import InputError, note, option, quote, quote_all, within
 from lbrm.base.parallel import Progress, Workers
@@ -68,14 +68,7 @@ class Check:
 
     def sample(self, size: int, seed: int = 0) -> pd.DataFrame:
         """Random rows to label, in their order, with a column for the label if they have none."""
-        if size < 1:
-            raise InputError(f"a sample needs at least 1 row, not {size}.")
-        drawn = self.table.take(np.sort(random_source(seed).permutation(len(self.table))[:size]))
-        rows = drawn.frame.apply(as_text).reset_index(drop=True)
-        if drawn.block is not None:
-            rows = pd.concat([rows, drawn.block.frame()], axis=1)
-        found = zip(self.label_columns, drawn.match(self.label_columns), strict=True)
-        return rows.assign(**{name: "" for name, column in found if column is None})
+        return draw_sample(self.table, self.label_columns, size, seed)
 
     def retune(self) -> Policy:
         """The same rule, prices and promise, with the parameter chosen on the labelled rows."""
@@ -126,8 +119,9 @@ def check(
     spec = replace(spec, columns=spec.columns or ("label",))
     positions, truth = _labels(new.table, spec, tree, notes)
     profile = partial(Profile.of, policy)
-    now = Profile.join(predictor.each(new, profile, Workers(study.jobs, progress)))
-    before = Profile.join(map(profile, study.validation.beliefs()))
+    chunks = predictor.each(new, profile, Workers(study.jobs, progress))
+    now = Profile.join(chunks, tree, len(new.table))
+    before = Profile.join(map(profile, study.validation.beliefs()), tree, len(study.validation))
     labelled = assessment = None
     if len(positions):
         data = Dataset(tree, truth, new.features.take(positions), imported=study.dataset.imported)
@@ -136,16 +130,6 @@ def check(
         assessment = assess(tree, policy, now.answers[positions], truth, sample, policy.promise)
     found = shift(tree, before, now)
     return Check(study, policy, new.table, spec.columns, found, labelled, assessment, tuple(notes))
-
-
-def sample_margin(size: int) -> float:
-    """The widest 95% margin on accuracy that so many labelled rows can leave.
-
-    >>> round(sample_margin(400), 2)
-    0.05
-    """
-    half = Sample(np.ones(size)).proportion(np.arange(size) % 2 == 0)
-    return max(half.high - half.value, half.value - half.low)
 
 
 def _labels(table: Table, spec: LabelSpec, tree: Hierarchy, notes: list[str]) -> tuple[Ints, Ints]:

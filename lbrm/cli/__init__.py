@@ -14,8 +14,13 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has a λ
     try:
-        from lbrm.cli.commands import lbrm  # inside, since Ctrl-C may come during the imports
+        # Inside, since Ctrl-C may come during the imports.
+        from lbrm.cli.check import check
+        from lbrm.cli.commands import lbrm
+        from lbrm.cli.what_if import what_if
 
+        lbrm.add_command(check)
+        lbrm.add_command(what_if)
         lbrm.main(prog_name="lbrm")
     except InputError as error:
         from lbrm.cli.output import with_flags

@@ -8,7 +8,7 @@ from lbrm.base.arrays import Floats, Ints
 from lbrm.core.beliefs import Beliefs, LeafBeliefs
 from lbrm.core.curve import Curve, sweep
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.core.metrics import judge
+from lbrm.core.metrics import judge, new_class_under
 from lbrm.core.rules import RULES
 
 TREE = Hierarchy.from_paths(
@@ -56,6 +56,17 @@ def population() -> tuple[Beliefs, Ints]:
     logits = random.normal(size=(_POPULATION, len(TREE))) @ TREE.leaf_sets
     beliefs = LeafBeliefs(TREE, np.exp(logits))
     return beliefs, np.array([random.choice(TREE.leaves, p=row) for row in beliefs.leaves])
+
+
+def outbreak(share: float) -> tuple[Beliefs, Ints]:
+    """The same room, where this share has a new disease: it looks like the heart, and no more."""
+    beliefs, truth = population()
+    new, heart = round(share * _POPULATION), NODE["Heart"]
+    signs = np.random.default_rng(1).normal(scale=0.5, size=(new, len(TREE)))
+    signs[:, heart] += 2
+    leaves = np.vstack([np.exp(signs @ TREE.leaf_sets), beliefs.leaves[new:]])
+    truth = np.append(new_class_under(TREE, np.full(new, heart)), truth[new:])
+    return LeafBeliefs(TREE, leaves), truth
 
 
 @cache

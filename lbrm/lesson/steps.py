@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lbrm.core.curve import sweep
 from lbrm.core.explanation import risks_by_node, route
 from lbrm.core.metrics import Outcome, judge, score
 from lbrm.core.prices import Prices
@@ -22,6 +23,7 @@ from lbrm.lesson.patient import (
     NODE,
     TREE,
     expected_steps,
+    outbreak,
     patients,
     population,
     population_curve,
@@ -46,10 +48,11 @@ class Step:
     controls: tuple[Control, ...]
     #: From each control's value to the pictures, and a sentence on them.
     draw: Callable[..., Markup]
-    #: A link's words, and the parameters with which it opens Explore.
+    #: A link's words, and the parameters with which it opens the ``page``.
     link: tuple[str, Mapping[str, str]]
     #: What the URL calls it. The first seven steps are known by their number.
     key: str = ""
+    page: str = "Explore"
 
 
 @cache
@@ -233,6 +236,36 @@ def _priced(wrong: float) -> Markup:
     )
 
 
+def _new_disease(share: float) -> Markup:
+    (beliefs, truth), rule = outbreak(share), RULES["lbrm"]
+    stairs = rule.staircase(beliefs)
+    answers = {
+        "Never stop": RULES["std"].staircase(beliefs).at(0),
+        "Yesterday’s best λ": stairs.at(population_curve("lbrm").best(_OUTBREAK_ALPHA)),
+        "Today’s best λ": stairs.at(sweep(rule, stairs, TREE, truth).best(_OUTBREAK_ALPHA)),
+    }
+    judged = {name: judge(TREE, nodes, truth) for name, nodes in answers.items()}
+    rows = {
+        name: [
+            (_OUTBREAK_ALPHA * float(each.wrong_distance.mean()), WRONG),
+            ((2 - _OUTBREAK_ALPHA) * float(each.cautious_distance.mean()), CAUTIOUS),
+        ]
+        for name, each in judged.items()
+    }
+    never, yesterday, _ = judged.values()
+    legend = {"cost of guessing": WRONG, "cost of saying too little": CAUTIOUS}
+    return _frame(
+        f"Never stopping is wrong on {never.wrong.mean():.0%} of the patients, and yesterday’s λ "
+        f"on {yesterday.wrong.mean():.0%}.",
+        drawing.crowd(yesterday.outcomes),
+        drawing.bars(f"Error (WTIE) at α = {_OUTBREAK_ALPHA:g}", rows, 1.6, legend),
+    )
+
+
+_OUTBREAK_ALPHA = 1.2
+_NEW_SHARES = Control(
+    "Patients with the new disease", tuple(n / 100 for n in range(0, 51, 2)), 0.2, "{:.0%}"
+)
 _REVIEW = 2.0
 _WRONG_PRICES = Control("Price of a wrong answer", tuple(n / 2 for n in range(1, 25)), 4.0)
 _CHANCES = Control("Chance of angina", tuple(n / 100 for n in range(22, 99, 2)), CHANCE, "{:.0%}")
@@ -361,5 +394,22 @@ STEPS = (
         _priced,
         ("See foods in money", _FOODS | {"wrong": "10", "review": "2", "rule": "priced"}),
         "prices",
+    ),
+    Step(
+        "New",
+        "A disease that it has never seen",
+        (
+            "Pericarditis comes to the waiting room. It is a disease of the heart, and the "
+            "classifier was never taught it.",
+            "Every disease that it can name is now wrong. The best answer is “Heart”, and only a "
+            "classifier that stops early can give it.",
+            "Let more such patients in. The dots show how they all fare under the λ that was best "
+            "before the first one came.",
+        ),
+        (_NEW_SHARES,),
+        _new_disease,
+        ("See new classes among foods", _FOODS | {"question": "new-classes"}),
+        "new-classes",
+        "What if",
     ),
 )

@@ -87,6 +87,29 @@ class DefenceForm:
 
 
 @dataclass
+class CheckForm:
+    """Decide's tab that checks new rows."""
+
+    reading: dict[str, str] = field(default_factory=dict)
+    sample_size: int = 200
+
+
+@dataclass
+class WhatIfForm:
+    #: By top-level branch, how many times its rows count.
+    mix: dict[int, float] = field(default_factory=dict)
+    resets: int = 0
+    #: In percent: of the leaves, hidden at random unless some are ``chosen``; and of the rows.
+    hidden_share: int = 15
+    chosen: list[int] = field(default_factory=list)
+    row_share: int = 20
+    #: How many times other leaves were asked for.
+    draws: int = 0
+    #: The place on the learning curve, counted from its end.
+    size: int = -1
+
+
+@dataclass
 class CompareForm:
     alpha: float = 1.0
     runs: int = 10

@@ -17,6 +17,7 @@ PAGES = {
     "Learn": ("pages/1_Learn.py", "Why would a classifier stop early?"),
     "Data": ("pages/2_Data.py", "Bring your own data, or your own model"),
     "Compare": ("pages/3_Compare.py", "Which rule is best here, and is the difference real?"),
+    "What if": ("pages/6_What_if.py", "Will it hold when the world changes?"),
     "Decide": ("pages/4_Decide.py", "Which setting do I ship, and how do I defend it?"),
     "Discover": ("pages/5_Discover.py", "No hierarchy? Learn one"),
 }

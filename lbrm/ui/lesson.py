@@ -64,7 +64,7 @@ def teach(step: Step) -> None:
         show.html(tag("h2", step.title), *(tag("p", text) for text in step.paragraphs))
     with pictures:
         component(key="flipbook", data=flipbook(step))
-        frame.link("Explore", step.link[0], **step.link[1])
+        frame.link(step.page, step.link[0], **step.link[1])
 
 
 def challenges() -> None:

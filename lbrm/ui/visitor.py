@@ -78,6 +78,11 @@ class OpenStudy:
         self.decided = policy
         self.set_view(self.view.at(self.study, policy))
 
+    def adopt_retuned(self, policy: Policy) -> None:
+        """One that was tuned on other rows, and that Decide must not choose anew."""
+        self.source.decision.way = forms.KEEP
+        self.adopt(policy)
+
     def decide(self) -> None:
         """Choose the policy as the source's form says."""
         form, study = self.source.decision, self.study
@@ -105,6 +110,8 @@ class Source:
     discovery: Task[Any] = field(default_factory=Task)
     decision: forms.DecisionForm = field(default_factory=forms.DecisionForm)
     defence: forms.DefenceForm = field(default_factory=forms.DefenceForm)
+    check: forms.CheckForm = field(default_factory=forms.CheckForm)
+    what_if: forms.WhatIfForm = field(default_factory=forms.WhatIfForm)
     discover: forms.DiscoverForm = field(default_factory=forms.DiscoverForm)
 
     def open(self, study: Study, rule: str, alpha: float) -> OpenStudy:

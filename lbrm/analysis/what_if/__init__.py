@@ -63,8 +63,13 @@ def check_question(
     hides = unseen is not None or len(hide) > 0
     if bool(mix) + hides + labels != 1:
         raise InputError(
-            "ask one question: " + option("mix") + ", " + option("unseen") + " or "
-            + option("labels", True) + "."
+            "ask one question: "
+            + option("mix")
+            + ", "
+            + option("unseen")
+            + " or "
+            + option("labels", True)
+            + "."
         )
     if row_share is not None and not hides:
         raise InputError(

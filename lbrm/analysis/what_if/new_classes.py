@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lbrm.analysis.what_if.world import Comparison, World, require_retraining, row_weights
 from lbrm.analysis.draws import random_source
+from lbrm.analysis.what_if.world import Comparison, World, require_retraining, row_weights
 from lbrm.base.arrays import Bools, Ints
 from lbrm.base.errors import InputError, count
 from lbrm.base.parallel import Workers

@@ -1,0 +1,72 @@
+"""``lbrm check``: new rows against a study's validation rows, and against its promise."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from lbrm import api
+from lbrm.analysis import checking
+from lbrm.analysis.label_sample import sample_csv
+from lbrm.base.atomic import atomic
+from lbrm.base.errors import InputError
+from lbrm.cli import options
+from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
+from lbrm.reporting import outlook
+
+
+@click.command()
+@click.argument("study")
+@click.argument("rows")
+@click.option("--label", metavar="COL", multiple=True, help="If not named as in training.")
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Draw N rows to label.")
+@click.option("--retune", is_flag=True, help="Renew the policy on the labelled rows.")
+@click.option(
+    "--out", type=click.Path(dir_okay=False), help="Where to write the sample, or the new study."
+)
+@click.option("--seed", default=0, show_default=True, help="Decides the sample.")
+@options.text_format
+@options.workers
+@options.plugin
+@options.as_json
+def check(
+    study: str,
+    rows: str,
+    sample: int | None,
+    retune: bool,
+    out: str | None,
+    seed: int,
+    jobs: int,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Check new ROWS for drift, and against the promise of a saved STUDY."""
+    if sample and retune:
+        raise InputError("give only one of --sample and --retune.")
+    if bool(sample or retune) != bool(out):
+        raise InputError("--out goes with --sample or --retune, and each of those needs it.")
+    options.refuse_overwrite(out, study, rows)
+    with working(jobs) as workers:
+        saved = replace(api.load(study), jobs=jobs)
+        found = checking.check(saved, rows, progress=workers.progress, **reading)
+    figures, written = found.figures(), ""
+    if out and sample:
+        drawn = found.sample(sample, seed)
+        with atomic(out) as stream:
+            stream.write(sample_csv(drawn))
+        written = f"Wrote a sample to {out}. {outlook.sample_buys(len(drawn))}"
+    elif out:
+        api.save(saved, out, policy := found.retune())
+        figures["retuned"] = {"rule": policy.rule.id, "parameter": policy.parameter}
+        written = f"Wrote {out}, with {policy}."
+    tell(found.notes)
+    if as_json:
+        show_json(figures | remarks(found.notes))
+    else:
+        for line in (outlook.alarm(found), *outlook.findings(found)):
+            click.echo(with_flags(line))
+        for table in (outlook.stops_table(found), outlook.branches_table(found)):
+            click.echo()
+            show_table(table)
+    if written:
+        click.echo(written, err=True)
