@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 import lbrm
+from lbrm.core.metrics import judge
 from lbrm.explorer.scene import positions
 from lbrm.explorer.view import URL_NAMES, View
 from lbrm.lesson.challenges import CHALLENGES
-from lbrm.lesson.patient import NODE, expected_steps, patients
+from lbrm.lesson.patient import NODE, TREE, expected_steps, outbreak, patients
 from lbrm.lesson.steps import STEPS
 
 
@@ -66,3 +67,11 @@ def test_a_challenge_asks_for_what_the_best_rule_can_do(foods):
 def test_the_balance_shows_its_p():
     (step,) = (step for step in STEPS if step.name == "Balance")
     assert "Heart, p = 0.55" in step.draw(1)
+
+
+def test_a_new_disease_is_never_named_and_can_be_stopped_above():
+    beliefs, truth = outbreak(0.2)
+    new = truth < 0
+    assert new.mean() == 0.2
+    assert judge(TREE, beliefs.descent.nodes[new, -1], truth[new]).wrong.all()
+    assert not judge(TREE, np.full(new.sum(), NODE["Heart"]), truth[new]).outcomes.any()

@@ -19,7 +19,7 @@ _LINES = {
     NEVER_STOP: {"color": palette.NEUTRAL},
     RETUNED: {"color": palette.SERIES[1], "dash": "dash"},
 }
-_PASSED = "rgba(133, 139, 152, 0.18)"
+_PASSED = "#d5d8df"  # opaque, so that dark text reads on it in both themes
 
 
 def learning(curve: LearningCurve, names: Mapping[str, str], loss: str, marked: int) -> Any:
@@ -64,6 +64,8 @@ def landings(tree: Hierarchy, answers: Ints, outcomes: Ints) -> Any:
         labels=names,
         values=values,
         marker={"colors": colours},
+        textfont={"color": "black"},
+        outsidetextfont={"color": "black"},
         leaf={"opacity": 1},
         hoverinfo="label",
         tiling={"orientation": "v"},

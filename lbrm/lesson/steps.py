@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lbrm.core.curve import sweep
 from lbrm.core.explanation import risks_by_node, route
 from lbrm.core.metrics import Outcome, judge, score
 from lbrm.core.prices import Prices
@@ -238,31 +237,22 @@ def _priced(wrong: float) -> Markup:
 
 def _new_disease(share: float) -> Markup:
     (beliefs, truth), rule = outbreak(share), RULES["lbrm"]
-    stairs = rule.staircase(beliefs)
-    answers = {
-        "Never stop": RULES["std"].staircase(beliefs).at(0),
-        "Yesterday’s best λ": stairs.at(population_curve("lbrm").best(_OUTBREAK_ALPHA)),
-        "Today’s best λ": stairs.at(sweep(rule, stairs, TREE, truth).best(_OUTBREAK_ALPHA)),
-    }
-    judged = {name: judge(TREE, nodes, truth) for name, nodes in answers.items()}
+    never = judge(TREE, RULES["std"].staircase(beliefs).at(0), truth)
+    early = judge(TREE, rule.staircase(beliefs).at(population_curve("lbrm").best(1.0)), truth)
+    kinds = {"with a known disease": (truth >= 0, WRONG), "with the new one": (truth < 0, ACCENT)}
     rows = {
-        name: [
-            (_OUTBREAK_ALPHA * float(each.wrong_distance.mean()), WRONG),
-            ((2 - _OUTBREAK_ALPHA) * float(each.cautious_distance.mean()), CAUTIOUS),
-        ]
-        for name, each in judged.items()
+        name: [(float((judged.wrong * among).mean()), colour) for among, colour in kinds.values()]
+        for name, judged in (("Never stop", never), ("Stop early", early))
     }
-    never, yesterday, _ = judged.values()
-    legend = {"cost of guessing": WRONG, "cost of saying too little": CAUTIOUS}
+    legend = {words: colour for words, (_, colour) in kinds.items()}
     return _frame(
-        f"Never stopping is wrong on {never.wrong.mean():.0%} of the patients, and yesterday’s λ "
-        f"on {yesterday.wrong.mean():.0%}.",
-        drawing.crowd(yesterday.outcomes),
-        drawing.bars(f"Error (WTIE) at α = {_OUTBREAK_ALPHA:g}", rows, 1.6, legend),
+        f"Never stopping is wrong on {never.wrong.mean():.0%} of the patients, and stopping early "
+        f"on {early.wrong.mean():.0%}.",
+        drawing.crowd(early.outcomes),
+        drawing.bars("Share of patients with a wrong answer", rows, 1, legend),
     )
 
 
-_OUTBREAK_ALPHA = 1.2
 _NEW_SHARES = Control(
     "Patients with the new disease", tuple(n / 100 for n in range(0, 51, 2)), 0.2, "{:.0%}"
 )
@@ -401,8 +391,8 @@ STEPS = (
         (
             "Pericarditis comes to the waiting room. It is a disease of the heart, and the "
             "classifier was never taught it.",
-            "Every disease that it can name is now wrong. The best answer is “Heart”, and only a "
-            "classifier that stops early can give it.",
+            "For these patients, every disease that it can name is wrong. The best answer is "
+            "“Heart”, and only a classifier that stops early can give it.",
             "Let more such patients in. The dots show how they all fare under the λ that was best "
             "before the first one came.",
         ),

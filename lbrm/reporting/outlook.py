@@ -55,7 +55,9 @@ def _on_promise(promise: Promise, verdict: Verdict, verbs: dict[str, str]) -> st
         return f"{start}: it counts none of these rows."
     among = "the rows answered that deep" if promise.depth else "the rows"
     where = f" in {quote(verdict.branch)}, the worst branch," * bool(verdict.branch)
-    return f"{start}: {_percent(verdict.accuracy)} of {among}{where} are not wrong."
+    share, low, high = verdict.accuracy
+    bounds = f"{low:.1%} to {high:.1%}, at the promise’s confidence"
+    return f"{start}: {share:.1%} of {among}{where} are not wrong ({bounds})."
 
 
 def _percent(share: Estimate) -> str:
@@ -107,10 +109,10 @@ def alarm(check: Check) -> str:
 def findings(check: Check) -> list[str]:
     """What follows the `alarm`."""
     lines, branches, scored = [], check.shift.branches, check.assessment
-    if len(grown := branches["branch"][branches["change"] == GREW]):
-        lines.append(f"Clearly more rows now look like {quote_all(grown)}.")
     if not check.drift:
         lines.append("That is no proof: a small share of new classes often goes unnoticed.")
+    if len(grown := branches["branch"][branches["change"] == GREW]):
+        lines.append(f"More rows than before look like {quote_all(grown)}.")
     if not scored:
         return [*lines, "Accuracy cannot be told without labels. Draw a sample, and label it."]
     loss = "a row costs" if scored.cost else "the error (WTIE) is"

@@ -9,7 +9,7 @@ from lbrm.analysis.what_if.learning_curve import learning_curve, smaller_studies
 from lbrm.analysis.what_if.lookup import StratumTotals
 from lbrm.analysis.what_if.mix import mixed_world
 from lbrm.analysis.what_if.new_classes import NewClasses, hide_classes, random_leaves
-from lbrm.analysis.what_if.world import PRESENT, Comparison, require_retraining
+from lbrm.analysis.what_if.world import PRESENT, RETUNED, Comparison, require_retraining
 from lbrm.base.errors import InputError, count, quote_all
 from lbrm.core.hierarchy import ROOT
 from lbrm.display.markup import tag
@@ -70,9 +70,9 @@ def mix(opened: OpenStudy) -> None:
         st.button("Back to today’s mix", "reset", on_click=reset)
         raise
     reweighting.draw("mix", f"{id(form)} {form.resets}", controls, totals, found, move)
-    with st.container(horizontal=True):
-        _adopt(opened, found)
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Back to today’s mix", "reset", on_click=reset)
+        _adopt(opened, found)
     if len(present) > len(branches):
         show.hint(f"The {len(branches)} largest of {len(present):,} branches have a slider.")
     _details(found)
@@ -127,7 +127,8 @@ def _share_of_rows(opened: OpenStudy, new: NewClasses) -> Comparison:
 
     found = new.world(policy, form.row_share / 100).compare()
     reweighting.draw("new-classes", str(id(form)), [control], totals, found, move)
-    _adopt(opened, found)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _adopt(opened, found)
     return found
 
 
@@ -197,6 +198,9 @@ def _adopt(opened: OpenStudy, found: Comparison) -> None:
     if st.button("Adopt the retuned policy", "adopt", words, disabled=not is_new) and retuned:
         opened.adopt_retuned(retuned)
         st.rerun()
+    before, after = found.policies[PRESENT], found.policies.get(RETUNED)
+    if after and not present.promise and after.loss.value > before.loss.value:
+        show.hint("Retuning gains on the validation rows, but not on the test rows.")
 
 
 def _details(found: Comparison) -> None:

@@ -13,7 +13,7 @@ AXE = PROJECT / "node_modules/axe-core/axe.min.js"
 
 
 def path_of(name):
-    return "" if name == "Explore" else name
+    return "" if name == "Explore" else name.replace(" ", "_")
 
 
 @pytest.mark.parametrize("name", PAGES)

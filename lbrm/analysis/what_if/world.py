@@ -102,7 +102,8 @@ class World:
     def _keeping(self, promise: Promise) -> float | None:
         """The promise's own walk, over effective numbers of rows: no longer an exact test."""
         part, curve, prices = self.study.validation, self.curve, self.present.prices
-        settings = np.union1d(curve.landmarks(_SETTINGS_WALKED), [self._some_parameter])
+        landmarks = np.append(curve.landmarks(_SETTINGS_WALKED), self._some_parameter)
+        settings = curve.parameters[np.unique(curve.locate(landmarks))]
         settings = settings[:: 1 if curve.rule.deeper_as_it_grows else -1]
         stairs, sample = part.staircase(curve.rule), self.sample(part)
         stair_truth = np.repeat(part.truth, np.diff(stairs.offsets))
