@@ -22,6 +22,7 @@ from lbrm.lesson.patient import (
     NODE,
     TREE,
     expected_steps,
+    outbreak,
     patients,
     population,
     population_curve,
@@ -46,10 +47,11 @@ class Step:
     controls: tuple[Control, ...]
     #: From each control's value to the pictures, and a sentence on them.
     draw: Callable[..., Markup]
-    #: A link's words, and the parameters with which it opens Explore.
+    #: A link's words, and the parameters with which it opens the ``page``.
     link: tuple[str, Mapping[str, str]]
     #: What the URL calls it. The first seven steps are known by their number.
     key: str = ""
+    page: str = "Explore"
 
 
 @cache
@@ -233,6 +235,27 @@ def _priced(wrong: float) -> Markup:
     )
 
 
+def _new_disease(share: float) -> Markup:
+    (beliefs, truth), rule = outbreak(share), RULES["lbrm"]
+    never = judge(TREE, RULES["std"].staircase(beliefs).at(0), truth)
+    early = judge(TREE, rule.staircase(beliefs).at(population_curve("lbrm").best(1.0)), truth)
+    kinds = {"with a known disease": (truth >= 0, WRONG), "with the new one": (truth < 0, ACCENT)}
+    rows = {
+        name: [(float((judged.wrong * among).mean()), colour) for among, colour in kinds.values()]
+        for name, judged in (("Never stop", never), ("Stop early", early))
+    }
+    legend = {words: colour for words, (_, colour) in kinds.items()}
+    return _frame(
+        f"Never stopping is wrong on {never.wrong.mean():.0%} of the patients, and stopping early "
+        f"on {early.wrong.mean():.0%}.",
+        drawing.crowd(early.outcomes),
+        drawing.bars("Share of patients with a wrong answer", rows, 1, legend),
+    )
+
+
+_NEW_SHARES = Control(
+    "Patients with the new disease", tuple(n / 100 for n in range(0, 51, 2)), 0.2, "{:.0%}"
+)
 _REVIEW = 2.0
 _WRONG_PRICES = Control("Price of a wrong answer", tuple(n / 2 for n in range(1, 25)), 4.0)
 _CHANCES = Control("Chance of angina", tuple(n / 100 for n in range(22, 99, 2)), CHANCE, "{:.0%}")
@@ -361,5 +384,22 @@ STEPS = (
         _priced,
         ("See foods in money", _FOODS | {"wrong": "10", "review": "2", "rule": "priced"}),
         "prices",
+    ),
+    Step(
+        "New",
+        "A disease that it has never seen",
+        (
+            "Pericarditis comes to the waiting room. It is a disease of the heart, and the "
+            "classifier was never taught it.",
+            "For these patients, every disease that it can name is wrong. The best answer is "
+            "“Heart”, and only a classifier that stops early can give it.",
+            "Let more such patients in. The dots show how they all fare under the λ that was best "
+            "before the first one came.",
+        ),
+        (_NEW_SHARES,),
+        _new_disease,
+        ("See new classes among foods", _FOODS | {"question": "new-classes"}),
+        "new-classes",
+        "What if",
     ),
 )
