@@ -3,7 +3,4 @@
 from lbrm.ui import frame, lesson
 
 with frame.page("Learn", "Ten minutes, no background needed. Each step has one thing to move."):
-    if step := lesson.choose_step():
-        lesson.teach(step)
-    else:
-        lesson.challenges()
+    lesson.draw()

@@ -26,9 +26,11 @@ class Sample:
     """Rows, and how much each counts. Every interval of `assess` comes from here."""
 
     weights: Floats
+    #: The rows of one group count as one observation.
+    groups: Ints | None = None
 
     def take(self, rows: Bools) -> "Sample":
-        return Sample(self.weights[rows])
+        return Sample(self.weights[rows], None if self.groups is None else self.groups[rows])
 
     @property
     def effective_rows(self) -> float:
@@ -39,7 +41,8 @@ class Sample:
         """
         if not self.weights.any():
             return 0.0
-        scaled = self.weights / self.weights.max()
+        totals = self.weights if self.groups is None else np.bincount(self.groups, self.weights)
+        scaled = totals / totals.max()
         return float(scaled.sum() ** 2 / (scaled**2).sum())
 
     def counts(self, flags: Bools) -> tuple[float, float]:
@@ -59,7 +62,7 @@ class Sample:
         counted = self.weights > 0
         values, weights = values[counted], self.weights[counted]
         mean = float(np.average(values, weights=weights))
-        margin = margin_of((values - mean) * weights / weights.mean())
+        margin = margin_of((values - mean) * weights / weights.mean(), self.take(counted).groups)
         return Estimate(mean, mean - margin, mean + margin)
 
 

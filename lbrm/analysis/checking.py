@@ -21,6 +21,7 @@ from lbrm.core.rules import find_rule
 from lbrm.data.dataset import Dataset
 from lbrm.data.spec import LabelSpec
 from lbrm.reading.cells import as_text
+from lbrm.reading.columns.splitting import read_groups
 from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.reading.tables.table import Table
 from lbrm.studies.part import Part
@@ -108,7 +109,8 @@ def check(
     :param label: the column of labels, or the level columns, if not named as in training.
     """
     predictor, tree = study.predictor(policy), study.hierarchy
-    policy, new = predictor.policy, predictor.read(rows, decimal, encoding, sheet)
+    workers = Workers(study.jobs, progress)
+    policy, new = predictor.policy, predictor.read(rows, decimal, encoding, sheet, workers)
     if not len(new.table):
         raise InputError(f"{new.table.name}: there is no row to check.")
     notes, spec = list(new.notes), study.spec.labels
@@ -119,14 +121,20 @@ def check(
     spec = replace(spec, columns=spec.columns or ("label",))
     positions, truth = _labels(new.table, spec, tree, notes)
     profile = partial(Profile.of, policy)
-    chunks = predictor.each(new, profile, Workers(study.jobs, progress))
+    chunks = predictor.each(new, profile, workers)
     now = Profile.join(chunks, tree, len(new.table))
     before = Profile.join(map(profile, study.validation.beliefs()), tree, len(study.validation))
     labelled = assessment = None
     if len(positions):
-        data = Dataset(tree, truth, new.features.take(positions), imported=study.dataset.imported)
+        (column,) = new.table.match([study.spec.group or ""])
+        groups = read_groups([new.table.take(positions)], column, notes)
+        features, imported = new.features.take(positions), study.dataset.imported
+        data = Dataset(tree, truth, features, imported=imported, groups=groups)
         scorer = ChunkScorer(data, study.model, np.arange(len(truth)), None)
-        labelled, sample = Part("validation", scorer, study.jobs), Sample(np.ones(len(truth)))
+        labelled, sample = (
+            Part("validation", scorer, study.jobs),
+            Sample(np.ones(len(truth)), groups),
+        )
         assessment = assess(tree, policy, now.answers[positions], truth, sample, policy.promise)
     found = shift(tree, before, now)
     return Check(study, policy, new.table, spec.columns, found, labelled, assessment, tuple(notes))

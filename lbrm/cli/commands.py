@@ -63,8 +63,8 @@ class _AppByDefault(click.Group):
 def lbrm() -> None:
     """See, tune and ship a hierarchical classifier that knows when to stop.
 
-    With no command, it opens the app (see “lbrm app --help”). A SOURCE is a file, or one of
-    the samples: foods, diagnoses, things, bacteria and clothes.
+    With no command, it opens the app (see “lbrm app --help”). A SOURCE is a table, a folder
+    or zip of pictures, or a sample: foods, diagnoses, things, bacteria, clothes or drawings.
     """
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lbrm.base.arrays import Bools, Floats, Ints
 from lbrm.base.errors import InputError
+from lbrm.base.html_summary import html_summary
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.prices import Prices, needs_review
 
@@ -128,6 +129,19 @@ class Scores:
     #: With a promise at a depth: the share of rows answered that deep, and of those, right there.
     answered: float | None = None
     answered_accuracy: float | None = None
+
+    def _repr_html_(self) -> str:
+        facts = {
+            "Error (WTIE)": self.wtie,
+            "Not wrong (HA)": self.ha,
+            "Overlap (HF)": self.hf,
+            "Cost of a row": self.cost,
+            "Share automated": self.automated,
+        }
+        counts = zip(
+            (each.words.capitalize() for each in Outcome), self.outcome_counts, strict=True
+        )
+        return html_summary(f"Scores on {self.rows:,} rows", facts | dict(counts))
 
     @property
     def rows(self) -> int:

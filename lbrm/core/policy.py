@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lbrm.base.arrays import Ints
+from lbrm.base.html_summary import html_summary
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.metrics import check_alpha
 from lbrm.core.prices import Prices
@@ -26,6 +27,17 @@ class Policy:
 
     def answers(self, beliefs: Beliefs) -> Ints:
         return self.rule.staircase(beliefs).at(self.parameter)
+
+    def _repr_html_(self) -> str:
+        promise, prices = self.promise, self.prices
+        facts = {
+            "Rule": self.rule.summary,
+            "Cost of a wrong step (α)": self.alpha,
+            "Promise": promise
+            and f"{promise.accuracy:.1%}, with {promise.confidence:.1%} confidence",
+            "Prices": prices and f"{prices.wrong:g} a wrong answer, {prices.review:g} a review",
+        }
+        return html_summary(str(self), facts)
 
     def __str__(self) -> str:
         setting = f" at {self.rule.symbol} = {self.parameter:.4g}" if self.rule.tunable else ""

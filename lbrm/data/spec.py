@@ -97,6 +97,8 @@ class TableSpec:
     labels: LabelSpec = field(default_factory=LabelSpec)
     #: The column that names each row.
     id: str | None = None
+    #: The column that says which rows belong together.
+    group: str | None = None
     #: Their features are added to a table before it is read, and are among ``numbers``.
     embedded: tuple[EmbeddedColumn, ...] = ()
 

@@ -2,7 +2,7 @@
 
 import { mountExplorer } from "./explorer.js";
 
-/** @import { Example, Listing, View } from "./types.js" */
+/** @import { Example, Listing, TourStep, View } from "./types.js" */
 
 /**
  * @typedef {object} Message As messages.py makes it.
@@ -13,6 +13,7 @@ import { mountExplorer } from "./explorer.js";
  * @property {View} view
  * @property {Example} example
  * @property {Listing | null} listing
+ * @property {TourStep[]} tour
  */
 
 /**
@@ -38,17 +39,17 @@ export function connect(parent) {
     send = report;
     const isNewScene = sceneId !== message.sceneId;
     if (isNewScene && !message.scene) return send({ has: "", sequence: Date.now() });
-    const { view, example, listing } = message;
+    const { view, example, listing, tour } = message;
     const scene = isNewScene ? JSON.parse(String(message.scene)) : mounted?.state.scene;
     if (!mounted || revision !== message.revision) {
       mounted?.element.remove();
-      mounted = mountExplorer(parent, { scene, view: { ...view }, example, listing }, { onSettle, hasAllRows: true });
+      mounted = mountExplorer(parent, { scene, view: { ...view }, example, listing, tour }, { onSettle, hasAllRows: true });
       sequence = 0;
     }
     const { state } = mounted;
     // The panels redraw what is a new object, so an unchanged example is left as it is.
     if (isNewScene || state.example?.row !== example.row) state.example = example;
-    [sceneId, revision, state.scene] = [message.sceneId, message.revision, scene];
+    [sceneId, revision, state.scene, state.tour] = [message.sceneId, message.revision, scene, tour];
     if (message.sequence >= sequence) {
       [state.view.row, state.listing] = [view.row, listing];
       // Python retunes for new prices, unless the slider has moved on since.

@@ -8,8 +8,8 @@ import { brief } from "./words.js";
 
 const PLAY_MILLISECONDS = 7000;
 
-/** @param {Actions} actions @param {boolean} canFetchStops @returns {Panel} */
-export function ruleControls({ move, settle }, canFetchStops) {
+/** @param {Actions} actions @param {boolean} canFetchStops @param {HTMLElement} tourButton @returns {Panel} */
+export function ruleControls({ move, settle }, canFetchStops, tourButton) {
   /** @type {Moment} */
   let now;
   let playing = 0;
@@ -119,7 +119,7 @@ export function ruleControls({ move, settle }, canFetchStops) {
     mark.title = `Go to the least ${view.money ? "cost" : "error"} on the validation rows: ${brief(rule.parameters[best])}`;
   }
 
-  const heading = html("div", { class: "line" }, question, problem, value, select);
+  const heading = html("div", { class: "line wrap" }, question, problem, value, select, tourButton);
   return { element: html("div", { class: "rule" }, heading, tuning), draw };
 }
 

@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from lbrm.core.policy import Policy
-from lbrm.explorer import rows
+from lbrm.explorer import rows, tours
 from lbrm.explorer.scene import rules_with, scene
 from lbrm.explorer.view import View
 from lbrm.studies.study import Study
+from lbrm.studies.tour import TourStep
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,10 @@ class Messenger:
         self.study = study
         self._scene: _Scene | None = None
         self._example: tuple[object, dict[str, Any]] = (None, {})
+        self._tour: tuple[object, list[dict[str, Any]]] = (None, [])
 
     def message(
-        self, policy: Policy, view: View, report: Mapping[str, Any]
+        self, policy: Policy, view: View, report: Mapping[str, Any], tour: tuple[TourStep, ...] = ()
     ) -> tuple[View, dict[str, Any]]:
         """The view with a row, if it had none; and the message."""
         view, listing = rows.look_up(self.study, policy, view)
@@ -55,6 +57,9 @@ class Messenger:
         rules = rules_with(self.study, policy)
         if self._example[0] != (view.row, rules):
             self._example = (view.row, rules), rows.example(self.study, rules, view.row)
+        if self._tour[0] != tour:
+            steps = tours.playable(self.study, tour)
+            self._tour = tour, [{"caption": text, "view": asdict(own)} for text, own in steps]
         return view, {
             "sceneId": self._scene.id,
             "scene": None if report.get("has") == self._scene.id else self._scene.text,
@@ -62,4 +67,5 @@ class Messenger:
             "view": asdict(view),
             "example": self._example[1],
             "listing": listing,
+            "tour": self._tour[1],
         }

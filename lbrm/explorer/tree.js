@@ -48,8 +48,13 @@ export function treePanel({ move, settle }) {
     move({});
   }).observe(stage);
 
+  /** More than 1 while presenting. */
+  const enlargement = () => canvas.getBoundingClientRect().width / size.width || 1;
+
   /** @param {MouseEvent} event */
-  function boxUnder({ offsetX: x, offsetY: y }) {
+  function boxUnder({ clientX, clientY }) {
+    const { left, top } = canvas.getBoundingClientRect();
+    const [x, y] = [(clientX - left) / enlargement(), (clientY - top) / enlargement()];
     return boxes.find((box) => x >= box.x && x <= box.x + box.width && Math.abs(y - box.y) <= box.height / 2 + 0.5) ?? null;
   }
 
@@ -101,7 +106,7 @@ export function treePanel({ move, settle }) {
     const { tree } = now.scene;
     const zoom = { node: now.view.zoom, skip };
     below = branchOf(tree, zoom.node);
-    const sharpness = devicePixelRatio;
+    const sharpness = devicePixelRatio * enlargement();
     Object.assign(canvas, { width: size.width * sharpness, height: size.height * sharpness });
     pen.scale(sharpness, sharpness);
     pen.textBaseline = "middle";

@@ -93,6 +93,7 @@
  * @property {number} position
  * @property {Example | null} example
  * @property {Listing | null} listing
+ * @property {TourStep[]} tour
  */
 
 /**
@@ -101,6 +102,7 @@
  * @property {(change?: Partial<View>) => void} settle Redraws, and tells the host.
  */
 
+/** @typedef {{caption: string, view: View}} TourStep */
 /** @typedef {"wtie" | "ha" | "hf" | "cost" | "automated"} Metric */
 /** @typedef {{element: HTMLElement, draw: (moment: Moment) => void}} Panel */
 

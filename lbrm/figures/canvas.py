@@ -9,6 +9,8 @@ import plotly.graph_objects as go
 from lbrm.core.rules import RULES
 from lbrm.display import palette
 
+METRICS = {"wtie": "Error (WTIE)", "hf": "Overlap (HF)"}
+
 
 def figure(
     traces: Iterable[Any], x: str, y: str, title: str = "", height: int = 380, **layout: Any
@@ -18,11 +20,26 @@ def figure(
         title={"text": title, "font": {"size": 15}},
         height=height,
         margin={"l": 10, "r": 10, "t": 44, "b": 10},
-        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        legend={
+            "orientation": "h",
+            "yref": "container",
+            "y": 0,
+            "yanchor": "bottom",
+            "maxheight": 1,
+        },
         xaxis={"title": {"text": x}, "automargin": True},
         yaxis={"title": {"text": y}, "automargin": True},
     )
     return made.update_layout(**layout)
+
+
+def naming(made: Any, data: str, title: str = "") -> Any:
+    """With the data's name under its title, since a saved figure has no page around it."""
+    heading = {
+        "text": made.layout.title.text or title,
+        "subtitle": {"text": f"Data: {labels([data], 60)[0]}"},
+    }
+    return made.update_layout(title=heading, margin={"t": 68})
 
 
 def labels(names: Iterable[str], most: int = 200) -> list[str]:

@@ -9,9 +9,8 @@ from lbrm.analysis.experiment import Experiment
 from lbrm.analysis.genetic import Search
 from lbrm.core.rules import RULES
 from lbrm.display import palette
-from lbrm.figures.canvas import diagonal, figure, rule_trace
+from lbrm.figures.canvas import METRICS, diagonal, figure, rule_trace
 
-_METRICS = {"wtie": "Error (WTIE)", "hf": "Overlap (HF)"}
 _FEWEST_IN_A_BIN = 5
 
 
@@ -40,7 +39,7 @@ def trade_off(experiment: Experiment, metric: str, alpha: float) -> Any:
             )
         )
     title = f"α = {alpha:g}, β = {2 - alpha:g}" if metric == "wtie" else "At every α"
-    return figure(traces, "Share not wrong (HA)", _METRICS[metric], title, 430)
+    return figure(traces, "Share not wrong (HA)", METRICS[metric], title, 430)
 
 
 def gaps_by_alpha(experiment: Experiment) -> Any:

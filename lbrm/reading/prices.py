@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lbrm.base import limits
-from lbrm.base.errors import InputError, option, quote, within
+from lbrm.base.errors import InputError, option, within
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.prices import PriceLine, Prices
 from lbrm.reading.cells import as_text, tidy
@@ -39,13 +39,6 @@ def read_price_lines(hierarchy: Hierarchy, source: Any) -> tuple[PriceLine, ...]
     table = read_table(source, expected=("answer", "price"))
     lookup = NodeLookup(hierarchy)
 
-    def node(name: str) -> int:
-        if (found := lookup.node([name])) is None:
-            close = lookup.closest(name)
-            guess = f" Did you mean {quote(close)}?" if close else ""
-            raise InputError(f"there is no class {quote(name)} in the hierarchy.{guess}")
-        return found
-
     with within(table.name):
         if not len(table):
             raise InputError("the table is empty: row 1 should give an answer and its price.")
@@ -63,5 +56,9 @@ def read_price_lines(hierarchy: Hierarchy, source: Any) -> tuple[PriceLine, ...]
             with within(table.place(row)):
                 if not answer or np.isnan(price):
                     raise InputError("it needs an answer and a price.")
-                lines.append(PriceLine(node(answer), node(truth) if truth else None, float(price)))
+                lines.append(
+                    PriceLine(
+                        lookup.named(answer), lookup.named(truth) if truth else None, float(price)
+                    )
+                )
     return tuple(lines)

@@ -71,7 +71,9 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
             (name for wanted in ("id", "picture") for name in roles if roles[name] == wanted), None
         )
         spec = fit_spec(tables[0], roles, options.decimal)
-        spec = replace(spec, labels=label_spec, id=id_column, embedded=embedded)
+        spec = replace(
+            spec, labels=label_spec, id=id_column, group=options.group, embedded=embedded
+        )
         imported = (
             match_columns(lookup, spec.schema.numbers, options, notes) if options.imported else None
         )

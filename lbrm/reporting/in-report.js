@@ -4,12 +4,23 @@ import { mountExplorer } from "../explorer/explorer.js";
 import { CAUTIOUS, WRONG, nearest, ruleOf, stairAt } from "../explorer/lookup.js";
 
 /** @import { State } from "../explorer/explorer.js" */
-/** @import { Example, Scene, View } from "../explorer/types.js" */
+/** @import { Example, Listing, Scene, TourStep, View } from "../explorer/types.js" */
 
-/** @type {{scene: Scene, view: View, examples: Example[]}} */
+/** @typedef {TourStep & {scene: number, example: Example, listing: Listing | null}} SavedStep */
+/** @type {{scene: Scene, view: View, examples: Example[], tour: SavedStep[], tourScenes: Scene[]}} */
 const saved = JSON.parse(document.getElementById("explorer-data")?.textContent ?? "");
 /** @type {State} */
-const offline = { scene: saved.scene, view: saved.view, example: saved.examples[0], listing: null };
+const offline = { scene: saved.scene, view: saved.view, example: saved.examples[0], listing: null, tour: saved.tour };
+/** @type {SavedStep | null} */
+let presented = null;
+
+/** @param {number | null} step */
+function onStep(step) {
+  presented = step === null ? null : saved.tour[step];
+  offline.scene = presented ? saved.tourScenes[presented.scene] : saved.scene;
+  offline.example = presented?.example ?? saved.examples[0];
+  if (presented) offline.view.rule = presented.view.rule;
+}
 
 function findRows() {
   const { scene, view } = offline;
@@ -28,7 +39,7 @@ function findRows() {
   const rows = found.map((each) => ({ row: each.row, title: each.title, picture: each.picture, outcome: stairOf(each).outcome }));
   view.row ??= (found[index % found.length] ?? offline.example).row;
   offline.example = saved.examples.find(({ row }) => row === view.row) ?? offline.example;
-  offline.listing = { total: rows.length, rows };
+  offline.listing = presented?.view.query === view.query ? presented.listing : { total: rows.length, rows };
 }
 
-mountExplorer(document.getElementById("explorer") ?? document.body, offline, { onSettle: findRows, hasAllRows: false });
+mountExplorer(document.getElementById("explorer") ?? document.body, offline, { onSettle: findRows, onStep, hasAllRows: false });

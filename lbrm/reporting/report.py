@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from lbrm.core.policy import Policy
 from lbrm.core.rules import rules_for
 from lbrm.display import assets
 from lbrm.display.markup import Markup, bullets, join, table, tag
-from lbrm.explorer import rows
+from lbrm.explorer import rows, tours
+from lbrm.explorer.messages import Messenger
 from lbrm.explorer.scene import rules_with, scene
 from lbrm.explorer.thumbnails import images, picture_url
 from lbrm.explorer.view import View
@@ -47,7 +49,12 @@ def render_report(study: Study, policy: Policy) -> str:
         tag(
             "style",
             Markup(
-                assets.styles("display/prose.css", "explorer/explorer.css", "reporting/report.css")
+                assets.styles(
+                    "display/prose.css",
+                    "explorer/explorer.css",
+                    "explorer/presenting.css",
+                    "reporting/report.css",
+                )
             ),
         ),
     )
@@ -165,8 +172,20 @@ def _explorer_data(study: Study, policy: Policy, examples: dict[str, list[int]])
         "scene": scene(study, policy, "test", with_stops, study.baseline),
         "view": asdict(replace(View.of(study, policy), part="test", row=shown[0])),
         "examples": [rows.example(study, rules_with(study, policy), row) for row in shown],
+        **_tour(study, policy),
     }
     return Markup(json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"))
+
+
+def _tour(study: Study, policy: Policy) -> dict[str, Any]:
+    """For each step, all that a live explorer would be sent. Steps share their scenes."""
+    messenger, steps, scenes = Messenger(study), [], {}
+    for caption, recorded in tours.playable(study, study.tour):
+        view, sent = messenger.message(recorded.policy(study, policy), recorded, {}, study.tour)
+        scenes[sent["sceneId"]] = json.loads(sent["scene"])
+        shows = {"scene": len(scenes) - 1, "example": sent["example"], "listing": sent["listing"]}
+        steps.append({"caption": caption, "view": asdict(view)} | shows)
+    return {"tour": steps, "tourScenes": list(scenes.values())}
 
 
 def _method(study: Study, policy: Policy) -> list[str]:

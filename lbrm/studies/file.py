@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from lbrm.base import limits
+from lbrm.base.arrays import Ints
 from lbrm.base.errors import InputError, count, note, option, quote, within
 from lbrm.base.parallel import Workers
 from lbrm.core.policy import Policy
@@ -26,6 +27,7 @@ from lbrm.studies.format import FORMAT, MANIFEST, VERSION
 from lbrm.studies.migrations import migrate
 from lbrm.studies.scoring import model_outputs
 from lbrm.studies.study import Study
+from lbrm.studies.tour import TourStep
 
 _MANIFEST_NAME = "study.json"
 _MOST_BYTES = 2 * limits.UNPACKED_BYTES
@@ -52,6 +54,7 @@ def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> 
             split=study.split.parts,
             outputs=study.outputs,
             pitfalls=study.saved_pitfalls,
+            tour=study.tour,
         )
         manifest = json.dumps(MANIFEST.write(content, Archive(archive)), allow_nan=False)
         archive.writestr(_MANIFEST_NAME, manifest)
@@ -105,8 +108,23 @@ def _storable(study: Study, rows: bool) -> Study:
     )
     found = replace(study.pitfalls, twins=study.pitfalls.twins[held_out])
     return Study(
-        bare, Split(parts[held_out]), model, study.recipe, study.seed, outputs, saved_pitfalls=found
+        bare,
+        Split(parts[held_out]),
+        model,
+        study.recipe,
+        study.seed,
+        outputs,
+        saved_pitfalls=found,
+        tour=tuple(_renumbered(step, held_out) for step in study.tour),
     )
+
+
+def _renumbered(step: TourStep, kept: Ints) -> TourStep:
+    """For a study that has only the ``kept`` rows."""
+    view = dict(step.view)
+    for at in np.flatnonzero(kept.astype(str) == view.pop("row", "")):
+        view["row"] = str(at)
+    return replace(step, view=view)
 
 
 def _storable_model(study: Study) -> Model:
@@ -166,6 +184,7 @@ def _study(content: Any) -> Study:
         content.outputs,
         Policy(rule, saved.parameter, saved.alpha, saved.promise, saved.prices),
         saved_pitfalls=content.pitfalls,
+        tour=content.tour,
     )
     tree, labels = study.hierarchy, study.dataset.labels
     width = tree.first_edge[-1] if study.model.per_edge else len(tree.leaves)

@@ -37,6 +37,7 @@ from lbrm.studies.fields import (
     TextColumns,
     choice,
 )
+from lbrm.studies.tour import TourStep
 
 FORMAT = "lbrm-study"
 VERSION = 2
@@ -100,6 +101,7 @@ _TABLE_SPEC = Record(
         "texts": _TEXTS,
         "labels": _LABEL_SPEC,
         "id": Nullable(TEXT),
+        "group": Nullable(TEXT),
         "embedded": ListOf(_EMBEDDED_COLUMN),
     },
 )
@@ -274,6 +276,10 @@ _POLICY = Record(
     },
 )
 
+_TOUR_STEP = Record(
+    "tour-step", TourStep, {"caption": TEXT, "view": MapOf(TEXT), "listed": ListOf(INTEGER)}
+)
+
 MANIFEST = Record(
     None,
     SimpleNamespace,
@@ -287,5 +293,6 @@ MANIFEST = Record(
         "split": INTEGERS,
         "outputs": MapOf(FLOAT_MATRIX, choice(*HELD_OUT)),
         "pitfalls": Nullable(_PITFALLS),
+        "tour": ListOf(_TOUR_STEP),
     },
 )

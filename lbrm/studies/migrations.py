@@ -33,13 +33,14 @@ def _from_version_1(manifest: Manifest) -> None:
         },
     }
     manifest["pitfalls"] = manifest["policy"]["prices"] = None
+    manifest["tour"] = []
     for record in _records(manifest):
         record |= _ADDED_IN_VERSION_2.get(record.get("type", ""), {})
 
 
 _ADDED_IN_VERSION_2: dict[str, Manifest] = {
     "dataset": {"weights": None, "thumbnails": [], "groups": None, "shares": [16, 4, 5]},
-    "table-spec": {"embedded": []},
+    "table-spec": {"group": None, "embedded": []},
     "node-model": {"evidence": None},
     "blend-model": {"evidence": None},
     "hierarchy": {"others": []},

@@ -10,6 +10,7 @@ import numpy as np
 from lbrm import models
 from lbrm.base.arrays import Floats
 from lbrm.base.errors import InputError, count, note
+from lbrm.base.html_summary import html_summary
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.curve import Curve
 from lbrm.core.explanation import Explanation, explain
@@ -22,13 +23,14 @@ from lbrm.core.rules import Rule, find_rule, rules_for
 from lbrm.data.dataset import Dataset
 from lbrm.data.pitfalls import Pitfalls, pitfalls
 from lbrm.data.spec import TableSpec
-from lbrm.data.split import HELD_OUT, TRAIN, HeldOut, Split
+from lbrm.data.split import HELD_OUT, PARTS, TRAIN, HeldOut, Split
 from lbrm.models.model import Model
 from lbrm.reading.prices import read_prices
 from lbrm.studies.part import Part
 from lbrm.studies.predictor import Predictor
 from lbrm.studies.promises import keep
 from lbrm.studies.scoring import ChunkScorer
+from lbrm.studies.tour import TourStep
 
 #: In place of a rule's id: whichever does best on the validation rows.
 BEST_RULE = "best"
@@ -56,9 +58,21 @@ class Study:
     jobs: int = -1
     #: Of a study that was saved without the rows in which they were found.
     saved_pitfalls: Pitfalls | None = None
+    tour: tuple[TourStep, ...] = ()
 
     def __repr__(self) -> str:
         return f"Study({self.dataset!r}, model={self.model_name!r}, seed={self.seed})"
+
+    def _repr_html_(self) -> str:
+        tree, sizes = self.hierarchy, (f"{len(self.split.rows(p)):,} {p}" for p in PARTS)
+        facts = {
+            "Rows": ", ".join(sizes),
+            "Classes": f"{len(tree.leaves):,}, on {count(tree.depth, 'level')}",
+            "Model": self.model_name,
+            "Saved policy": self.policy,
+            "Warnings": " ".join(self.warnings) or None,
+        }
+        return html_summary(f"A study of {self.dataset.card.name}", facts)
 
     @property
     def hierarchy(self) -> Hierarchy:
@@ -169,6 +183,26 @@ class Study:
         """Every metric at every value of the rule's parameter."""
         fitted = rule if isinstance(rule, Rule) else self.rule(rule, prices)
         return self.part(part).curve(fitted, prices)
+
+    def explore(self, policy: Policy | None = None) -> Any:
+        """The live explorer, for a notebook. Its ``policy`` is the setting under the thumb."""
+        from lbrm.notebook.widget import Explorer
+
+        return Explorer(self, policy or self.policy or self.choose())
+
+    def plot_curves(
+        self, policy: Policy | None = None, *, metric: str = "wtie", part: HeldOut = "validation"
+    ) -> Any:
+        """A Plotly figure of "wtie" or "hf" against HA, for every setting of every rule."""
+        from lbrm.figures.study import curves
+
+        return curves(self, policy or self.policy or self.choose(), metric, part)
+
+    def plot_tree(self, policy: Policy | None = None, *, part: HeldOut = "validation") -> Any:
+        """A Plotly figure of the rows that stop at each node, by outcome."""
+        from lbrm.figures.study import tree
+
+        return tree(self, policy or self.policy or self.choose(), part)
 
     # What follows serves the rest of the package, and is not public.
 

@@ -9,7 +9,7 @@ from lbrm.analysis.label_sample import sample_csv
 from lbrm.base.parallel import Workers
 from lbrm.display.markup import tag
 from lbrm.reporting import outlook
-from lbrm.ui import downloads, show, waiting, widgets
+from lbrm.ui import downloads, encoders, show, waiting, widgets
 from lbrm.ui.visitor import OpenStudy
 from lbrm.ui.widgets import entry, field
 from lbrm.ui.wording import CONTROLS
@@ -26,6 +26,8 @@ def draw(opened: OpenStudy) -> None:
         for name in _READING:
             widgets.text(CONTROLS[name], entry(form.reading, name, "", "checked"))
     options = {name: value for name, value in form.reading.items() if value}
+
+    encoders.permitted(study.predictor(policy))
 
     def work(workers: Workers) -> Check:
         return check(study, file, policy, progress=workers.progress, **options)

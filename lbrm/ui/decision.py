@@ -1,6 +1,7 @@
 """The Decide page: choosing a policy, finding where it fails, and taking it away."""
 
 import io
+from dataclasses import replace
 from pathlib import PurePath
 
 import streamlit as st
@@ -124,6 +125,8 @@ def where_it_fails(opened: OpenStudy) -> None:
 
 def take_away(opened: OpenStudy) -> None:
     study, policy, form = opened.study, opened.policy, opened.source.defence
+    if opened.source.tour != study.tour:
+        study = replace(study, tour=opened.source.tour)
     name = PurePath(study.dataset.card.name).stem
     left, right = st.columns(2, gap="large")
     with left:

@@ -11,7 +11,7 @@ from lbrm.explorer.messages import Messenger
 from lbrm.explorer.view import View
 from lbrm.lesson.challenges import CHALLENGES
 from lbrm.studies.study import Study
-from lbrm.ui import address, frame, show, waiting
+from lbrm.ui import address, frame, show, tour, waiting
 from lbrm.ui.session import session, visitor
 from lbrm.ui.visitor import OpenStudy
 
@@ -20,7 +20,7 @@ def draw(opened: OpenStudy) -> None:
     # Registered once a page run, and not in the fragment, which runs at every release of a slider.
     component = st.components.v2.component(
         "explorer",
-        css=assets.styles("explorer/explorer.css"),
+        css=assets.styles("explorer/explorer.css", "explorer/presenting.css"),
         js=assets.script("ui/in-app.js"),
         isolate_styles=False,
     )
@@ -49,13 +49,18 @@ def _live(opened: OpenStudy, component: Any) -> None:
         _challenge(opened)
     if tab.sent is None or tab.sent.study is not study:
         tab.sent = Messenger(study)
-    opened.view, message = tab.sent.message(opened.policy, opened.view, _report())
+    opened.view, message = tab.sent.message(
+        opened.policy, opened.view, _report(), opened.source.tour
+    )
     component(
         key="explorer",
         data=message | {"revision": opened.revision},
         on_report_change=lambda: _receive(opened),
     )
     address.write_view(opened)
+    with st.container(key="below"):
+        tour.editor(opened)
+        tour.figures_to_save(opened)
 
 
 def _prepare_test(study: Study, workers: Workers) -> Study:

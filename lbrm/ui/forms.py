@@ -6,6 +6,7 @@ from typing import Any
 
 from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise, parse_depth
+from lbrm.lesson import blackboard
 from lbrm.models import DEFAULT_MODEL
 
 
@@ -123,3 +124,9 @@ class DiscoverForm:
     name: str = ""
     #: Why the last name was refused.
     refusal: str = ""
+
+
+@dataclass
+class BlackboardForm:
+    tree: str = blackboard.EXAMPLE
+    weight: float = 1.0

@@ -56,6 +56,7 @@ def page(name: str, purpose: str = "") -> Iterator[None]:
 
 def study() -> OpenStudy:
     opened = sources.open_study()
+    session().data_name = opened.study.dataset.card.name
     if session().page not in ("Explore", "Decide"):  # which write their own, as the policy moves
         address.write_view(opened)
     return opened

@@ -8,18 +8,31 @@ from lbrm.display.markup import tag
 from lbrm.lesson.challenges import CHALLENGES
 from lbrm.lesson.steps import STEPS, Step, flipbook
 from lbrm.models import DEFAULT_MODEL
-from lbrm.ui import address, frame, show
+from lbrm.ui import address, blackboard, frame, show
 from lbrm.ui.session import session, visitor
 from lbrm.ui.widgets import field
 
-_CHALLENGES = "8"
+_CHALLENGES, _BLACKBOARD = "8", "blackboard"
 #: By what the URL calls them.
 _STEPS = {step.key or str(number): step for number, step in enumerate(STEPS, 1)}
-_NAMES = {key: step.name for key, step in _STEPS.items()} | {_CHALLENGES: "Challenges"}
+_NAMES = {key: step.name for key, step in _STEPS.items()} | {
+    _CHALLENGES: "Challenges",
+    _BLACKBOARD: "Blackboard",
+}
 
 
-def choose_step() -> Step | None:
-    """None stands for the challenges, which come last."""
+def draw() -> None:
+    if (key := _choose_step()) == _BLACKBOARD:
+        blackboard.draw()
+        return
+    address.write({"step": key})
+    if key == _CHALLENGES:
+        _challenges()
+    else:
+        _teach(_STEPS[key])
+
+
+def _choose_step() -> str:
     guest, keys = visitor(), list(_NAMES)
     linked = session().arrival.pop("step", guest.lesson_step)
     if linked in _NAMES:
@@ -48,11 +61,10 @@ def choose_step() -> Step | None:
         st.button(
             "Next", "next", type="primary", disabled=key == keys[-1], on_click=move, args=(1,)
         )
-    address.write({"step": key})
-    return _STEPS.get(key)
+    return key
 
 
-def teach(step: Step) -> None:
+def _teach(step: Step) -> None:
     component = st.components.v2.component(
         "flipbook",
         css=assets.styles("lesson/lesson.css"),
@@ -67,7 +79,7 @@ def teach(step: Step) -> None:
         frame.link(step.page, step.link[0], **step.link[1])
 
 
-def challenges() -> None:
+def _challenges() -> None:
     solved = visitor().solved
     with st.container(key="story"):
         words = (

@@ -24,6 +24,8 @@ class Session:
     #: Lives in a cookie, and never in a URL.
     visitor_key: str
     page: str = ""
+    #: Of the study that the page shows, for its figures' titles.
+    data_name: str = ""
     #: The URL's parameters on arrival at a page, until they are applied.
     arrival: dict[str, str] = field(default_factory=dict)
     #: What the pickers say, and what is shown. They differ while a model trains.

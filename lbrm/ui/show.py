@@ -10,8 +10,9 @@ import streamlit as st
 
 from lbrm.base.errors import InputError
 from lbrm.display import markup
+from lbrm.figures.canvas import naming
 from lbrm.reading.files import File
-from lbrm.ui.session import visitor, visitors
+from lbrm.ui.session import session, visitor, visitors
 from lbrm.ui.widgets import entry
 from lbrm.ui.wording import in_app_words
 
@@ -86,12 +87,13 @@ def table(
 
 
 def chart(figure: Any, name: str, alt: str) -> None:
-    """The camera button saves it as an image."""
+    """The camera button saves it as SVG."""
+    figure = naming(figure, session().data_name, alt)
     config = {
         "displayModeBar": True,
         "displaylogo": False,
         "modeBarButtons": [["toImage", "autoScale2d", "resetScale2d"]],
-        "toImageButtonOptions": {"filename": name, "scale": 2},
+        "toImageButtonOptions": {"filename": name, "format": "svg"},
     }
     st.plotly_chart(figure, key=name, config=config, alt=alt)
 

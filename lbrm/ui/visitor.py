@@ -14,6 +14,7 @@ from lbrm.models import DEFAULT_MODEL
 from lbrm.reading.files import File
 from lbrm.reading.samples import SAMPLES
 from lbrm.studies.study import BEST_RULE, Study
+from lbrm.studies.tour import TourStep
 from lbrm.ui import forms
 from lbrm.ui.jobs import Task, Tasks
 
@@ -51,6 +52,8 @@ class OpenStudy:
     #: Changes whenever the server sets the view, so that the browser's older word is ignored.
     revision: str = field(default_factory=lambda: secrets.token_hex(4))
     tasks: Tasks = field(default_factory=Tasks)
+    #: Whether Explore also shows its figures in a form that can be saved.
+    saving: bool = False
 
     @property
     def policy(self) -> Policy:
@@ -113,6 +116,12 @@ class Source:
     check: forms.CheckForm = field(default_factory=forms.CheckForm)
     what_if: forms.WhatIfForm = field(default_factory=forms.WhatIfForm)
     discover: forms.DiscoverForm = field(default_factory=forms.DiscoverForm)
+    tour: tuple[TourStep, ...] = ()
+    #: Typed for the tour's next step.
+    caption: str = ""
+
+    def __post_init__(self) -> None:
+        self.tour = self.own.tour if self.own else ()
 
     def open(self, study: Study, rule: str, alpha: float) -> OpenStudy:
         """At its saved policy, or else at the rule's best."""
@@ -147,6 +156,7 @@ class Visitor:
     #: The open tab of each set of tabs.
     tabs: dict[str, str] = field(default_factory=dict)
     lesson_step: str = "1"
+    blackboard: forms.BlackboardForm = field(default_factory=forms.BlackboardForm)
     challenge: str | None = None
     solved: set[str] = field(default_factory=set)
     _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)

@@ -32,7 +32,7 @@ def test_a_product_owner_prices_a_policy_and_takes_the_queue(visit, foods, tmp_p
     tab = visit("Decide").tick("Put a price on it").type("Price of a wrong answer", 12)
     tab.type("Currency", "€").type("Rows a month", 50_000).tick("Branches with prices of their own")
     tab.pick("Fine to stop here", "Red meat").page.keyboard.press("Escape")
-    tab.pick("Never confuse", "Animal foods").pick("With", "Animal foods > Seafood").click("Add")
+    tab.pick("Never confuse", "Animal foods").type("With", "Prepared foods").click("Add")
     tab.click("Report and study file", "tab")
     policy = lbrm.load(tab.download("Download the study", tmp_path)).policy
     assert (policy.prices.wrong, len(policy.prices.lines)) == (12, 3)

@@ -13,7 +13,7 @@ def test_a_gallery_follows_the_slider_and_the_other_pages_show_pictures(visit, t
     tiles = tab.idle().page.locator(".gallery img")
     tab.drag("λ", 0.3)
     few = tiles.count()
-    tab.release().drag("λ", 0.95)
+    tab.release().drag("λ", 0.6)
     during = tiles.count()
     assert few < during
     expect(tab.release().page.locator(".gallery h3:visible").first).to_contain_text(str(during))

@@ -6,7 +6,7 @@ from lbrm.analysis.what_if.learning_curve import LearningCurve, learning_curve, 
 from lbrm.analysis.what_if.mix import mixed_world
 from lbrm.analysis.what_if.new_classes import hide_classes, random_leaves
 from lbrm.analysis.what_if.world import Comparison
-from lbrm.base.errors import InputError, option, quote
+from lbrm.base.errors import InputError, option
 from lbrm.base.parallel import Progress, Workers
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.policy import Policy
@@ -78,12 +78,6 @@ def check_question(
 
 
 def _nodes(tree: Hierarchy, names: Sequence[str]) -> list[int]:
-    lookup, nodes = NodeLookup(tree), []
+    lookup = NodeLookup(tree)
     branches = {tree.names[node]: int(node) for node in tree.children[ROOT]}
-    for name in map(str, names):
-        if (node := branches.get(name) or lookup.node([name])) is None:
-            close = lookup.closest(name)
-            guess = f" Did you mean {quote(close)}?" if close else ""
-            raise InputError(f"there is no class {quote(name)} in the hierarchy.{guess}")
-        nodes.append(node)
-    return nodes
+    return [branches.get(name) or lookup.named(name) for name in map(str, names)]

@@ -52,7 +52,7 @@ class World:
     translate: Callable[[Policy], Policy] = lambda policy: policy
 
     def sample(self, part: Part) -> Sample:
-        return Sample(self.weights[part.rows])
+        return Sample(self.weights[part.rows], part.groups)
 
     @property
     def never_stop(self) -> Policy:

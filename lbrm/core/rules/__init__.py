@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from lbrm.base.errors import InputError, option, quote, suggest
 from lbrm.core.prices import Prices
+from lbrm.core.rules.by_step import StepScore, rule_from
 from lbrm.core.rules.climbing import Climbing
 from lbrm.core.rules.darts import Darts
 from lbrm.core.rules.expected_cost import ExpectedCost
@@ -16,7 +17,7 @@ from lbrm.core.rules.th_tie import ThresholdTie
 
 __all__ = ["RULES", "Rule", "find_rule", "register", "rules_for"]
 
-RuleType = TypeVar("RuleType", bound=type[Rule])
+RuleType = TypeVar("RuleType", bound=type[Rule] | StepScore)
 
 RULES: dict[str, Rule] = {
     rule.id: rule
@@ -39,14 +40,21 @@ _RESERVED = RULES.keys() - {"likeliest-leaf"}
 
 
 def register(rule: RuleType) -> RuleType:
-    """Class decorator that adds a rule to the library, the command line and the app."""
+    """Decorator that adds a rule to the library, the command line and the app.
+
+    The rule is a `Rule` subclass, or a function from the children's probabilities to a score.
+    """
+    _add(rule if isinstance(rule, type) else rule_from(rule))
+    return rule
+
+
+def _add(rule: type[Rule]) -> None:
     for name in ("id", "title", "summary"):
         if not hasattr(rule, name):
             raise InputError(f"the rule {rule.__name__} needs the attribute {quote(name)}.")
     if rule.id in _RESERVED:
         raise InputError(f"{quote(rule.id)} is the id of a built-in rule. Choose another.")
     RULES[rule.id] = rule()
-    return rule
 
 
 def rules_for(prices: Prices | None) -> dict[str, Rule]:

@@ -106,6 +106,13 @@ class NodeLookup:
             if all(set(nodes) & set(self.hierarchy.ancestors[[node]].indices) for nodes in found)
         ]
 
+    def named(self, name: str) -> int:
+        if (found := self.node([name])) is None:
+            close = self.closest(name)
+            guess = f" Did you mean {quote(close)}?" if close else ""
+            raise InputError(f"there is no class {quote(name)} in the hierarchy.{guess}")
+        return found
+
     def closest(self, label: str) -> str | None:
         """What an unknown label may be a slip for. Of a path, the last name must be close."""
         tree = self.hierarchy
