@@ -5,7 +5,7 @@ With names as arguments, only those benchmarks run, and the manual is left alone
 
 import sys
 
-from benchmarks import app, encoding, scoring, training
+from benchmarks import app, encoding, scoring, serving, training
 from benchmarks.measure import machine, markdown, write_section
 
 BENCHMARKS = (
@@ -13,6 +13,10 @@ BENCHMARKS = (
     scoring.all_curves,
     training.default_model,
     training.training,
+    training.wide_node,
+    serving.one_row,
+    serving.numeric_csv,
+    serving.top_k,
     scoring.large_file,
     encoding.pictures,
     app.first_visit,

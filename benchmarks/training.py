@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import lbrm
 from benchmarks.measure import Line, seconds, tree_of, watched
@@ -110,6 +112,36 @@ def default_model() -> Iterator[Line]:
     theirs = min(_run("hiclass", jobs, 20_000)["train"] for jobs in (1, 2))
     work = "Training the default model, 20,000 × 512, 324 leaves"
     yield Line(work, "HiClass, at its best `n_jobs`", ours, theirs, "s", 1)
+
+
+def _texts(rows: int, classes: int) -> tuple[list[str], list[str]]:
+    """Twelve words each, of which three belong to the class."""
+    random = np.random.default_rng(0)
+    labels = random.integers(classes, size=rows)
+    own = random.integers(20_000, size=(classes, 15))[
+        labels[:, None], random.integers(15, size=(rows, 3))
+    ]
+    words = np.hstack([own, random.zipf(1.3, (rows, 9)) % 20_000])
+    return [" ".join(f"w{word}" for word in row) for row in words], [f"c{c}" for c in labels]
+
+
+def wide_node() -> Iterator[Line]:
+    texts, labels = _texts(15_000, 300)
+    dataset = lbrm.read(texts, labels)
+    rows = dataset.split(0).rows("train")
+    theirs = make_pipeline(TfidfVectorizer(), LogisticRegression())
+    yield Line(
+        "Training one node of 300 children, 15,000 texts",
+        "scikit-learn’s TF-IDF and logistic regression",
+        seconds(lambda: lbrm.study(dataset), 1),
+        seconds(lambda: theirs.fit(np.array(texts)[rows], np.array(labels)[rows]), 1),
+        "s",
+        1.5,
+    )
+    peak = _run(DEFAULT_MODEL, -1, 15_000, (3_000,))["memory"]
+    yield Line(
+        "Peak memory, one node of 3,000 children, 15,000 × 512", "1 GB", peak, 1_000, "MB", 1
+    )
 
 
 if __name__ == "__main__":

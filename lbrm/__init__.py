@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from lbrm.analysis.checking import check
     from lbrm.analysis.what_if import what_if
     from lbrm.api import compare, discover, load, predict, read, report, save, study
+    from lbrm.base.dask_cluster import cluster
     from lbrm.base.errors import InputError
-    from lbrm.base.parallel import cluster
     from lbrm.core.beliefs import Beliefs
     from lbrm.core.hierarchy import Hierarchy
     from lbrm.core.policy import Policy
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from lbrm.core.staircase import Staircase, descend
     from lbrm.data.dataset import Dataset
     from lbrm.estimator import HierarchicalClassifier, LBRMClassifier, scorer
+    from lbrm.studies.predictor import Predictor
     from lbrm.studies.study import Study
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "InputError",
     "LBRMClassifier",
     "Policy",
+    "Predictor",
     "Rule",
     "Staircase",
     "Study",
@@ -57,7 +59,7 @@ __all__ = [
 # Searched in this order, and imported on first use: scikit-learn alone takes a second.
 _HOMES = (
     "base.errors",
-    "base.parallel",
+    "base.dask_cluster",
     "core.staircase",
     "core.rules",
     "studies.study",

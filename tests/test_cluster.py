@@ -2,11 +2,14 @@
 
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 from distributed import Client, LocalCluster
 
 import lbrm
+from lbrm.base import dask_cluster
 from tests.browser.driver import free_port
 
 
@@ -43,6 +46,35 @@ def test_a_killed_worker_changes_nothing(scheduler, foods):
         study = lbrm.study("foods", progress=kill_one)
         assert study.score(study.choose()) == foods.score(foods.choose())
     assert not victims
+
+
+def test_a_worker_without_lbrm_is_named(scheduler, monkeypatch):
+    monkeypatch.setattr(dask_cluster, "_PACKAGE", "no_such_package")
+    with pytest.raises(lbrm.InputError, match="cannot import lbrm"), lbrm.cluster(scheduler):
+        pass
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("lost", "words"), [("worker", "no worker"), ("scheduler", "no longer")])
+def test_losing_the_cluster_gives_one_message(monkeypatch, lost, words):
+    monkeypatch.setattr(dask_cluster, "NO_WORKER_SECONDS", 2)
+    port = free_port()
+    address, here = f"tcp://127.0.0.1:{port}", ["--host", "127.0.0.1", "--no-dashboard"]
+    here += ["--dashboard-address", "127.0.0.1:0"]
+    arguments = {"scheduler": ["--port", str(port)], "worker": [address, "--no-nanny"]}
+    processes = {
+        name: subprocess.Popen([sys.executable, "-m", "dask", name, *own, *here])
+        for name, own in arguments.items()
+    }
+    try:
+        with Client(address, timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=60)
+        with pytest.raises(lbrm.InputError, match=words), lbrm.cluster(address):
+            lbrm.study("foods", progress=lambda done, _: done > 0.1 and processes[lost].kill())
+    finally:
+        for process in processes.values():
+            process.kill()
+            process.wait()
 
 
 def test_an_absent_scheduler_is_named(run):

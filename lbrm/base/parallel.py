@@ -11,7 +11,8 @@ from typing import Any, TypeAlias, TypeVar
 import joblib
 from threadpoolctl import ThreadpoolController
 
-from lbrm.base.errors import InputError, quote
+from lbrm.base import dask_cluster
+from lbrm.base.errors import InputError
 from lbrm.base.process_settings import SharedContext
 
 T = TypeVar("T")
@@ -19,8 +20,8 @@ T = TypeVar("T")
 #: Called with the share of work done, from 0 to 1, and a few words. It may raise, to cancel.
 Progress: TypeAlias = Callable[[float, str], None]
 
-_CONNECT_SECONDS = 4
-_on_cluster = ContextVar("on_cluster", default=False)
+_BEATS_TO_HALFWAY = 12
+_on_heartbeat: ContextVar[Callable[[], None] | None] = ContextVar("on_heartbeat", default=None)
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Workers:
 
     @property
     def remote(self) -> bool:
-        return _on_cluster.get() and self.jobs != 1
+        return dask_cluster.connected.get() is not None and self.jobs != 1
 
     @property
     def at_once(self) -> int:
@@ -56,15 +57,22 @@ class Workers:
     def run(self, tasks: Iterable[Callable[[], T]], total: int, words: str) -> Iterator[T]:
         """The tasks' results, in order. Tasks are drawn only as workers come free."""
         self.report(0, words)
-        # Data travels inside each task, where Dask can send it again if a worker dies.
-        calls: Iterator[Any] = ((partial(_run_task, task), (), {}) for task in tasks)
+        beats = 0
+
+        def creep() -> None:
+            nonlocal beats
+            beats += 1
+            self.report(beats / (beats + _BEATS_TO_HALFWAY), words)
+
+        jobs = min(self.at_once, max(total, 1))
+        hook = creep if total == 1 and self.progress and not self.remote else None
+        calls = (partial(_run_task, task, hook) for task in tasks)
         if self.remote:
-            pool = joblib.Parallel(-1, return_as="generator", batch_size=1)
+            results: Any = dask_cluster.run_on(dask_cluster.connected.get(), calls)
         else:
-            jobs = min(self.at_once, max(total, 1))
             pool = joblib.Parallel(jobs, "threading", "generator", pre_dispatch="n_jobs")
+            results = pool((call, (), {}) for call in calls)
         with _task_settings:
-            results = pool(calls)
             try:
                 for done, result in enumerate(results, 1):
                     self.report(done / max(total, 1), words)
@@ -97,35 +105,16 @@ def _settings() -> Iterator[None]:
 _task_settings = SharedContext(_settings)
 
 
-def _run_task(task: Callable[[], T]) -> T:
-    with _task_settings:
-        return task()
+def _run_task(task: Callable[[], T], on_heartbeat: Callable[[], None] | None) -> T:
+    token = _on_heartbeat.set(on_heartbeat)
+    try:
+        with _task_settings:
+            return task()
+    finally:
+        _on_heartbeat.reset(token)
 
 
-@contextmanager
-def cluster(address: str) -> Iterator[None]:
-    """Inside this block, training, repeated runs and scoring go to a Dask scheduler."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('a scheduler needs Dask. Install it with pip install ".[dask]".') from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(
-            f"no Dask scheduler answers at {quote(address)}. Start one with “dask scheduler”, "
-            "or work on this machine."
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-        except TimeoutError:
-            raise InputError(
-                f"the scheduler at {quote(address)} has no workers. Start one with “dask worker”."
-            ) from None
-        token = _on_cluster.set(True)
-        try:
-            with joblib.parallel_config(backend="dask", client=client):
-                yield
-        finally:
-            _on_cluster.reset(token)
+def heartbeat() -> None:
+    """A long task's sign of life. If it runs alone, the bar creeps on and it can be cancelled."""
+    if report := _on_heartbeat.get():
+        report()

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from lbrm import api
 from lbrm.analysis.experiment import readable, repeat, table_caption
@@ -14,6 +13,7 @@ from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError, option, quote_all
 from lbrm.cli import options, stop
 from lbrm.cli.output import remarks, show_json, show_pairs, show_table, tell, working
+from lbrm.cli.study_files import describe_study
 from lbrm.core.metrics import check_alpha
 from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise, parse_depth
@@ -30,7 +30,7 @@ from lbrm.display.outcomes import PLAIN_WORDS
 from lbrm.reading.prices import read_prices
 from lbrm.reading.source import describe_layout
 from lbrm.studies.file import write_study
-from lbrm.studies.study import BEST_RULE
+from lbrm.studies.study import BEST_RULE, Study
 from lbrm.studies.training import build_study
 
 _FIGURES = {
@@ -88,11 +88,15 @@ def app(study: str | None, port: int | None, host: str, workspace: Path | None) 
 
 
 @lbrm.command()
-@options.source
+@options.source_or_study
 @options.seed
+@options.plugin
 @options.as_json
-def inspect(dataset: Dataset, seed: int, as_json: bool) -> None:
-    """Say what was read, and what was repaired."""
+def inspect(dataset: Dataset | Study, seed: int, as_json: bool) -> None:
+    """Say what was read and repaired; or, of a saved study, what it is."""
+    if isinstance(dataset, Study):
+        describe_study(dataset, as_json)
+        return
     tree, schema = dataset.hierarchy, dataset.features.schema
     try:
         warnings = pitfalls(dataset, dataset.split(seed)).warnings
@@ -270,7 +274,7 @@ def _promise(
     if accuracy is not None:
         return Promise(accuracy, confidence, parse_depth(depth), each_branch)
     for name in ("confidence", "depth", "each_branch"):
-        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+        if options.is_given(name):
             raise InputError(option(name) + " belongs to a promise. Give --accuracy too.")
     return None
 
@@ -294,46 +298,6 @@ def _check_choice(
         found.check(parameter)
     if search == "genetic" and not isinstance(found, Lbrm):
         raise InputError("the genetic search is for LBRM’s λ. Choose one of its readings.")
-
-
-@lbrm.command()
-@click.argument("study")
-@click.argument("rows")
-@options.out("the answers, as CSV")
-@click.option("--levels", is_flag=True, help="Add the likeliest class at every level.")
-@click.option("--encoder", metavar="FOLDER", help="Where the study’s encoder is, if it has moved.")
-@options.text_format
-@options.workers
-@options.plugin
-def predict(
-    study: str,
-    rows: str,
-    out: str,
-    levels: bool,
-    encoder: str | None,
-    jobs: int,
-    **text_format: Any,
-) -> None:
-    """Answer new ROWS with a saved STUDY: a table, or a folder, a zip or a file of pictures."""
-    options.refuse_overwrite(out, study, rows)
-    predictor = api.load(study).predictor().with_encoder(encoder)
-    with working(jobs) as workers, atomic(out) as stream:
-        new = predictor.read(rows, workers=workers, **text_format)
-        for number, answers in enumerate(predictor.answers(new, workers, levels)):
-            stream.write(export.to_csv(answers, header=number == 0))
-    tell(new.notes)
-    click.echo(f"Wrote {len(new.table):,} answers to {out}.", err=True)
-
-
-@lbrm.command()
-@click.argument("study")
-@options.out("the report, as HTML")
-@options.plugin
-def report(study: str, out: str) -> None:
-    """Explain a saved STUDY in one page that works offline."""
-    options.refuse_overwrite(out, study)
-    api.report(api.load(study), out)
-    click.echo(f"Wrote {out}.", err=True)
 
 
 @lbrm.command()

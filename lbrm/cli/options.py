@@ -1,5 +1,7 @@
 """The options that several commands share."""
 
+import inspect
+import os
 import runpy
 from collections.abc import Callable
 from dataclasses import fields
@@ -8,10 +10,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
+from click.core import ParameterSource
 
 from lbrm import api
-from lbrm.base.errors import InputError, within
-from lbrm.base.parallel import cluster
+from lbrm.base.dask_cluster import cluster
+from lbrm.base.errors import InputError, option, within
 from lbrm.cli.output import working
 from lbrm.models import DEFAULT_MODEL, MODELS
 from lbrm.reading.columns.roles import FEATURE_ROLES
@@ -188,11 +191,37 @@ def source(command: Command) -> Command:
     )(with_dataset)
 
 
+def is_given(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT
+
+
+def source_or_study(command: Command) -> Command:
+    """As `source`, but a ``.lbrm`` file is handed over as a study."""
+    from_table, own = source(command), inspect.signature(command).parameters
+
+    @wraps(from_table)
+    def from_either(source: str, **given: Any) -> Any:
+        if not source.lower().endswith(".lbrm"):
+            return from_table(source, **given)
+        for name in filter(is_given, given):
+            if name == "model" or name not in own:
+                raise InputError(option(name) + " is for a table. A saved study has settled it.")
+        return command(api.load(source), **{name: given[name] for name in given if name in own})
+
+    return from_either
+
+
 def refuse_overwrite(target: str | None, *inputs: str | None) -> None:
     """Checked before the work starts, so that none is lost."""
     if target is None:
         return
     if not Path(target).resolve().parent.is_dir():
         raise InputError(f"{target}: it cannot be written, because its folder does not exist.")
-    if Path(target).resolve() in [Path(each).resolve() for each in inputs if each]:
+    path = Path(target).resolve()
+    # A file is replaced by a draft from beside it, so its folder must be writable too.
+    for needed in [path] * path.exists() + [path.parent] * (path.is_file() or not path.exists()):
+        if not (os.access(needed, os.W_OK) and needed.stat().st_mode & 0o222):
+            what = "it" if needed == path else "its folder"
+            raise InputError(f"{target}: it cannot be written, because {what} is read-only.")
+    if path in [Path(each).resolve() for each in inputs if each]:
         raise InputError(f"{target}: it is also an input, and would be lost. Choose another --out.")

@@ -1,19 +1,16 @@
 """``lbrm what-if``: a policy in a changed world."""
 
-import inspect
 from dataclasses import replace
-from functools import partial, wraps
+from functools import partial
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from lbrm import api
 from lbrm.analysis import what_if as analysis
 from lbrm.analysis.what_if.learning_curve import LearningCurve
 from lbrm.analysis.what_if.new_classes import UnseenComparison
 from lbrm.analysis.what_if.world import Comparison
-from lbrm.base.errors import InputError, count, option, quote, quote_all
+from lbrm.base.errors import InputError, count, quote, quote_all
 from lbrm.cli import options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
 from lbrm.data.dataset import Dataset
@@ -23,26 +20,6 @@ from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
 
 _POLICY_OPTIONS = ("rule", "alpha", "accuracy", "price_wrong", "price_review", "prices")
-
-
-def _is_given(name: str) -> bool:
-    return click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT
-
-
-def _source_or_study(command: options.Command) -> options.Command:
-    """As `options.source`, but a ``.lbrm`` file is handed over as a study."""
-    from_table, own = options.source(command), inspect.signature(command).parameters
-
-    @wraps(from_table)
-    def from_either(source: str, **given: Any) -> Any:
-        if not source.lower().endswith(".lbrm"):
-            return from_table(source, **given)
-        for name in filter(_is_given, given):
-            if name == "model" or name not in own:
-                raise InputError(option(name) + " is for a table. A saved study has settled it.")
-        return command(api.load(source), **{name: given[name] for name in given if name in own})
-
-    return from_either
 
 
 def _weights(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float]:
@@ -59,7 +36,7 @@ def _weights(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
 
 
 @click.command("what-if")
-@_source_or_study
+@options.source_or_study
 @click.option(
     "--mix",
     metavar="BRANCH=WEIGHT",
@@ -121,11 +98,11 @@ def what_if(
         else:
             study = build_study(source, model, seed, workers)
         policy = study.policy
-        if policy is None or any(map(_is_given, _POLICY_OPTIONS)):
+        if policy is None or any(map(options.is_given, _POLICY_OPTIONS)):
             priced = read_prices(study.hierarchy, price_wrong, price_review, prices)
             choose = study.choose if accuracy is None else partial(study.promise, accuracy)
             policy = choose(rule=rule, alpha=alpha, prices=priced)
-        own_seed = seed if _is_given("seed") else None
+        own_seed = seed if options.is_given("seed") else None
         found = analysis.what_if(
             study, policy, **question, seed=own_seed, progress=workers.progress
         )

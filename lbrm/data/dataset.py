@@ -33,6 +33,8 @@ class Imported:
     logits: bool = False
     #: The rows need not sum to 1: each is divided by its sum.
     normalise: bool = False
+    #: The numbers are sparse, and what a row lacks of 1 belongs to the leaves that it leaves out.
+    top_k: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -90,6 +90,9 @@ class Features:
                 yield Features(self.schema, block, chosen.words.iloc[start : start + len(block)])
                 start += len(block)
             return
+        if rows is None and 0 < len(self) <= size:
+            yield self
+            return
         for start in range(0, len(self) if rows is None else len(rows), size):
             span = slice(start, start + size)
             yield self.take(span if rows is None else rows[span])

@@ -47,6 +47,18 @@ class ScoresColumn:
 
 
 @dataclass(frozen=True)
+class RankedColumns:
+    """Top-k output: a label and a score for each rank, or else one column of lists."""
+
+    labels: tuple[str, ...]
+    scores: tuple[NumberColumn, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.labels, *(column.name for column in self.scores))
+
+
+@dataclass(frozen=True)
 class Pretrained:
     """A pretrained encoder, and exactly which weights."""
 
@@ -101,6 +113,8 @@ class TableSpec:
     group: str | None = None
     #: Their features are added to a table before it is read, and are among ``numbers``.
     embedded: tuple[EmbeddedColumn, ...] = ()
+    #: If there are any, ``numbers`` are the leaves' probabilities that they list.
+    ranked: RankedColumns | None = None
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
@@ -125,6 +139,8 @@ class TableSpec:
     @cached_property
     def given_columns(self) -> tuple[str, ...]:
         """The names that a user's file needs."""
+        if self.ranked:
+            return self.ranked.names
         own = (name for name in self.columns if name not in self.embeddings)
         return tuple(dict.fromkeys([*(column.name for column in self.embedded), *own]))
 

@@ -27,7 +27,7 @@ from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Scores, score
 from lbrm.data.dataset import Dataset
 from lbrm.estimator.targets import Classes, checked_labels
-from lbrm.models import DEFAULT_MODEL
+from lbrm.models import DEFAULT_MODEL, is_frozen
 from lbrm.reading.cells import is_list
 from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.reading.prices import read_prices
@@ -114,7 +114,13 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"the output is paths or labels, not {quote(self.output)}.")
         X, y = self._checked(X, reset=True), checked_labels(y)
         labels = y if paths is None else checked_labels(paths)
-        dataset = api.read(X, labels, hierarchy=self.hierarchy, inner_labels=self.inner_labels)
+        dataset = api.read(
+            self._inputs(X),
+            labels,
+            hierarchy=self.hierarchy,
+            inner_labels=self.inner_labels,
+            probabilities=is_frozen(self.model),
+        )
         _, nodes = _truth(dataset, labels)
         if sample_weight is not None:
             dataset = _weighted(
@@ -163,6 +169,8 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _checked(self, X: Any, reset: bool) -> Any:
+        if is_frozen(self.model):  # which checks its own
+            return X
         if isinstance(X, pd.DataFrame | pd.Series):  # matched by name, in any order
             return validate_data(self, pd.DataFrame(X), skip_check_array=True) if reset else X
         if isinstance(X, list) and X and isinstance(X[0], str):
@@ -172,6 +180,16 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
         )
         named = hasattr(self, "feature_names_in_") and isinstance(X, np.ndarray)
         return pd.DataFrame(X, columns=self.feature_names_in_) if named else X
+
+    def _inputs(self, X: Any) -> Any:
+        """A frozen model is used as it is: the study sees only its probabilities."""
+        if not is_frozen(self.model):
+            return X
+        if not hasattr(self.model, "predict_proba"):
+            raise InputError("a frozen model must have predict_proba. Calibrate it first.")
+        return pd.DataFrame(
+            self.model.predict_proba(X), columns=list(map(str, self.model.classes_))
+        )
 
     def _name_classes(self, classes: Classes, encoded: bool) -> None:
         self._classes, self._of_leaves, self._encoded = classes, classes.of_leaves(), encoded
@@ -200,7 +218,7 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
     def _of_beliefs(self, X: Any, work: Callable[[Beliefs], Any]) -> Any:
         check_is_fitted(self)
         predictor = self.study_.predictor(self.policy_)
-        rows = predictor.read(self._checked(X, reset=False))
+        rows = predictor.read(self._inputs(self._checked(X, reset=False)))
         if not len(rows.table):
             raise InputError("X has no rows.")
         return np.concatenate(list(predictor.each(rows, work, Workers(self.n_jobs or 1))))

@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from lbrm.base import limits
 from lbrm.base.arrays import Floats, Ints
-from lbrm.base.errors import InputError, quote, suggest
+from lbrm.base.errors import InputError, option, quote, suggest
 from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
@@ -19,6 +20,7 @@ from lbrm.models.evidence import Evidence, class_frequencies
 from lbrm.models.model import Model
 from lbrm.models.per_node import NodeModel, fit_routers
 
+_SHORT_TEXT_WORDS = 6
 DEFAULT_MODEL = "linear"
 #: The models that users choose among, with a line on each.
 MODELS = {
@@ -35,13 +37,19 @@ class NodeRecipe:
     learner: learners.Learner
     by_class: bool = False
     standardise: bool = True
+    #: Short texts have too few words to go by, so their letter n-grams are used too.
+    letters: bool = False
 
     def encoder(self, features: Features) -> Encoder:
-        return Encoder.fit(features, "standard" if self.standardise else "raw")
+        return Encoder.fit(features, "standard" if self.standardise else "raw", self._analysers)
+
+    def _analysers(self, texts: "pd.Series[str]") -> list[str]:
+        is_short = self.letters and texts.str.count(" ").mean() + 1 <= _SHORT_TEXT_WORDS
+        return ["words", "letters"] if is_short else ["words"]
 
 
 NODE_RECIPES = {
-    "linear": NodeRecipe(logistic.fit_tuned),
+    "linear": NodeRecipe(logistic.fit_tuned, letters=True),
     "paper": NodeRecipe(learners.liblinear),
     # The second paper's ensembles, which `lbrm.discover` builds.
     "ensemble-tree": NodeRecipe(learners.shallow_tree, by_class=True),
@@ -53,7 +61,16 @@ def external_recipe(classifier: Any, by_class: bool = False) -> NodeRecipe:
     """A scikit-learn classifier gets the numbers unscaled, as it would anywhere else."""
     if not (hasattr(classifier, "fit") and hasattr(classifier, "get_params")):
         raise InputError(f"{quote(classifier)} is not a scikit-learn classifier.")
+    if is_frozen(classifier):
+        raise InputError(
+            "a frozen classifier cannot be fitted at each node. Give it to LBRMClassifier, or read "
+            "its output with " + option("probabilities", True) + "."
+        )
     return NodeRecipe(partial(learners.external, classifier), by_class, standardise=False)
+
+
+def is_frozen(model: Any) -> bool:
+    return model_name(model) == "FrozenEstimator"
 
 
 def check_model(model: Any) -> None:
@@ -87,7 +104,7 @@ def train(
 
         blend = fit_auto(hierarchy, features, labels, seed, workers, weights, groups)
         prior = class_frequencies(hierarchy, labels, weights, per_edge=False)
-        return replace(blend, evidence=Evidence.fit(features, prior, reads_letters=True))
+        return replace(blend, evidence=Evidence.fit(features, prior, features.schema.texts))
     recipe = NODE_RECIPES[model] if isinstance(model, str) else external_recipe(model)
     encoder = recipe.encoder(features)
     inputs = encoder.encode(features)
@@ -95,7 +112,8 @@ def train(
         hierarchy, inputs, labels, recipe.learner, seed, workers, recipe.by_class, weights, groups
     )
     prior = class_frequencies(hierarchy, labels, weights, per_edge=True)
-    return NodeModel(encoder, routers, Evidence.fit(features, prior, reads_letters=False))
+    by_letters = (each.column for each in encoder.texts if each.analyser == "letters")
+    return NodeModel(encoder, routers, Evidence.fit(features, prior, by_letters))
 
 
 def require_training_memory(model: Any, hierarchy: Hierarchy, features: Features) -> None:
@@ -107,7 +125,7 @@ def require_training_memory(model: Any, hierarchy: Hierarchy, features: Features
     flat = model_name(model).startswith(("auto", "ensemble"))
     classes = min(rows, len(hierarchy.leaves) if flat else int(np.diff(hierarchy.first_edge).max()))
     limits.require_memory(
-        8 * (4 * cells + 10 * classes * (rows + width)),
+        8 * (4 * cells + (10 if flat else 4) * classes * (rows + width)),
         f"training on {rows:,} rows, with {classes:,} classes to tell apart at once,",
         "Use fewer rows or columns, add levels to the hierarchy, or train elsewhere and import "
         "the probabilities.",

@@ -32,7 +32,11 @@ class Linear:
     one_vs_rest: bool = False
 
     def scores(self, inputs: Matrix) -> Floats:
-        return inputs @ self.weights.astype(np.float64, copy=False) + self.bias
+        """In 64 bits, so that a row's scores hardly depend on the rows beside it."""
+        weights = self.weights
+        if sparse.issparse(inputs):
+            inputs, weights = inputs[:, used := np.unique(inputs.indices)], weights[used]
+        return inputs @ weights.astype(np.float64, copy=False) + self.bias
 
     def probabilities(self, inputs: Matrix) -> Floats:
         scores = self.scores(inputs)

@@ -1,9 +1,10 @@
 """From numbers, categories and texts to one matrix, fitted on training rows only."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -12,32 +13,10 @@ from scipy import sparse
 from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.data.features import Features, dense
 from lbrm.data.outliers import fences, usual_range, without_strays
+from lbrm.models.terms import WORD, count_terms
 
-WORD = re.compile(r"\b\w\w+\b")
 _MOST_TERMS = 60_000
 _DENSE_UP_TO = 300  # columns of categories and terms
-
-
-def _ends(text: str) -> list[str]:
-    """How a text opens and closes, which often says what kind of thing it is about."""
-    words = re.findall(r"\w+", text.lower())
-    openings = [f"{length}:{word}" for length in (1, 2, 3, 5, 8) for word in words[:length]]
-    return openings + [f"last:{word}" for word in words[-1:]]
-
-
-# Spelt out, so that a stored vocabulary does not depend on scikit-learn's defaults.
-_ANALYSERS: dict[str, dict[str, Any]] = {
-    "words": {"analyzer": "word", "token_pattern": WORD.pattern, "ngram_range": (1, 1)},
-    "phrases": {"analyzer": "word", "token_pattern": r"(?u)\b\w+\b", "ngram_range": (1, 2)},
-    "letters": {"analyzer": "char_wb", "ngram_range": (2, 5)},
-    "ends": {"analyzer": _ends},
-}
-
-
-def _counter(analyser: str, **options: Any) -> Any:
-    from sklearn.feature_extraction.text import CountVectorizer  # slow; only text needs it
-
-    return CountVectorizer(lowercase=True, **_ANALYSERS[analyser], **options)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,29 +30,29 @@ class Vocabulary:
 
     @classmethod
     def fit(cls, column: str, texts: "pd.Series[str]", analyser: str) -> Self:
-        counter = _counter(analyser, binary=True)
-        if not any(map(counter.build_analyzer(), texts)):
-            return cls(column, analyser, (), np.empty(0))
-        rows_with = np.asarray(counter.fit_transform(texts).sum(axis=0)).ravel()
+        counts, terms = count_terms(texts.tolist(), analyser)
+        in_order = np.array(sorted(range(len(terms)), key=terms.__getitem__), int)
+        rows_with = np.bincount(counts.indices, minlength=len(terms))[in_order]
         kept = np.sort(np.argsort(-rows_with, kind="stable")[:_MOST_TERMS])
         idf = np.log((1 + len(texts)) / (1 + rows_with[kept])) + 1
-        return cls(column, analyser, tuple(counter.get_feature_names_out()[kept]), idf)
+        return cls(column, analyser, tuple(terms[at] for at in in_order[kept]), idf)
 
     @cached_property
-    def _counter(self) -> Any:
-        return _counter(self.analyser, vocabulary=self.terms)
-
-    @cached_property
-    def _known(self) -> frozenset[str]:
-        return frozenset(self.terms)
+    def _positions(self) -> dict[str, int]:
+        return {term: at for at, term in enumerate(self.terms)}
 
     def knows_a_word(self, text: str) -> bool:
-        return any(word[0] in self._known for word in WORD.finditer(text.lower()))
+        return any(word[0] in self._positions for word in WORD.finditer(text.lower()))
 
     def encode(self, features: Features) -> Matrix:
-        if not self.terms:
-            return sparse.csr_array((len(features), 0))
-        counts = sparse.csr_array(self._counter.transform(features.words[self.column]), dtype=float)
+        found, terms = count_terms(features.words[self.column].tolist(), self.analyser)
+        positions = np.array([self._positions.get(term, -1) for term in terms], int)
+        found = found[:, known := np.flatnonzero(positions >= 0)]
+        shape = len(features), len(self.terms)
+        counts = sparse.csr_array(
+            (found.data, positions[known][found.indices], found.indptr), shape
+        )
+        counts.sort_indices()
         if self.analyser != "words":
             counts.data = 1 + np.log(counts.data)
         counts.data *= self.idf[counts.indices]
@@ -202,13 +181,17 @@ class Encoder:
         cls,
         features: Features,
         scaling: Literal["raw", "standard", "ranks"] = "standard",
-        analysers: tuple[str, ...] = ("words",),
+        analysers: Callable[["pd.Series[str]"], Iterable[str]] = lambda _: ["words"],
     ) -> Self:
         schema, words = features.schema, features.words
         return cls(
             Numbers.fit(features.numbers, scaling),
             tuple(Categories.fit(name, words[name]) for name in schema.categories),
-            tuple(Vocabulary.fit(n, words[n], kind) for n in schema.texts for kind in analysers),
+            tuple(
+                Vocabulary.fit(n, words[n], kind)
+                for n in schema.texts
+                for kind in analysers(words[n])
+            ),
         )
 
     def encode(self, features: Features) -> Matrix:

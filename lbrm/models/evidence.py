@@ -1,5 +1,6 @@
 """Rows of which a model knows nothing, and numbers unlike any that it was trained on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +12,8 @@ from lbrm.base.arrays import Bools, Floats, Ints
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features, dense
 from lbrm.data.outliers import usual_range, without_strays
-from lbrm.models.encoder import WORD, Categories, Vocabulary
+from lbrm.models.encoder import Categories, Vocabulary
+from lbrm.models.terms import WORD
 
 _MANY_COLUMNS = 200  # pixels or counts, which share one range
 _RARE = 0.02
@@ -28,9 +30,10 @@ class Evidence:
     spelt: tuple[str, ...]
 
     @classmethod
-    def fit(cls, features: Features, prior: Floats, reads_letters: bool) -> Self:
-        texts = features.schema.texts if reads_letters else ()
-        spelt = tuple(name for name in texts if _share_of_new_texts(features.words[name]) > _RARE)
+    def fit(cls, features: Features, prior: Floats, by_letters: Iterable[str]) -> Self:
+        spelt = tuple(
+            name for name in by_letters if _share_of_new_texts(features.words[name]) > _RARE
+        )
         return cls(prior, _limits(features), spelt)
 
     def far_outside(self, features: Features) -> Bools:

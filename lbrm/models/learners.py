@@ -1,8 +1,8 @@
 """Ways to fit one node's classifier.
 
 A learner takes inputs, targets, a seed, and the rows' groups for any folds that it draws.
-Targets are rows × classes: a row whose label lies under k children counts 1/k for each, times the
-row's weight. Every class has rows, and there are two or more.
+Targets are sparse, rows × classes: a row whose label lies under k children counts 1/k for each,
+times the row's weight. Every class has rows, and there are two or more.
 """
 
 from collections.abc import Callable
@@ -13,21 +13,21 @@ import numpy as np
 from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.models.classifiers import Classifier, ExternalClassifier, Forest, Linear, inputs_for
 
-Learner: TypeAlias = Callable[[Matrix, Floats, int, Ints | None], Classifier]
+Learner: TypeAlias = Callable[[Matrix, Matrix, int, Ints | None], Classifier]
 
 
-def _one_class_a_row(inputs: Matrix, targets: Floats) -> tuple[Matrix, Ints, Floats | None]:
+def _one_class_a_row(inputs: Matrix, targets: Matrix) -> tuple[Matrix, Ints, Floats | None]:
     """Repeat each row for each of its classes, with weights unless they are all 1."""
-    rows, classes = np.nonzero(targets)
-    weights = targets[rows, classes]
+    cells = targets.sorted_indices().tocoo()
+    rows, classes, weights = cells.row, cells.col, cells.data
     return (
-        inputs[rows] if len(rows) > len(targets) else inputs,
+        inputs[rows] if len(rows) > targets.shape[0] else inputs,
         classes,
         weights if (weights != 1).any() else None,
     )
 
 
-def liblinear(inputs: Matrix, targets: Floats, seed: int, groups: Ints | None) -> Linear:
+def liblinear(inputs: Matrix, targets: Matrix, seed: int, groups: Ints | None) -> Linear:
     """The paper's: one-vs-rest logistic regression with C = 1, uncalibrated."""
     from sklearn.linear_model import LogisticRegression
 
@@ -46,7 +46,7 @@ def liblinear(inputs: Matrix, targets: Floats, seed: int, groups: Ints | None) -
     return Linear(slopes, bias, one_vs_rest=True)
 
 
-def shallow_tree(inputs: Matrix, targets: Floats, seed: int, groups: Ints | None) -> Forest:
+def shallow_tree(inputs: Matrix, targets: Matrix, seed: int, groups: Ints | None) -> Forest:
     """A decision tree of depth 4: a weak learner."""
     from sklearn.tree import DecisionTreeClassifier
 
@@ -56,7 +56,7 @@ def shallow_tree(inputs: Matrix, targets: Floats, seed: int, groups: Ints | None
 
 
 def external(
-    prototype: Any, inputs: Matrix, targets: Floats, seed: int, groups: Ints | None
+    prototype: Any, inputs: Matrix, targets: Matrix, seed: int, groups: Ints | None
 ) -> ExternalClassifier:
     """A clone of any scikit-learn classifier, seeded wherever it is not already."""
     from sklearn.base import clone

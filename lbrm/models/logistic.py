@@ -5,20 +5,34 @@ import and per-fit checks alone would take longer than that page may. The tests 
 solver to scikit-learn's result.
 """
 
+import math
+
 import numpy as np
 from scipy import sparse
 
 from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm.base.parallel import heartbeat
 from lbrm.models.classifiers import Linear
 
 _FOLDS = 3
 _ONE_FOLD_ABOVE = 20_000  # rows
+_ONE_FOLD_ABOVE_CELLS = 1_000_000  # rows × classes
+_LEAST_LOG = -40.0  # smaller probabilities would be subnormal in 32 bits, and slow
 _DIRECT_UP_TO = 200  # weights; beyond that, conjugate gradients are cheaper than the Hessian
 
 
-def _log_softmax(scores: Floats) -> Floats:
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+def _softmax(scores: Floats, targets: Matrix) -> tuple[Floats, float]:
+    """The probabilities, in the scores' own memory, and the targets' cross-entropy."""
+    scores -= scores.max(axis=1, keepdims=True)
+    hits = scores[targets.coords]
+    np.exp(np.maximum(scores, _LEAST_LOG, out=scores), out=scores)
+    totals = scores.sum(axis=1)
+    scores /= totals[:, None]
+    return scores, float(targets.data @ (np.log(totals)[targets.row] - hits))
+
+
+def _row_dots(one: Floats, other: Floats) -> Floats:
+    return np.einsum("ij,ij->i", one, other)
 
 
 def with_intercept(inputs: Matrix) -> Matrix:
@@ -31,32 +45,45 @@ def with_intercept(inputs: Matrix) -> Matrix:
 
 
 def solve(
-    inputs: Matrix, targets: Floats, c: float, start: Floats | None = None, tolerance: float = 1e-4
+    inputs: Matrix, targets: Matrix, c: float, start: Floats | None = None, tolerance: float = 1e-4
 ) -> Floats:
-    """Minimise C · cross-entropy + ½‖W‖² by Newton's method.
+    """Minimise C · cross-entropy + ½‖W‖² by Newton's method, in the precision of the inputs.
 
-    The last input is the intercept, which is hardly penalised. ``targets`` is rows × classes,
-    and a row's sum is its weight.
+    The last input is the intercept, which is hardly penalised. ``targets`` is rows × classes in
+    COO form, and a row's sum is its weight.
     """
-    penalty = np.full((inputs.shape[1], 1), 1 / c)
+    penalty = np.full((inputs.shape[1], 1), 1 / c, inputs.dtype)
     penalty[-1] = min(1 / c, 1e-3)
-    row_weights = targets.sum(axis=1, keepdims=True)
+    totals = np.bincount(targets.row, targets.data, inputs.shape[0])
+    row_weights: Floats = totals.astype(inputs.dtype)[:, None]
 
     def evaluate(weights: Floats) -> tuple[float, Floats]:
-        logs = _log_softmax(inputs @ weights)
-        return float((penalty * weights**2).sum() / 2 - (targets * logs).sum()), logs
+        fitted, surprise = _softmax(inputs @ weights, targets)
+        return float(penalty[:, 0] @ _row_dots(weights, weights)) / 2 + surprise, fitted
 
-    weights = np.zeros((inputs.shape[1], targets.shape[1])) if start is None else start
-    loss, logs = evaluate(weights)
+    def gradient_at(weights: Floats, fitted: Floats) -> Floats:
+        residuals = row_weights * fitted
+        residuals[targets.coords] -= targets.data
+        return inputs.T @ residuals + penalty * weights
+
+    weights = (
+        np.zeros((inputs.shape[1], targets.shape[1]), inputs.dtype) if start is None else start
+    )
+    loss, fitted = evaluate(weights)
     for _ in range(100):
-        fitted = np.exp(logs)
-        gradient = inputs.T @ (row_weights * fitted - targets) + penalty * weights
+        heartbeat()
+        gradient = gradient_at(weights, fitted)
         newton = _direct_step if weights.size <= _DIRECT_UP_TO else _conjugate_step
         step = newton(inputs, fitted, row_weights, penalty, gradient)
-        promised, length = float((gradient * step).sum()), 1.0
-        while (trial := evaluate(weights - length * step))[0] > loss and length > 1e-6:
+        promised, length, before = float(np.vdot(gradient, step)), 1.0, loss
+        del gradient
+        while True:
+            del fitted  # the largest array, of which one is enough
+            loss, fitted = evaluate(trial := weights - length * step)
+            if loss <= before or length < 1e-6:
+                break
             length /= 2
-        weights, (loss, logs) = weights - length * step, trial
+        weights = trial
         if promised <= tolerance * loss:
             break
     return weights
@@ -85,8 +112,12 @@ def _conjugate_step(
         if size <= 0.02 * first_size:
             break
         change = inputs @ direction
-        change -= (fitted * change).sum(axis=1, keepdims=True)
-        curved = inputs.T @ (row_weights * fitted * change) + penalty * direction
+        change -= _row_dots(fitted, change)[:, None]
+        change *= fitted
+        change *= row_weights
+        curved = inputs.T @ change
+        del change
+        curved += penalty * direction
         length = size / float(np.vdot(direction, curved))
         step += length * direction
         residual -= length * curved
@@ -108,34 +139,36 @@ def folds_of(classes: Ints, number: int, seed: int, groups: Ints | None = None) 
     return folds
 
 
-def _calibrate(scores: Floats, targets: Floats) -> tuple[float, float]:
+def _calibrate(scores: Floats, targets: Matrix) -> tuple[float, float]:
     """The factor on the scores (one over the temperature) of least loss, and that loss.
 
     A weak pull towards 1 keeps a node that made no mistake from becoming certain.
     """
-    hits, row_weights = (targets * scores).sum(), targets.sum(axis=1)
-    factor = 1.0
+    hits = targets.data @ scores[targets.coords]
+    row_weights, factor = np.bincount(targets.row, targets.data, len(scores)), 1.0
     for _ in range(12):
-        fitted = np.exp(_log_softmax(factor * scores))
-        mean = (fitted * scores).sum(axis=1)
+        weighted = _softmax(factor * scores, targets)[0] * scores
+        mean = weighted.sum(axis=1)
         slope = row_weights @ mean - hits + 2 * (1 - 1 / factor)
-        curvature = row_weights @ ((fitted * scores**2).sum(axis=1) - mean**2) + 2 / factor**2
+        curvature = row_weights @ (_row_dots(weighted, scores) - mean**2).clip(0) + 2 / factor**2
         factor, before = float(np.clip(factor - slope / curvature, factor / 3, factor * 3)), factor
         if abs(factor - before) < 0.01 * factor:
             break
-    pull = 2 * (factor - 1 - np.log(factor))
-    return factor, float(pull - (targets * _log_softmax(factor * scores)).sum())
+    return factor, 2 * (factor - 1 - math.log(factor)) + _softmax(factor * scores, targets)[1]
 
 
-def fit_tuned(inputs: Matrix, targets: Floats, seed: int, groups: Ints | None = None) -> Linear:
+def fit_tuned(inputs: Matrix, targets: Matrix, seed: int, groups: Ints | None = None) -> Linear:
     """Raise C while the calibrated out-of-fold loss falls, then fit on all rows."""
-    inputs = with_intercept(inputs)
+    (rows, classes), width = targets.shape, inputs.shape[1] + 1
+    precision = np.float64 if width * classes <= _DIRECT_UP_TO else np.float32
+    inputs = with_intercept(inputs.astype(precision, copy=False))
     fold = folds_of(targets.argmax(axis=1), _FOLDS, seed, groups)
-    tried = range(1 if len(fold) > _ONE_FOLD_ABOVE else fold.max() + 1)
-    splits = [(inputs[fold != k], targets[fold != k], inputs[fold == k]) for k in tried]
-    held_targets = np.concatenate([targets[fold == k] for k in tried])
+    is_large = rows > _ONE_FOLD_ABOVE or rows * classes > _ONE_FOLD_ABOVE_CELLS
+    tried = range(1 if is_large else fold.max() + 1)
+    splits = [(inputs[fold != k], targets[fold != k].tocoo(), inputs[fold == k]) for k in tried]
+    held_targets = targets[np.concatenate([np.flatnonzero(fold == k) for k in tried])].tocoo()
     # C acts through the rows' squared length, so the path starts from that.
-    c = 0.3 / max(float((inputs * inputs).sum()) / len(fold) - 1, 1.0)
+    c = 0.3 / max(float((inputs * inputs).sum()) / rows - 1, 1.0)
     fits: list[Floats | None] = [None] * len(splits)
     best = (np.inf, c, 1.0, fits[0])
     for _ in range(8):
@@ -146,5 +179,6 @@ def fit_tuned(inputs: Matrix, targets: Floats, seed: int, groups: Ints | None = 
             break
         best, fits, c = (loss, c, factor, found[0]), list(found), c * 5
     _, c, factor, start = best
-    weights = factor * solve(inputs, targets, c, start)
+    del splits, found, fits, scores
+    weights = factor * solve(inputs, targets.tocoo(), c, start)
     return Linear(weights[:-1], weights[-1])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
-from lbrm.base.arrays import Floats, Ints
+from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.base.errors import InputError, quote
 from lbrm.core.beliefs import Beliefs, LeafBeliefs, NodeBeliefs
 from lbrm.core.hierarchy import Hierarchy
@@ -65,9 +65,10 @@ class ImportedModel(Model):
 
     leaves: tuple[int, ...]  # each column's position among the leaves
     logits: bool
+    top_k: bool = False
 
     def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
-        given = dense(features.numbers)
+        given = _with_rest(features.numbers) if self.top_k else dense(features.numbers)
         if self.logits:
             given = special.softmax(np.array(given, dtype=np.float64, order="C"), axis=1)
         if self.leaves == tuple(range(len(hierarchy.leaves))):
@@ -75,6 +76,16 @@ class ImportedModel(Model):
         placed = np.zeros((len(hierarchy.leaves), len(given)), dtype=given.dtype)
         placed[list(self.leaves)] = given.T
         return placed.T
+
+
+def _with_rest(listed: Matrix) -> Floats:
+    """The leaves that a row does not store share what it lacks of 1."""
+    cells = sparse.coo_array(listed)
+    unlisted = cells.shape[1] - np.bincount(cells.row, minlength=cells.shape[0])
+    rest = (1 - cells.sum(axis=1)).clip(0) / unlisted.clip(1)
+    filled = np.repeat(rest[:, None], cells.shape[1], axis=1)
+    filled[cells.coords] = cells.data
+    return filled
 
 
 @dataclass(frozen=True, eq=False)

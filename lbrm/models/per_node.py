@@ -46,7 +46,7 @@ def fit_router(
     seen = np.flatnonzero(targets.sum(axis=0))
     if len(seen) == 0:
         return Router(Constant(np.full(shares.shape[0], 1 / shares.shape[0])), shares)
-    targets, shares, columns = targets[:, seen].toarray(), shares[seen], None
+    targets, shares, columns = targets[:, seen], shares[seen], None
     if sparse.issparse(inputs):
         columns = np.unique(inputs.indices)
         inputs = inputs[:, columns]
@@ -84,7 +84,7 @@ class NodeModel(Model):
 
     @property
     def words(self) -> tuple[Vocabulary, ...]:
-        return self.encoder.texts
+        return tuple(each for each in self.encoder.texts if each.analyser == "words")
 
     def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         inputs, rows = self.encoder.encode(features), np.arange(len(features))

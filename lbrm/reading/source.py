@@ -14,7 +14,7 @@ from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features
-from lbrm.data.spec import EmbeddedColumn, LabelSpec, TableSpec
+from lbrm.data.spec import EmbeddedColumn, LabelSpec, RankedColumns, TableSpec
 from lbrm.data.split import SHARES, parse_shares
 from lbrm.reading.cells import as_text, fold
 from lbrm.reading.columns.features import (
@@ -26,6 +26,7 @@ from lbrm.reading.columns.features import (
 )
 from lbrm.reading.columns.probabilities import check_probabilities, match_columns
 from lbrm.reading.columns.proposal import propose
+from lbrm.reading.columns.ranked import add_ranked, find_ranked
 from lbrm.reading.columns.roles import all_roles, given_roles
 from lbrm.reading.columns.splitting import read_groups, read_parts
 from lbrm.reading.hierarchies.evidence import Found
@@ -59,7 +60,8 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
     tables, nodes = _kept(tables, nodes, [each != UNLABELLED for each in nodes])
     with within(tables[0].name):
         _check_classes(lookup.hierarchy, np.concatenate(nodes), options.inner_labels)
-        roles = all_roles(tables[0], roles, options.imported, notes)
+        ranked = find_ranked(tables[0], roles, options.decimal) if options.imported else None
+        roles = all_roles(tables[0], roles, options.imported, notes, ranked)
         tables, embedded = _encoded(tables, roles, options.encoder, workers or Workers())
         tables, nodes = _kept(tables, nodes, [_readable(table, roles, notes) for table in tables])
         lookup, labels = _place_inner_labels(
@@ -67,16 +69,22 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
         )
         _note_classes(lookup.hierarchy, labels, notes)
         roles |= {name: "number" for column in embedded for name in column.features}
+        if ranked:
+            tables = [_with_ranked(table, ranked, lookup, options, notes) for table in tables]
+            roles |= dict.fromkeys(tables[0].block_names, "number")
         id_column = next(
             (name for wanted in ("id", "picture") for name in roles if roles[name] == wanted), None
         )
         spec = fit_spec(tables[0], roles, options.decimal)
         spec = replace(
-            spec, labels=label_spec, id=id_column, group=options.group, embedded=embedded
+            spec,
+            labels=label_spec,
+            id=id_column,
+            group=options.group,
+            embedded=embedded,
+            ranked=ranked,
         )
-        imported = (
-            match_columns(lookup, spec.schema.numbers, options, notes) if options.imported else None
-        )
+        imported = match_columns(lookup, spec, options, notes) if options.imported else None
         parts = read_parts(tables, roles, options, notes)
     groups = read_groups(tables, options.group, notes)
     features = _join([_features(table, spec, imported, options, notes) for table in tables])
@@ -113,6 +121,16 @@ def _encoded(
 ) -> tuple[list[Table], tuple[EmbeddedColumn, ...]]:
     shipped = encoder.cache_file if isinstance(encoder, Shipped) else None
     return fit_embeddings(tables, choose_encoders(roles, encoder, workers), workers, shipped)
+
+
+def _with_ranked(
+    table: Table, ranked: RankedColumns, lookup: NodeLookup, options: Options, notes: list[str]
+) -> Table:
+    if options.logits:
+        raise InputError(
+            "the logits of a few classes do not say how likely those are. Give probabilities."
+        )
+    return add_ranked(table, ranked, lookup, options.normalise, options.decimal, notes)
 
 
 def _readable(table: Table, roles: dict[str, str], notes: list[str]) -> Bools:

@@ -25,6 +25,7 @@ from lbrm.reading.files import File, FileLike, check_unpacked, damaged_as
 from lbrm.studies.fields import Archive, FieldError
 from lbrm.studies.format import FORMAT, MANIFEST, VERSION
 from lbrm.studies.migrations import migrate
+from lbrm.studies.origin import Origin, data_hash
 from lbrm.studies.scoring import model_outputs
 from lbrm.studies.study import Study
 from lbrm.studies.tour import TourStep
@@ -35,7 +36,9 @@ _MOST_BYTES = 2 * limits.UNPACKED_BYTES
 
 def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> Study:
     """Returns the study as the file holds it."""
-    study = replace(_storable(study, rows), policy=policy)
+    known = study.origin.data_hash if study.origin else ""
+    origin = Origin.now(data_hash(study.dataset) if study.has_rows else known)
+    study = replace(_storable(study, rows), policy=policy, origin=origin)
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         content = SimpleNamespace(
             format=FORMAT,
@@ -55,6 +58,7 @@ def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> 
             outputs=study.outputs,
             pitfalls=study.saved_pitfalls,
             tour=study.tour,
+            origin=study.origin,
         )
         manifest = json.dumps(MANIFEST.write(content, Archive(archive)), allow_nan=False)
         archive.writestr(_MANIFEST_NAME, manifest)
@@ -76,7 +80,7 @@ def _storable(study: Study, rows: bool) -> Study:
         rows
         and study.has_rows
         and cells <= limits.KEPT_CELLS
-        and (outputs or len(held_out) <= most)
+        and (outputs or dataset.imported or len(held_out) <= most)
     ):
         dataset = replace(dataset, features=dataset.features.loaded())
         # Imported probabilities are the rows themselves.
@@ -185,6 +189,7 @@ def _study(content: Any) -> Study:
         Policy(rule, saved.parameter, saved.alpha, saved.promise, saved.prices),
         saved_pitfalls=content.pitfalls,
         tour=content.tour,
+        origin=content.origin,
     )
     tree, labels = study.hierarchy, study.dataset.labels
     width = tree.first_edge[-1] if study.model.per_edge else len(tree.leaves)

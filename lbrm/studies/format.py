@@ -37,6 +37,7 @@ from lbrm.studies.fields import (
     TextColumns,
     choice,
 )
+from lbrm.studies.origin import Origin
 from lbrm.studies.tour import TourStep
 
 FORMAT = "lbrm-study"
@@ -82,6 +83,9 @@ _LABEL_SPEC = Record(
         "aliases": MapOf(TEXT),
     },
 )
+_RANKED_COLUMNS = Record(
+    "ranked-columns", spec.RankedColumns, {"labels": _TEXTS, "scores": ListOf(_NUMERIC_COLUMN)}
+)
 _PRETRAINED = Record(
     "pretrained",
     spec.Pretrained,
@@ -101,12 +105,15 @@ _TABLE_SPEC = Record(
         "texts": _TEXTS,
         "labels": _LABEL_SPEC,
         "id": Nullable(TEXT),
+        "ranked": Nullable(_RANKED_COLUMNS),
         "group": Nullable(TEXT),
         "embedded": ListOf(_EMBEDDED_COLUMN),
     },
 )
 _IMPORTED = Record(
-    "imported", Imported, {"leaves": ListOf(INTEGER), "logits": FLAG, "normalise": FLAG}
+    "imported",
+    Imported,
+    {"leaves": ListOf(INTEGER), "logits": FLAG, "normalise": FLAG, "top_k": FLAG},
 )
 _CARD = Record(
     "card",
@@ -231,7 +238,11 @@ _MODEL = OneOf(
             "evidence": _EVIDENCE,
         },
     ),
-    Record("imported-model", model.ImportedModel, {"leaves": ListOf(INTEGER), "logits": FLAG}),
+    Record(
+        "imported-model",
+        model.ImportedModel,
+        {"leaves": ListOf(INTEGER), "logits": FLAG, "top_k": FLAG},
+    ),
     Record("lost-model", model.LostModel, {"name": TEXT}),
 )
 
@@ -293,6 +304,9 @@ MANIFEST = Record(
         "split": INTEGERS,
         "outputs": MapOf(FLOAT_MATRIX, choice(*HELD_OUT)),
         "pitfalls": Nullable(_PITFALLS),
+        "origin": Nullable(
+            Record("origin", Origin, {"release": TEXT, "date": TEXT, "data_hash": TEXT})
+        ),
         "tour": ListOf(_TOUR_STEP),
     },
 )

@@ -33,18 +33,19 @@ def _from_version_1(manifest: Manifest) -> None:
         },
     }
     manifest["pitfalls"] = manifest["policy"]["prices"] = None
-    manifest["tour"] = []
+    manifest["tour"], manifest["origin"] = [], None
     for record in _records(manifest):
         record |= _ADDED_IN_VERSION_2.get(record.get("type", ""), {})
 
 
 _ADDED_IN_VERSION_2: dict[str, Manifest] = {
     "dataset": {"weights": None, "thumbnails": [], "groups": None, "shares": [16, 4, 5]},
-    "table-spec": {"group": None, "embedded": []},
+    "table-spec": {"ranked": None, "group": None, "embedded": []},
     "node-model": {"evidence": None},
     "blend-model": {"evidence": None},
     "hierarchy": {"others": []},
-    "imported": {"normalise": False},
+    "imported": {"normalise": False, "top_k": False},
+    "imported-model": {"top_k": False},
     "promise": {"depth": None, "each_branch": False},
     "numbers": {"usual": None, "fences": None},
 }

@@ -4,17 +4,19 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, TypeVar
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from lbrm.base.arrays import Bools
 from lbrm.base.errors import InputError, note, quote, within
 from lbrm.base.parallel import Workers
 from lbrm.core.beliefs import Beliefs, LeafBeliefs
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import Policy
+from lbrm.core.prices import needs_review
 from lbrm.data.dataset import Imported
 from lbrm.data.features import Features
 from lbrm.data.spec import TableSpec
@@ -22,15 +24,28 @@ from lbrm.models.model import Model
 from lbrm.reading.cells import as_text
 from lbrm.reading.columns.features import check_finite, read_features
 from lbrm.reading.columns.probabilities import check_probabilities
+from lbrm.reading.columns.ranked import add_ranked
+from lbrm.reading.labels.lookup import NodeLookup
 from lbrm.reading.pretrained.columns import add_embeddings
 from lbrm.reading.pretrained.weights import identify
+from lbrm.reading.python_rows import as_table, plain_numbers
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
-from lbrm.studies.answers import answer_table
+from lbrm.studies.answers import answer_ids, answer_table
 from lbrm.studies.row_warnings import row_warnings
 from lbrm.studies.scoring import chunk_rows
 
 T = TypeVar("T")
+
+
+class Answer(NamedTuple):
+    path: str
+    #: The class's id or code; empty if the hierarchy has none.
+    id: str
+    probability: float
+    needs_review: bool
+    #: Why it is to be doubted; mostly empty.
+    warning: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +59,52 @@ class NewRows:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
-    """How the training table was read, the model, and a policy."""
+    """Made by `Study.predictor`: how the training table was read, the model, and a policy."""
 
     hierarchy: Hierarchy
     spec: TableSpec
     model: Model
     policy: Policy
     imported: Imported | None = None
+
+    def answer(self, row: Any) -> Answer:
+        """For one row: a dict, or a vector in the order of the training table's features."""
+        beliefs, warning = self.beliefs_of(row)
+        tree, nodes = self.hierarchy, self.policy.answers(beliefs)
+        probability, node = float(beliefs.probability(nodes)[0]), int(nodes[0])
+        needs_person = bool(self._needs_review[node])
+        return Answer(tree.answer_paths[node], self._ids[node], probability, needs_person, warning)
+
+    # What follows serves the rest of the package, and is not public.
+
+    def beliefs_of(self, row: Any) -> tuple[Beliefs, str]:
+        """With the row's warning. A row of plain numbers needs no table, which would be slow."""
+        if (numbers := plain_numbers(row, self.spec)) is None:
+            rows = self.read(row)
+            if len(rows.table) != 1:
+                raise InputError(f"this takes one row, not {len(rows.table):,}. See lbrm.predict.")
+        else:
+            features = Features(self.spec.schema, numbers, self._one_row.frame)
+            warnings = row_warnings(self.model, self._one_row, features, [])
+            rows = NewRows(self._one_row, features, [], warnings)
+        (checked,) = self._chunks(rows, 1)
+        return self.model.beliefs(self.hierarchy, checked), rows.warnings[0]
+
+    @cached_property
+    def _one_row(self) -> Table:
+        return Table("the row", pd.DataFrame(index=[1]))
+
+    @cached_property
+    def _needs_review(self) -> Bools:
+        return needs_review(self.hierarchy, self.policy.prices)
+
+    @cached_property
+    def _ids(self) -> Any:
+        return answer_ids(self.hierarchy)
+
+    @cached_property
+    def _lookup(self) -> NodeLookup:
+        return NodeLookup(self.hierarchy, self.spec.labels.aliases)
 
     def with_encoder(self, name: str | os.PathLike[str] | None) -> "Predictor":
         """With an encoder's weights found elsewhere, such as in a local folder."""
@@ -75,10 +129,15 @@ class Predictor:
         sheet: str | None = None,
         workers: Workers | None = None,
     ) -> NewRows:
-        table = read_table(source, encoding, sheet, self.spec.given_columns, every_row=True)
+        table = read_table(
+            as_table(source, self.spec), encoding, sheet, self.spec.given_columns, every_row=True
+        )
         notes = list(table.notes)
         with within(table.name):
             table = add_embeddings(table, self.spec.embedded, workers or Workers())
+            if self.spec.ranked and self.imported:
+                ranked, normalise = self.spec.ranked, self.imported.normalise
+                table = add_ranked(table, ranked, self._lookup, normalise, decimal, notes)
             features = read_features(table, self.spec, decimal, notes)
         for known in self.model.categories:
             values = features.words[known.column]
@@ -125,7 +184,11 @@ class Predictor:
             yield chunk
 
     def _carried(self, table: Table) -> pd.DataFrame:
-        frame, features = table.frame, set(table.match(self.spec.columns))
+        frame, features = (
+            table.frame,
+            set(table.match(self.spec.given_columns))
+            - {self.spec.picture and self.spec.picture.name},
+        )
         kept: dict[str, Any] = {
             name: as_text(frame[name]) for name in frame.columns if name not in features
         }

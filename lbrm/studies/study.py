@@ -26,6 +26,7 @@ from lbrm.data.spec import TableSpec
 from lbrm.data.split import HELD_OUT, PARTS, TRAIN, HeldOut, Split
 from lbrm.models.model import Model
 from lbrm.reading.prices import read_prices
+from lbrm.studies.origin import Origin
 from lbrm.studies.part import Part
 from lbrm.studies.predictor import Predictor
 from lbrm.studies.promises import keep
@@ -59,6 +60,7 @@ class Study:
     #: Of a study that was saved without the rows in which they were found.
     saved_pitfalls: Pitfalls | None = None
     tour: tuple[TourStep, ...] = ()
+    origin: Origin | None = None
 
     def __repr__(self) -> str:
         return f"Study({self.dataset!r}, model={self.model_name!r}, seed={self.seed})"
@@ -173,9 +175,14 @@ class Study:
             scores = replace(scores, answered=float(counted.mean()), answered_accuracy=accuracy)
         return scores
 
-    def explain(self, policy: Policy, row: int) -> Explanation:
-        """Each node's probabilities and risks on the way to one row's answer."""
-        return explain(policy, self.row_beliefs(row))
+    def explain(self, policy: Policy, row: Any) -> Explanation:
+        """Each node's probabilities and risks on the way to one row's answer.
+
+        The row is a position in the dataset, or a new row as a dict or a vector.
+        """
+        if isinstance(row, int | np.integer):
+            return explain(policy, self.row_beliefs(int(row)))
+        return explain(policy, self.predictor(policy).beliefs_of(row)[0])
 
     def curve(
         self, rule: str | Rule = "lbrm", part: HeldOut = "validation", prices: Prices | None = None
@@ -183,6 +190,12 @@ class Study:
         """Every metric at every value of the rule's parameter."""
         fitted = rule if isinstance(rule, Rule) else self.rule(rule, prices)
         return self.part(part).curve(fitted, prices)
+
+    def predictor(self, policy: Policy | None = None) -> Predictor:
+        """Without a policy, the saved one is used."""
+        if not (policy := policy or self.policy):
+            raise InputError("this study has no saved policy. Pass one, such as study.choose().")
+        return Predictor(self.hierarchy, self.spec, self.model, policy, self.dataset.imported)
 
     def explore(self, policy: Policy | None = None) -> Any:
         """The live explorer, for a notebook. Its ``policy`` is the setting under the thumb."""
@@ -209,12 +222,6 @@ class Study:
     @cached_property
     def spec(self) -> TableSpec:
         return self.dataset.spec or TableSpec.of(self.dataset.features.schema)
-
-    def predictor(self, policy: Policy | None = None) -> Predictor:
-        """Without a policy, the saved one is used."""
-        if not (policy := policy or self.policy):
-            raise InputError("this study has no saved policy. Pass one, such as study.choose().")
-        return Predictor(self.hierarchy, self.spec, self.model, policy, self.dataset.imported)
 
     @property
     def has_rows(self) -> bool:

@@ -19,8 +19,8 @@ def build_study(
 ) -> Study:
     """Split the rows and train, unless the dataset already holds probabilities."""
     split = split or dataset.split(seed)
-    if dataset.imported:
-        imported = ImportedModel(dataset.imported.leaves, dataset.imported.logits)
+    if given := dataset.imported:
+        imported = ImportedModel(given.leaves, given.logits, given.top_k)
         return _assemble(dataset, split, imported, IMPORTED, seed, workers)
     rows = split.rows("train")
     features, labels = dataset.features.take(rows), dataset.labels[rows]
@@ -44,7 +44,8 @@ def _assemble(
     """Bundle a trained model, keeping its held-out outputs if they are small enough."""
     outputs = {}
     parts = {part: rows for part in HELD_OUT if len(rows := split.rows(part))}
-    if sum(map(len, parts.values())) * len(dataset.hierarchy) <= limits.KEPT_CELLS:
+    is_top_k = dataset.imported and dataset.imported.top_k  # whose rows are smaller than outputs
+    if not is_top_k and sum(map(len, parts.values())) * len(dataset.hierarchy) <= limits.KEPT_CELLS:
         for at, (part, rows) in enumerate(parts.items()):
             outputs[part] = model_outputs(model, dataset, rows, workers.stage(at / 2, (at + 1) / 2))
     return Study(dataset, split, model, recipe, seed, outputs, jobs=workers.jobs)

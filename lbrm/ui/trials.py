@@ -128,6 +128,6 @@ def _for_edits(predictor: Predictor) -> Predictor:
     texts = tuple(column for column in spec.embedded if column is not spec.picture)
     return replace(
         predictor,
-        spec=replace(spec, numbers=numbers, embedded=texts),
-        imported=replace(imported, normalise=True) if imported else None,
+        spec=replace(spec, numbers=numbers, embedded=texts, ranked=None),
+        imported=replace(imported, normalise=True, top_k=False) if imported else None,
     )

@@ -31,7 +31,7 @@ def blobs(width):
 def test_the_logistic_solver_agrees_with_scikit_learn(width):
     inputs, classes = blobs(width)
     padded = logistic.with_intercept(inputs)
-    weights = logistic.solve(padded, np.eye(4)[classes], 0.5, tolerance=1e-10)
+    weights = logistic.solve(padded, sparse.coo_array(np.eye(4)[classes]), 0.5, tolerance=1e-10)
     expected = (
         LogisticRegression(C=0.5, tol=1e-10, max_iter=5000)
         .fit(inputs, classes)

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ def _vector(cell: Any) -> Floats | None:
     return None
 
 
-def _scores(cell: Any) -> dict[str, float] | None:
+def scores_in(cell: Any) -> dict[str, float] | None:
     """From records of a label and a score, from pairs, or from an object of classes."""
     content, scores = structured(cell), {}
     for item in content.items() if isinstance(content, dict) else content or ():
@@ -59,9 +60,8 @@ def _is_empty(cell: Any) -> bool:
 
 
 def _first_cells(column: "pd.Series[Any]") -> list[Any]:
-    return [cell for cell in column.dropna().iloc[: 20 * _LOOK_AT] if not _is_empty(cell)][
-        :_LOOK_AT
-    ]
+    cells = column.dropna().iloc[: 20 * _LOOK_AT]
+    return list(islice(filterfalse(_is_empty, cells), _LOOK_AT))
 
 
 def holds_vectors(column: "pd.Series[Any]") -> bool:
@@ -72,7 +72,7 @@ def holds_vectors(column: "pd.Series[Any]") -> bool:
 
 def holds_scores(column: "pd.Series[Any]") -> bool:
     cells = _first_cells(column)
-    return sum(_scores(cell) is not None for cell in cells) > 0.8 * len(cells)
+    return sum(scores_in(cell) is not None for cell in cells) > 0.8 * len(cells)
 
 
 def fit_vectors(table: Table, name: str) -> VectorColumn:
@@ -109,7 +109,7 @@ def read_vectors(table: Table, column: VectorColumn) -> Floats:
 
 
 def fit_scores(table: Table, name: str) -> ScoresColumn:
-    classes = {each for cell in table.frame[name] for each in _scores(cell) or ()}
+    classes = {each for cell in table.frame[name] for each in scores_in(cell) or ()}
     return ScoresColumn(name, tuple(sorted(classes)))
 
 
@@ -117,7 +117,7 @@ def read_scores(table: Table, column: ScoresColumn) -> Floats:
     position = {name: at for at, name in enumerate(column.classes)}
     values = np.full((len(table), len(position)), np.nan)
     for row, cell in enumerate(table.column(column.name)):
-        for name, score in (_scores(cell) or {}).items():
+        for name, score in (scores_in(cell) or {}).items():
             if name not in position:
                 raise InputError(
                     f"{table.place(row)}, column {quote(column.name)}: the class {quote(name)} "

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from lbrm.base.arrays import Floats
 from lbrm.base.errors import InputError, note, option, quote
@@ -66,6 +67,15 @@ class _Written:
         return float(self.sign + digits + self.power)
 
 
+def plain_values(texts: "pd.Series[str]") -> Floats | None:
+    """In one quick pass, if every cell is a finite number as a program writes it."""
+    try:
+        values = pa.array(texts).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    return values if np.isfinite(values).all() else None
+
+
 def numeric_share(texts: "pd.Series[str]") -> float:
     """The share of cells, blanks aside, that read as numbers."""
     texts = texts[~is_blank(texts)].str.strip()
@@ -85,12 +95,21 @@ class _Cells:
             typed = column.map(is_number).to_numpy(bool)
             self.values[typed] = column[typed].to_numpy(float)
             column = column.mask(typed, "")
-        self.texts = as_text(column).str.strip()
+        self.texts = as_text(column)
+        self.plain = plain_values(self.texts)
+        if self.plain is None:
+            self.texts = self.texts.str.strip()
 
     @cached_property
     def proofs(self) -> dict[str, str]:
         """For each decimal mark, a cell that reads with that mark only."""
         found: dict[str, str] = {}
+        if self.plain is not None:
+            proofs = (
+                t for t in self.texts.iloc[:20] if "." in t and not re.fullmatch(_EITHER_WAY, t)
+            )
+            if proof := next(proofs, None):
+                return {".": proof}
         for mark in ",.":
             marked = self.texts[self.texts.str.contains(mark, regex=False)]
             for text in marked[~marked.str.fullmatch(_EITHER_WAY)].iloc[:500]:
@@ -111,6 +130,8 @@ class _Cells:
         return found
 
     def usual_unit(self) -> str:
+        if self.plain is not None:
+            return ""
         units = self.units()
         bare = self.texts[self.texts.str.fullmatch(r"[-+]?[\d.,]*[1-9][\d.,]*")]
         if len(bare) and (len(units) > 1 or "%" in units):
@@ -204,6 +225,8 @@ def _read(
 ) -> Floats:
     texts, values = cells.texts, cells.values
     unit = cells.usual_unit() if column.unit is None else column.unit
+    if cells.plain is not None and mark != "," and unit != "%":
+        return cells.plain
     plain = texts.str.fullmatch(r"[-+]?\d+" if mark == "," else _PLAIN).to_numpy() & (unit != "%")
     values[plain] = texts[plain].astype("float64[pyarrow]").to_numpy(float)
     rest = ~plain & ~is_blank(texts).to_numpy()

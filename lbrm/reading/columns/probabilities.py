@@ -8,6 +8,7 @@ from lbrm.base.arrays import Bools, Floats
 from lbrm.base.errors import InputError, note, option, quote, quote_all, suggest
 from lbrm.data.dataset import Imported
 from lbrm.data.features import Features, dense
+from lbrm.data.spec import TableSpec
 from lbrm.reading.labels.lookup import NodeLookup
 from lbrm.reading.options import Options
 from lbrm.reading.tables.table import Table
@@ -21,13 +22,15 @@ def without_prefix(name: str) -> str:
 
 
 def match_columns(
-    lookup: NodeLookup, names: tuple[str, ...], options: Options, notes: list[str]
+    lookup: NodeLookup, spec: TableSpec, options: Options, notes: list[str]
 ) -> Imported:
     """Columns are named by path, id or name, perhaps after a prefix such as ``p_``."""
     hierarchy = lookup.hierarchy
+    if spec.ranked:
+        return Imported(tuple(range(len(hierarchy.leaves))), False, options.normalise, top_k=True)
     leaf_of: dict[int, str] = {}
     strays = []
-    for name in names:
+    for name in spec.schema.numbers:
         nodes = lookup.candidates(name) or lookup.candidates(without_prefix(name))
         leaves = [node for node in hierarchy.label_nodes[nodes] if hierarchy.is_leaf[node]]
         if len(leaves) > 1:
@@ -74,7 +77,8 @@ def sum_to_one(values: Floats) -> Bools:
 def check_probabilities(
     table: Table, features: Features, imported: Imported, first_row: int = 0
 ) -> None:
-    for chunk in features.chunks(features.block_rows):
+    """Top-k output has been checked as it was read."""
+    for chunk in () if imported.top_k else features.chunks(features.block_rows):
         values = dense(chunk.numbers)
         sums = values.sum(axis=1)
         if not np.isfinite(sums).all() or (not imported.logits and values.min() < 0):

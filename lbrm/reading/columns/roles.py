@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 
 from lbrm.base.errors import InputError, note, quote, quote_all
+from lbrm.data.spec import RankedColumns
 from lbrm.reading.cells import as_text, is_blank, is_typed
 from lbrm.reading.columns.lists import holds_scores, holds_vectors
-from lbrm.reading.columns.numbers import numeric_share
+from lbrm.reading.columns.numbers import numeric_share, plain_values
 from lbrm.reading.options import Options
 from lbrm.reading.tables.table import Table
 
@@ -32,6 +33,8 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
         return "id", "it numbers the rows"
     if is_typed(column) or holds_vectors(column):
         return ("number", "") if len(column) else ("ignored", "it is empty")
+    if len(column) and plain_values(as_text(column)) is not None:
+        return "number", ""
     cells = as_text(column).str.strip()
     texts = cells[~is_blank(cells)]
     if texts.empty:  # but "None" and "Unknown" may still tell rows apart
@@ -71,17 +74,24 @@ def given_roles(table: Table, label: list[str], options: Options) -> dict[str, s
 
 
 def all_roles(
-    table: Table, given: dict[str, str], imported: bool, notes: list[str]
+    table: Table,
+    given: dict[str, str],
+    imported: bool,
+    notes: list[str],
+    ranked: RankedColumns | None = None,
 ) -> dict[str, str]:
     """Of every column, in order. Lists are told from numbers, as "vector" or "scores"."""
     roles: dict[str, str] = {}
     left_out: dict[str, list[str]] = {}
+    given = given | dict.fromkeys(ranked.names if ranked else (), "ranked")
     has_id = "id" in given.values()
     for name in table.columns:
         role, why = (given[name], "") if name in given else propose_role(table, name)
         may_hold_lists = name in table.frame and not is_typed(table.frame[name])
         if name not in given:
-            if imported and may_hold_lists and holds_scores(table.frame[name]):
+            if ranked and role not in ("id", "ignored"):
+                role, why = "ignored", "it is not among the ranked classes"
+            elif imported and may_hold_lists and holds_scores(table.frame[name]):
                 role = "scores"
             elif imported and role in ("category", "text"):
                 role, why = "ignored", "it holds no probabilities"

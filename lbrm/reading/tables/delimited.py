@@ -6,7 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
 from lbrm.base import limits
 from lbrm.base.errors import InputError
@@ -42,8 +47,31 @@ def read_delimited(
         raise InputError("it is not the type of file that its name says: it looks like JSON.")
     limits.at_most(line_count(text) - 1, limits.ROWS, "rows", "Use a sample of them.")
     with long_cells:
-        rows = split_rows(text, find_delimiter(text, expected))
-        return from_rows(file.name, rows, "line", expected, every_row, notes)
+        delimiter = find_delimiter(text, expected)
+        rows, quick = split_rows(text, delimiter), partial(_regular_body, text, delimiter)
+        return from_rows(file.name, rows, "line", expected, every_row, notes, quick_body=quick)
+
+
+def _regular_body(text: str, delimiter: str, header: Row) -> pd.DataFrame | None:
+    """By Arrow's parser, if each line below the first is a full row with nothing to repair."""
+    names = [str(at) for at in range(len(header[1]))]
+    if header[0] != 1 or len(names) < 2 or not delimiter.isascii() or '"' in text:
+        return None
+    try:
+        table = arrow_csv.read_csv(
+            io.BytesIO(text.encode()),
+            arrow_csv.ReadOptions(column_names=names, skip_rows=1),
+            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    frame = table.to_pandas().set_axis(range(len(names)), axis=1)
+    frame.index += 2
+    # Blank rows and repeats of the header show in the first column.
+    is_regular = len(frame) and not frame[0].str.strip().isin(["", header[1][0].strip()]).any()
+    is_padded = any(frame[at].str.startswith(" ").any() for at in frame)
+    return frame if is_regular and not is_padded else None
 
 
 def find_delimiter(text: str, expected: Sequence[str] = ()) -> str:

@@ -50,8 +50,12 @@ def from_rows(
     every_row: bool,
     notes: list[str],
     typed: Callable[[int, "pd.Series[str]"], "pd.Series[Any]"] = lambda _, texts: texts,
+    quick_body: Callable[[Row], pd.DataFrame | None] = lambda _: None,
 ) -> Table:
-    """``typed`` gives the cells of the column at a position, where the file has more than text."""
+    """``typed`` gives the cells of the column at a position, where the file has more than text.
+
+    ``quick_body`` gives the rows below a header, if they are regular and so need no repair.
+    """
     rows = (row for row in rows if any(map(str.strip, row[1])) or (every_row and row[1]))
     start = list(islice(rows, LOOK_AT))
     top = [row for row in start if filled(row[1])]
@@ -63,7 +67,8 @@ def from_rows(
     if at:
         title = next(cell for cell in top[0][1] if cell.strip())
         notes.append(note("Skipped above the header", at, word, title))
-    frame = _body(chain(start[start.index(top[at]) + 1 :], rows), top[at], word, notes)
+    if (frame := quick_body(top[at])) is None:
+        frame = _body(chain(start[start.index(top[at]) + 1 :], rows), top[at], word, notes)
     first = next((cell for cell in frame.iloc[-1] if cell.strip()), "")
     if not every_row and TOTAL.fullmatch(first) and (frame == first).to_numpy().sum() == 1:
         notes.append(note("A total under the table was skipped", 1, word, first))

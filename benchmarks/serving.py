@@ -1,0 +1,55 @@
+"""What an engineer who ships a policy waits for: one row, a file, and top-k output."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+import lbrm
+from benchmarks.measure import Line, guesses, imported, seconds, tree_of, watched
+
+
+def one_row() -> Iterator[Line]:
+    tree = tree_of(10, 10)
+    rows, truth = guesses(tree, 2_000)
+    study = lbrm.study(imported(tree, rows, truth))
+    predictor, theirs = study.predictor(study.choose()), LogisticRegression().fit(rows, truth)
+    yield Line(
+        "`Predictor.answer`, 100 probabilities",
+        "One row of `LogisticRegression.predict_proba`",
+        seconds(lambda: [predictor.answer(row) for row in rows[:1_000]]),
+        seconds(lambda: [theirs.predict_proba(row[None]) for row in rows[:1_000]]),
+        "ms",
+        5,
+    )
+
+
+def numeric_csv() -> Iterator[Line]:
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(100_000, 50)).round(5)).add_prefix("c")
+    table["label"] = random.choice(["A > x", "A > y", "B > z"], len(table))
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder, "numbers.csv"), index=False)
+        ours = seconds(lambda: lbrm.read(path, label="label"))
+        theirs = seconds(lambda: pd.read_csv(path))
+    yield Line("Reading a CSV of 100,000 × 50 numbers", "`pandas.read_csv`", ours, theirs, "s", 3)
+
+
+def top_k(rows: int = 20_000) -> Iterator[Line]:
+    tree, random = tree_of(20, 25, 40), np.random.default_rng(0)
+    paths, first = tree.paths[tree.leaves], random.integers(len(tree.leaves), size=rows)
+    scores = -np.sort(-random.dirichlet([0.3] * 6, rows))
+    table = {"label": paths[(first + random.geometric(0.6, rows) - 1) % len(paths)]}
+    for rank in range(5):
+        table[f"label_{rank + 1}"] = paths[(first + rank) % len(paths)]
+        table[f"score_{rank + 1}"] = scores[:, rank]
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame(table).to_csv(source := Path(folder, "top.csv"), index=False)
+        (classes := Path(folder, "classes.txt")).write_text("\n".join(paths))
+        options = ("--label", "label", "--probabilities", "--hierarchy", classes, "--json")
+        _, peak = watched("-m", "lbrm", "fit", source, *options, "--out", Path(folder, "s.lbrm"))
+    work = "Peak memory of `lbrm fit`, 20,000 rows of top-5 over 20,000 leaves"
+    yield Line(work, "The dense matrix in 64 bits", peak, 8 * rows * len(paths) / 1e6, "MB", 0.25)

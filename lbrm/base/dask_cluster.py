@@ -1,0 +1,103 @@
+"""Running tasks on a Dask cluster, and noticing when it can no longer run them."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from importlib import import_module
+from typing import Any, TypeVar
+
+from lbrm.base.errors import InputError, quote
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 4
+#: How long there may be no worker, since Dask restarts one that has died.
+NO_WORKER_SECONDS = 20
+_PACKAGE = "lbrm"
+
+connected: ContextVar[Any] = ContextVar("connected", default=None)
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[None]:
+    """Inside this block, training, repeated runs and scoring go to a Dask scheduler."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('a scheduler needs Dask. Install it with pip install ".[dask]".') from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(
+            f"no Dask scheduler answers at {quote(address)}. Start one with “dask scheduler”, "
+            "or work on this machine."
+        ) from None
+    with client:
+        _check_workers(client, address)
+        token = connected.set(client)
+        try:
+            yield
+        finally:
+            connected.reset(token)
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+    except TimeoutError:
+        raise InputError(
+            f"the scheduler at {quote(address)} has no workers. Start one with “dask worker”."
+        ) from None
+    module = f"{_PACKAGE}.studies.training"
+
+    def imports() -> bool:  # a local function travels whole, and so needs no lbrm to arrive
+        return bool(import_module(module))
+
+    for worker, result in client.run(imports, on_error="return").items():
+        if result is not True:
+            raise InputError(
+                f"the Dask worker at {quote(worker)} cannot import lbrm ({result}). Install the "
+                "same release wherever a worker runs."
+            )
+
+
+def run_on(client: Any, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
+    """In order. Data travels inside each task, where Dask can send it again if a worker dies."""
+    from distributed import KilledWorker
+
+    waiting: deque[Any] = deque()
+    try:
+        ahead = 2 * sum(client.nthreads().values())
+        for task in tasks:
+            waiting.append(client.submit(task, pure=False))
+            if len(waiting) > ahead:
+                yield _result(client, waiting.popleft())
+        while waiting:
+            yield _result(client, waiting.popleft())
+    except KilledWorker:
+        raise InputError(
+            "a task has ended several Dask workers, most likely for lack of memory. Give them "
+            "more, or work on this machine."
+        ) from None
+    except (OSError, CancelledError):
+        raise InputError(
+            "the Dask scheduler no longer answers. Start it again, or work on this machine."
+        ) from None
+
+
+def _result(client: Any, future: Any) -> Any:
+    last_worker = time.monotonic()
+    while time.monotonic() - last_worker < NO_WORKER_SECONDS:
+        with suppress(TimeoutError):
+            return future.result(timeout=1)
+        if client.status != "running":
+            raise ConnectionError
+        if client.nthreads():
+            last_worker = time.monotonic()
+    raise InputError(
+        f"the Dask cluster has had no worker for {NO_WORKER_SECONDS} seconds. Start one with "
+        "“dask worker”, and try again."
+    )

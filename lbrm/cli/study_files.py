@@ -1,0 +1,112 @@
+"""The commands that use a saved study."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import asdict
+from typing import Any
+
+import click
+import pandas as pd
+
+from lbrm import api
+from lbrm.base.atomic import atomic
+from lbrm.base.errors import InputError
+from lbrm.cli import options
+from lbrm.cli.output import remarks, show_json, show_pairs, tell, working
+from lbrm.display.answer_files import writer_for
+from lbrm.reporting.decision import promise_in_words
+from lbrm.studies.study import Study
+
+_STANDARD_OUTPUT = "-"
+
+
+@click.command()
+@click.argument("study")
+@click.argument("rows")
+@options.out("the answers: .csv, .parquet, .xlsx or .jsonl; - is standard output")
+@click.option("--levels", is_flag=True, help="Add the likeliest class at every level.")
+@click.option("--encoder", metavar="FOLDER", help="Where the study’s encoder is, if it has moved.")
+@options.text_format
+@options.workers
+@options.plugin
+@options.as_json
+def predict(
+    study: str,
+    rows: str,
+    out: str,
+    levels: bool,
+    encoder: str | None,
+    jobs: int,
+    as_json: bool,
+    **text_format: Any,
+) -> None:
+    """Answer new ROWS with a saved STUDY: a table, or a folder, a zip or a file of pictures."""
+    if out != _STANDARD_OUTPUT:
+        options.refuse_overwrite(out, study, rows)
+    elif as_json:
+        raise InputError("the answers and --json cannot both go to standard output.")
+    writer_for(out)
+    predictor, depths = api.load(study).predictor().with_encoder(encoder), Counter[int]()
+
+    def counted(chunks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        for chunk in chunks:
+            depths.update(chunk["depth"].tolist())
+            yield chunk
+
+    to_screen = out == _STANDARD_OUTPUT
+    target = nullcontext(sys.stdout.buffer) if to_screen else atomic(out)
+    with working(jobs) as workers, target as stream:
+        new = predictor.read(rows, workers=workers, **text_format)
+        writer_for(out, len(new.table))(counted(predictor.answers(new, workers, levels)), stream)
+    tell(new.notes)
+    if as_json:
+        summary = {
+            "rows": len(new.table),
+            "rows_by_depth": {str(depth): depths[depth] for depth in sorted(depths)},
+            "rows_with_warnings": sum(map(bool, new.warnings)),
+        }
+        show_json(summary | remarks(new.notes))
+    elif not to_screen:
+        click.echo(f"Wrote {len(new.table):,} answers to {out}.", err=True)
+
+
+@click.command()
+@click.argument("study")
+@options.out("the report, as HTML")
+@options.plugin
+def report(study: str, out: str) -> None:
+    """Explain a saved STUDY in one page that works offline."""
+    options.refuse_overwrite(out, study)
+    api.report(api.load(study), out)
+    click.echo(f"Wrote {out}.", err=True)
+
+
+def describe_study(study: Study, as_json: bool) -> None:
+    policy, origin = study.predictor().policy, study.origin
+    facts: dict[str, Any] = {
+        "release": origin and origin.release,
+        "date": origin and origin.date,
+        "data": study.dataset.card.name,
+        "data_hash": (origin and origin.data_hash) or None,
+        "rows": len(study.dataset),
+        "leaves": len(study.hierarchy.leaves),
+        "model": study.model_name,
+    }
+    encoders = [column.encoder for column in study.spec.embedded]
+    if as_json:
+        prices = policy.prices and {"wrong": policy.prices.wrong, "review": policy.prices.review}
+        setting = {"rule": policy.rule.id, "parameter": policy.parameter, "alpha": policy.alpha}
+        facts |= {
+            "encoders": list(map(asdict, encoders)),
+            "policy": setting | {"prices": prices},
+            "promise": policy.promise and asdict(policy.promise),
+        }
+        show_json(facts | remarks(study.notes, study.warnings))
+    else:
+        facts |= {f"encoder of {e.kind}": f"{e.name} {e.revision}" for e in encoders}
+        facts["policy"] = f"{policy}, α = {policy.alpha:g}"
+        facts["promise"] = promise_in_words(policy.promise) if policy.promise else "none"
+        show_pairs({name.replace("_", " "): x or "not recorded" for name, x in facts.items()})
+    tell(study.notes, study.warnings)

@@ -1,0 +1,31 @@
+"""Where a study file comes from."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Self
+
+from lbrm.data.dataset import Dataset
+from lbrm.data.pitfalls import row_hashes
+
+
+@dataclass(frozen=True)
+class Origin:
+    release: str
+    date: str
+    #: Of the rows' values and labels, in order; empty if the rows were no longer at hand.
+    data_hash: str
+
+    @classmethod
+    def now(cls, data_hash: str) -> Self:
+        return cls(version("lbrm"), datetime.now(UTC).date().isoformat(), data_hash)
+
+
+def data_hash(dataset: Dataset) -> str:
+    digest, features = hashlib.sha256(), dataset.features
+    digest.update("\0".join([*features.schema.names, *dataset.hierarchy.paths]).encode())
+    digest.update(dataset.labels.astype("<i8").tobytes())
+    for chunk in features.chunks(features.block_rows):
+        digest.update(row_hashes(chunk).astype("<u8").tobytes())
+    return digest.hexdigest()
