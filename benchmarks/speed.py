@@ -5,7 +5,7 @@ With names as arguments, only those benchmarks run, and the manual is left alone
 
 import sys
 
-from benchmarks import app, encoding, scoring, serving, training
+from benchmarks import app, encoding, release, scoring, serving, training
 from benchmarks.measure import machine, markdown, write_section
 
 BENCHMARKS = (
@@ -14,6 +14,7 @@ BENCHMARKS = (
     training.default_model,
     training.training,
     training.wide_node,
+    release.auto,
     serving.one_row,
     serving.numeric_csv,
     serving.top_k,

@@ -1,5 +1,6 @@
 """The ``auto`` model: choose members for the kinds of column, and weigh them out of fold."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
@@ -17,7 +18,9 @@ from lbrm.models.encoder import Encoder, Vocabulary, side_by_side
 from lbrm.models.per_node import fit_routers
 
 _FOLDS = 4
-_ONE_FOLD_ABOVE = 12_000  # rows
+_ENOUGH_HELD = (
+    1_000  # rows on which to weigh the members; no more folds are trained than that takes
+)
 _MOST_HELD_CELLS = 3_000_000  # rows × classes on which the weights are fitted
 _WIDEST_TABLE = 5_000  # columns; wider tables get linear members only
 _ANALYSERS = ("words", "phrases", "letters", "ends")
@@ -49,9 +52,8 @@ def fit_auto(
     classes, of_row, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     plans = _plans(blocks) if len(classes) > 1 else []
     fold = logistic.folds_of(of_row, _FOLDS, seed, groups)
-    helds = [
-        np.flatnonzero(fold == k) for k in range(1 if len(labels) > _ONE_FOLD_ABOVE else _FOLDS)
-    ]
+    tried = min(_FOLDS, math.ceil(_FOLDS * _ENOUGH_HELD / len(labels)))
+    helds = [np.flatnonzero(fold == k) for k in range(tried)]
     helds = [
         held[sizes[of_row[held]] > 1][: _MOST_HELD_CELLS // len(classes) // len(helds)]
         for held in helds

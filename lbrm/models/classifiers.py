@@ -129,13 +129,10 @@ class FourierLinear:
     def scores(self, inputs: Matrix) -> Floats:
         step = limits.CHUNK_CELLS // len(self.angles.bias) + 1
         blocks = (inputs[start : start + step] for start in range(0, inputs.shape[0], step))
+        scale = np.sqrt(2 / len(self.angles.bias))
         return np.concatenate(
-            [self.output.scores(fourier_features(self.angles, b)) for b in blocks]
+            [self.output.scores(scale * np.cos(self.angles.scores(block))) for block in blocks]
         )
-
-
-def fourier_features(angles: Linear, inputs: Matrix) -> Floats:
-    return np.cos(angles.scores(inputs)) * np.sqrt(2 / len(angles.bias))
 
 
 @dataclass(frozen=True, eq=False)

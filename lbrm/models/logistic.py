@@ -15,8 +15,8 @@ from lbrm.base.parallel import heartbeat
 from lbrm.models.classifiers import Linear
 
 _FOLDS = 3
-_ONE_FOLD_ABOVE = 20_000  # rows
-_ONE_FOLD_ABOVE_CELLS = 1_000_000  # rows × classes
+# One fold is enough to choose two numbers, where there are many rows and a fit is slow.
+_MANY_ROWS, _SLOW_FIT = 2_000, 2_000_000  # the latter in stored inputs × classes
 _LEAST_LOG = -40.0  # smaller probabilities would be subnormal in 32 bits, and slow
 _DIRECT_UP_TO = 200  # weights; beyond that, conjugate gradients are cheaper than the Hessian
 
@@ -163,7 +163,7 @@ def fit_tuned(inputs: Matrix, targets: Matrix, seed: int, groups: Ints | None = 
     precision = np.float64 if width * classes <= _DIRECT_UP_TO else np.float32
     inputs = with_intercept(inputs.astype(precision, copy=False))
     fold = folds_of(targets.argmax(axis=1), _FOLDS, seed, groups)
-    is_large = rows > _ONE_FOLD_ABOVE or rows * classes > _ONE_FOLD_ABOVE_CELLS
+    is_large = rows > _MANY_ROWS and inputs.size * classes > _SLOW_FIT
     tried = range(1 if is_large else fold.max() + 1)
     splits = [(inputs[fold != k], targets[fold != k].tocoo(), inputs[fold == k]) for k in tried]
     held_targets = targets[np.concatenate([np.flatnonzero(fold == k) for k in tried])].tocoo()

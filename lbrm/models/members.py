@@ -17,7 +17,6 @@ from lbrm.models.classifiers import (
     FourierLinear,
     Linear,
     Network,
-    fourier_features,
     linear_from,
 )
 
@@ -75,19 +74,29 @@ def fourier_ridge(
     prior, ridge = np.bincount(classes, weights) / rows, 0.1
     scales = np.ones((rows, 1)) if weights is None else np.sqrt(weights)[:, None]
     targets = scales * ((classes[:, None] == np.arange(len(prior))) - prior)
-    if rows < _FOURIER_FEATURES:
-        values = scales * fourier_features(angles, inputs)
-        gram = values @ values.T + ridge * np.eye(rows)
-        return FourierLinear(
-            angles, Linear(values.T @ linalg.cho_solve(linalg.cho_factor(gram), targets), prior)
+
+    def values_of(block: slice) -> Floats:
+        """In 32 bits, which halves the time of the products below."""
+        phases = inputs[block].astype(np.float32) @ angles.weights + angles.bias.astype(np.float32)
+        return np.cos(phases) * (scales[block] * math.sqrt(2 / _FOURIER_FEATURES)).astype(
+            np.float32
         )
-    gram, moments = ridge * np.eye(_FOURIER_FEATURES), np.zeros((_FOURIER_FEATURES, len(prior)))
+
+    def solve(gram: Floats, right: Floats) -> Floats:
+        gram[np.diag_indices_from(gram)] += ridge
+        factor = linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
+        return linalg.cho_solve(factor, right.astype(np.float32), check_finite=False)
+
+    if rows < _FOURIER_FEATURES:
+        values = values_of(slice(None))
+        return FourierLinear(angles, Linear(values.T @ solve(values @ values.T, targets), prior))
+    gram = np.zeros((_FOURIER_FEATURES, _FOURIER_FEATURES))
+    moments = np.zeros((_FOURIER_FEATURES, len(prior)))
     for start in range(0, rows, _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
-        values = scales[block] * fourier_features(angles, inputs[block])
+        values = values_of(block := slice(start, start + _BLOCK_ROWS))
         gram += values.T @ values
-        moments += values.T @ targets[block]
-    return FourierLinear(angles, Linear(linalg.cho_solve(linalg.cho_factor(gram), moments), prior))
+        moments += values.T @ targets[block].astype(np.float32)
+    return FourierLinear(angles, Linear(solve(gram, moments), prior))
 
 
 def linear_svm(
