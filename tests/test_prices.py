@@ -130,7 +130,11 @@ def test_answers_list_their_likeliest_leaves_and_levels():
     study = lbrm.study(lbrm.read(pd.concat([given] * 5), columns * 2, probabilities=True))
     policy = study.choose("climbing", parameter=0.8)
     unsure, sure = (
-        lbrm.predict(study, given, policy, levels=True).round(9).to_numpy()[:, 5:].tolist()
+        lbrm.predict(study, given, policy, levels=True)
+        .drop(columns=["answer_id", "warning"])
+        .round(9)
+        .to_numpy()[:, 5:]
+        .tolist()
     )
     assert unsure == [
         True,

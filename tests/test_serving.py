@@ -146,7 +146,7 @@ def test_answers_are_written_in_the_format_of_their_name(run, saved, tmp_path):
     printed = pd.read_csv(io.StringIO(run("predict", saved, rows, "--out", "-").out))
     readers = {
         "parquet": pd.read_parquet,
-        "xlsx": pd.read_excel,
+        "xlsx": lambda path: pd.read_excel(path, engine="openpyxl"),
         "jsonl": lambda path: pd.read_json(path, lines=True),
     }
     for suffix, read in readers.items():

@@ -31,7 +31,7 @@ def read_board(text: str) -> Beliefs:
     """A leaf a line: its path, and then its probability.
 
     >>> read_board("A > x: 0,5\\nA > y 30%\\n\\nB = .2").mass.round(2).tolist()
-    [[1.0, 0.8, 0.2, 0.5, 0.3]]
+    [[1.0, 0.8, 0.5, 0.3, 0.2]]
     """
     limits.at_most(len(text), MOST_LETTERS, "letters", "Use a smaller tree.")
     chances: dict[tuple[str, ...], float] = {}

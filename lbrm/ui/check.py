@@ -11,10 +11,8 @@ from lbrm.display.markup import tag
 from lbrm.reporting import outlook
 from lbrm.ui import downloads, encoders, show, waiting, widgets
 from lbrm.ui.visitor import OpenStudy
-from lbrm.ui.widgets import entry, field
-from lbrm.ui.wording import CONTROLS
-
-_READING = ("label", "decimal", "encoding", "sheet")
+from lbrm.ui.widgets import field
+from lbrm.ui.wording import READING
 
 
 def draw(opened: OpenStudy) -> None:
@@ -22,11 +20,7 @@ def draw(opened: OpenStudy) -> None:
     words = "Rows to check: a table with the columns that the model was trained on, and any labels"
     if (file := show.upload(words, "checked rows")) is None:
         return
-    with st.expander("Reading options"), st.container(horizontal=True):
-        for name in _READING:
-            widgets.text(CONTROLS[name], entry(form.reading, name, "", "checked"))
-    options = {name: value for name, value in form.reading.items() if value}
-
+    options = show.reading_options(form.reading, ("label", *READING), "checked")
     encoders.permitted(study.predictor(policy))
 
     def work(workers: Workers) -> Check:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
-import streamlit as st
 
 from lbrm.analysis.review_queue import held_out_answers, review_queue
 from lbrm.base.errors import count
@@ -22,11 +21,10 @@ from lbrm.studies.predictor import NewRows
 from lbrm.ui import downloads, encoders, show, waiting, widgets
 from lbrm.ui.session import visitor
 from lbrm.ui.visitor import OpenStudy
-from lbrm.ui.widgets import entry, field
-from lbrm.ui.wording import CONTROLS
+from lbrm.ui.widgets import field
+from lbrm.ui.wording import READING
 
 _LISTED = 200
-_READING = ("decimal", "encoding", "sheet")
 
 
 class _Answered(NamedTuple):
@@ -41,7 +39,7 @@ class _Answered(NamedTuple):
 def _answered(opened: OpenStudy, file: File) -> _Answered:
     predictor = encoders.permitted(opened.study.predictor(opened.policy))
     form = opened.source.defence
-    options, levels = {name: form.reading.get(name) or None for name in _READING}, form.levels
+    options, levels = {name: form.reading.get(name) or None for name in READING}, form.levels
 
     def answer(workers: Workers) -> _Answered:
         rows = predictor.read(file, workers=workers, **options)
@@ -60,9 +58,7 @@ def answers(opened: OpenStudy) -> None:
             words = "A zip with a table of the model’s columns, and the pictures that it names"
     if (file := show.upload(words, "new rows")) is None:
         return
-    with st.expander("Reading options"), st.container(horizontal=True):
-        for name in _READING:
-            widgets.text(CONTROLS[name], entry(form.reading, name, "", "new"))
+    show.reading_options(form.reading, READING, "new")
     widgets.switch("Add the likeliest class at every level", field(form, "levels"))
     rows, found = answered = _answered(opened, file)
     if len(found) == 1:

@@ -12,9 +12,10 @@ from lbrm.base.errors import InputError
 from lbrm.display import markup
 from lbrm.figures.canvas import naming
 from lbrm.reading.files import File
+from lbrm.ui import widgets
 from lbrm.ui.session import session, visitor, visitors
 from lbrm.ui.widgets import entry
-from lbrm.ui.wording import in_app_words
+from lbrm.ui.wording import CONTROLS, in_app_words
 
 # Streamlit turns these into links, emoji and arrows even when they are escaped, but not in code.
 _REWRITTEN = re.compile(r":\S+:|://|www\.|\S@\S|->|<-|--|[<>~]=")
@@ -119,6 +120,14 @@ def upload(label: str, key: str) -> File | None:
             st.text(f"Using {files[key].name}")
             st.button("Remove", f"remove {key}", on_click=keep)
     return files.get(key)
+
+
+def reading_options(typed: dict[str, str], names: Iterable[str], key: str) -> dict[str, Any]:
+    """Those that are filled in."""
+    with st.expander("Reading options"), st.container(horizontal=True):
+        for name in names:
+            widgets.text(CONTROLS[name], entry(typed, name, "", key))
+    return {name: value for name, value in typed.items() if value}
 
 
 def tabs(key: str, panels: dict[str, Callable[[], None]]) -> None:

@@ -28,6 +28,8 @@ CONTROLS = {
     "logits": "A model’s logits",
     "normalise": "A model’s scores, to be normalised",
 }
+#: The options with which new rows are read.
+READING = ("decimal", "encoding", "sheet")
 
 
 def _word(option: Option) -> str:

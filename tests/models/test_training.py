@@ -43,7 +43,7 @@ def test_the_logistic_solver_agrees_with_scikit_learn(width):
 def test_the_papers_model_is_one_against_the_rest():
     inputs, classes = blobs(5)
     expected = OneVsRestClassifier(LogisticRegression(solver="liblinear")).fit(inputs, classes)
-    found = learners.liblinear(inputs, np.eye(4)[classes], 0)
+    found = learners.liblinear(inputs, sparse.csr_array(np.eye(4)[classes]), 0, None)
     assert found.probabilities(inputs) == pytest.approx(expected.predict_proba(inputs))
 
 

@@ -81,4 +81,4 @@ def test_levels_are_ordered_by_which_nests_in_which(names):
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_a_samples_label_is_proposed(sample):
     path, options = sample_source(sample)
-    assert propose(read_table(path)) == Proposal(tuple(options.label))
+    assert propose(read_table(path)) == Proposal(tuple(options.label) or ("folder",))
