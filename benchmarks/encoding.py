@@ -14,7 +14,7 @@ import lbrm
 from benchmarks.measure import PROJECT, Line, watched
 from lbrm.reading.pretrained.weights import PICTURE_ENCODER
 
-_PICTURES = 400
+_PICTURES = 320
 
 
 def _bare(source: str) -> None:

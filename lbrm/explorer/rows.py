@@ -30,7 +30,7 @@ _OUTCOMES = {
     "wrong": Outcome.WRONG,
 }
 _LISTED = 500  # at first; the user can ask for more
-_IN_A_GALLERY = 150
+_IN_A_GALLERY = 300
 _CHILDREN = 3
 _FACTS = 12
 

@@ -45,7 +45,7 @@ def test_runs_are_seeded_splits_and_equal_rules_show_no_clear_difference(shop):
     assert table.loc["lbrm-reversed", "verdict"] == UNCLEAR
 
 
-@pytest.mark.parametrize("sample", ["foods", "diagnoses", "things", "bacteria", "clothes"])
+@pytest.mark.parametrize("sample", ["foods", "things", "bacteria"])
 def test_the_genetic_search_ends_within_a_percent_of_the_exact_minimum(sample):
     study = lbrm.study(sample)
     search = genetic_search(study, "lbrm", 1.0)

@@ -31,7 +31,8 @@ def load(encoder: Pretrained, folder: Path) -> Network:
         model = transformers.AutoModel.from_pretrained(
             folder, use_safetensors=True, dtype=torch.float32, **_SAFE
         )
-        return (_for_pictures if encoder.kind == PICTURES else _for_texts)(model, folder)
+        encode = (_for_pictures if encoder.kind == PICTURES else _for_texts)(model, folder)
+        return torch.inference_mode()(encode)
     except Exception as error:  # each architecture fails in its own way
         detail = str(error).strip().split("\n")[0][:200]
         raise InputError(f"the encoder {quote(encoder.name)} cannot be loaded: {detail}") from None
@@ -42,7 +43,6 @@ def _for_pictures(model: Any, folder: Path) -> Network:
     prepare = transformers.AutoImageProcessor.from_pretrained(folder, **_SAFE, **sizes)
     model = getattr(model, "vision_model", model)
 
-    @torch.inference_mode()
     def encode(pictures: list[Any]) -> Floats:
         states = model(prepare(pictures, return_tensors="pt").pixel_values).last_hidden_state
         if states.ndim == 4:  # a convolutional network's maps
@@ -57,7 +57,6 @@ def _for_texts(model: Any, folder: Path) -> Network:
     tokenise.pad_token = tokenise.pad_token or tokenise.eos_token
     model = model.encoder if model.config.is_encoder_decoder else model
 
-    @torch.inference_mode()
     def encode(texts: list[str]) -> Floats:
         tokens = tokenise(
             texts, padding=True, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt"
