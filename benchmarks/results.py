@@ -5,7 +5,6 @@ The argument, if any, is the folder of the public benchmark files.
 
 import statistics
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ import pandas as pd
 from sklearn.ensemble import ExtraTreesClassifier
 
 import lbrm
-from benchmarks.measure import PROJECT, machine, markdown, write_section
+from benchmarks.measure import PROJECT, markdown, write_section
 from lbrm.analysis.experiment import WORSE, Experiment, repeat
 from lbrm.analysis.genetic import genetic_search
 from lbrm.base.parallel import Workers
@@ -71,7 +70,7 @@ def _repeat(dataset: lbrm.Dataset, model: str) -> Experiment:
     return Experiment(dataset.hierarchy, _ALPHAS, tuple(one.runs[0] for one in each))
 
 
-def _models(experiments: Experiments, times: dict[tuple[str, str], float]) -> str:
+def _models(experiments: Experiments) -> str:
     contenders = {"paper": "lbrm", "linear": "lbrm", _TREES: "best", "auto": "best"}
     errors = {
         key: each.error_of(contenders.get(key[1], "best"), 1.0) for key, each in experiments.items()
@@ -79,10 +78,7 @@ def _models(experiments: Experiments, times: dict[tuple[str, str], float]) -> st
     rows = [
         [
             name,
-            *(
-                "{:.3f} ± {:.3f} in {:.1f} s".format(*errors[name, m], times[name, m])
-                for m in contenders
-            ),
+            *("{:.3f} ± {:.3f}".format(*errors[name, m]) for m in contenders),
         ]
         for name, model in experiments
         if model == "auto"
@@ -102,8 +98,7 @@ def _models(experiments: Experiments, times: dict[tuple[str, str], float]) -> st
     return (
         f"{markdown(header, rows)}\n\nAs geometric means over the samples, `auto` has "
         f"{ratio('auto', 'paper')} of the error of `paper` and {ratio('auto', _TREES)} of that of "
-        f"the flat trees; `linear` has {ratio('linear', 'paper')} and {ratio('linear', _TREES)}. "
-        f"Times are for one split, with the tuning of every rule, on {machine()}."
+        f"the flat trees; `linear` has {ratio('linear', 'paper')} and {ratio('linear', _TREES)}."
     )
 
 
@@ -238,19 +233,22 @@ def _pictures(folder: Path) -> str:
 
 
 def main(folder: Path) -> None:
-    datasets, experiments, times = _datasets(folder), {}, {}
+    datasets = _datasets(folder)
     write_section("results.md", "discovery", _discovery(datasets))
     write_section("results.md", "genetic", _genetic())
     write_section("results.md", "pictures", _pictures(folder))
     write_section("results.md", "texts", _text_encoder())
     write_section("results.md", "prices", _prices())
+    _write_models(datasets)
+
+
+def _write_models(datasets: dict[str, lbrm.Dataset]) -> None:
+    experiments = {}
     for name, dataset in datasets.items():
         for model in [IMPORTED] if dataset.imported else ["paper", "linear", _TREES, "auto"]:
-            start = time.perf_counter()
             experiments[name, model] = _repeat(dataset, model)
-            times[name, model] = (time.perf_counter() - start) / _RUNS
-            print(name, model, f"{times[name, model]:.0f} s a run", flush=True)
-    write_section("results.md", "models", _models(experiments, times))
+            print(name, model, flush=True)
+    write_section("results.md", "models", _models(experiments))
     write_section("results.md", "rules", _rules(experiments))
     write_section("results.md", "claims", _claims(experiments))
 

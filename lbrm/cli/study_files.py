@@ -47,7 +47,6 @@ def predict(
         options.refuse_overwrite(out, study, rows)
     elif as_json:
         raise InputError("the answers and --json cannot both go to standard output.")
-    writer_for(out)
     predictor, depths = api.load(study).predictor().with_encoder(encoder), Counter[int]()
 
     def counted(chunks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:

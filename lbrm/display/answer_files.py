@@ -9,7 +9,6 @@ from typing import IO, Any, TypeAlias
 import pandas as pd
 
 from lbrm.base import limits
-from lbrm.base.errors import InputError
 from lbrm.display.export import to_csv
 
 Writer: TypeAlias = Callable[[Iterable[pd.DataFrame], IO[bytes]], None]
@@ -60,15 +59,11 @@ def _workbook(chunks: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
 
 
 _WRITERS = {".parquet": _parquet, ".xlsx": _workbook, ".jsonl": _json_lines}
-#: Other programs would take such a file for what it is not.
-_NOT_WRITTEN = (".xls", ".ods", ".json", ".gz", ".zip", ".feather", ".npz")
 
 
 def writer_for(name: str, rows: int = 0) -> Writer:
     """CSV, unless the name asks for another."""
     suffix = PurePath(name).suffix.lower()
-    if suffix in _NOT_WRITTEN:
-        raise InputError(f"{name}: answers are written as .csv, {', '.join(_WRITERS)}.")
     if suffix == ".xlsx":
         limits.at_most(rows, _SHEET_ROWS, "rows for a sheet", "Write .csv or .parquet.")
     return _WRITERS.get(suffix, _csv)

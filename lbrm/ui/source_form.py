@@ -137,7 +137,7 @@ def choose_roles(table: Table, given: Options) -> Options:
     def choice(name: str, default: Any) -> Binding:
         return entry(form.choices, name, default, "columns")
 
-    first, second, third = st.columns([3, 2, 2])
+    first, second, third, fourth = st.columns([3, 2, 2, 2], vertical_alignment="bottom")
     with first:
         words = f"{CONTROLS['label']}: one column, or one for each level from the top down"
         label = widgets.several(
@@ -151,11 +151,11 @@ def choose_roles(table: Table, given: Options) -> Options:
         output = widgets.select(
             "The other columns hold", _OUTPUTS, choice("output", proposal.output)
         )
-    with first:
-        groups = {"": "No group"} | {
+    with fourth:
+        groups = {"": "No patient or product"} | {
             name: name for name in table.frame.columns if name not in label
         }
-        words = f"{CONTROLS['group']}: a patient or a product, whose rows stay in one part"
+        words = f"{CONTROLS['group']}, whose rows stay in one part"
         group = widgets.select(words, groups, choice("group", ""))
     named_above = (*label, split, group, given.picture)
     others = {name: role for name, role in proposed.items() if name not in named_above}

@@ -84,7 +84,7 @@ def test_the_dots_stay_on_the_curves(visit):
     tab = visit("?sample=foods", size=(1280, 720))
     for share in (0.3, 0.6, 0.95, 0.1):
         tab.drag("λ", share)
-        gaps = tab.page.locator(".curves .stage").evaluate_all(
+        gaps = tab.page.locator(".curves .stage:visible").evaluate_all(
             """stages => stages.map(stage => {
                 const dot = new DOMMatrix(stage.querySelector(".marker").style.transform);
                 const { points } = stage.querySelector("polyline[stroke-width='2.6']");

@@ -57,7 +57,8 @@ def fit_embeddings(
 ) -> tuple[list[Table], tuple[EmbeddedColumn, ...]]:
     columns, tables = [], list(tables)
     for name, encoder in encoders.items():
-        found = [_embeddings(table, name, encoder, workers, cache_file) for table in tables]
+        found = [_embeddings(tables[0], name, encoder, workers, cache_file)]
+        found += [_embeddings(table, name, encoder, workers) for table in tables[1:]]
         length = next((len(each.vector) for each in found[0] if each.vector is not None), None)
         if length is None:
             raise InputError(
