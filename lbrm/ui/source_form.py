@@ -48,10 +48,7 @@ def files() -> tuple[File | None, File | None, str | None]:
     """The table, the hierarchy's file, and the sample that stands in for a table."""
     left, middle, right = st.columns([3, 3, 1])
     with left:
-        words = (
-            "A table (CSV, Excel, Parquet, JSON Lines, .npz, .mat, .arff), a zip of pictures in "
-            "folders, or a saved .lbrm study"
-        )
+        words = "A table (CSV, Excel, Parquet, JSON Lines, …), a zip of pictures, or a .lbrm study"
         file = show.upload(words, "table file")
     with middle:
         words = "Hierarchy file, if the labels do not give it (table, JSON, outline, Newick, OBO)"

@@ -126,7 +126,10 @@ class Tab:
         return self.idle()
 
     def pick(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        box = self.page.get_by_role("combobox", name=label).first
+        box.evaluate("box => box.scrollIntoView({block: 'center'})")
+        self.page.wait_for_timeout(200)  # a scroll that is still under way would close the list
+        box.click()
         self.page.get_by_role("option", name=option).first.click()
         return self.idle()
 
