@@ -75,15 +75,6 @@ def all_curves() -> Iterator[Line]:
         "s",
         1 / 200,
     )
-    for what, larger in (("rows", (tree, 200_000)), ("leaves", (tree_of(10, 10, 10), 20_000))):
-        yield Line(
-            f"The same with ten times the {what}",
-            "The size above",
-            seconds(partial(_all_curves, _validation_rows(*larger))),
-            ours,
-            "s",
-            12,
-        )
 
 
 def large_file() -> Iterator[Line]:

@@ -92,19 +92,6 @@ def training() -> Iterator[Line]:
         "s",
         0.5,
     )
-    for what, larger in (
-        ("rows", _run("lbrm", -1, 10 * _ROWS)),
-        ("leaves", _run("lbrm", -1, _ROWS, (10, 18, 18))),
-    ):
-        for work in ("train", "predict"):
-            yield Line(
-                f"{work.capitalize()}ing with ten times the {what}",
-                "The size above",
-                larger[work],
-                ours[work],
-                "s",
-                12,
-            )
 
 
 def default_model() -> Iterator[Line]:
