@@ -549,3 +549,9 @@ def test_all_unknown_labels_are_listed_and_only_close_names_suggested():
     with pytest.raises(lbrm.InputError) as error:
         read({"Home": ["Hoses", "Pans"]}, ["Toasters", "Pans", "Hosess", "Toasters"])
     assert "“Toasters” (2 rows), “Hosess” (1 row; did you mean “Hoses”?)" in str(error.value)
+
+
+def test_headerless_pairs_are_parents_with_one_child_each(tmp_path):
+    (tmp_path / "h.csv").write_text("Meat,Beef\nFish,Cod\n")
+    tree = lbrm.read([[1], [2]], ["Beef", "Cod"], hierarchy=tmp_path / "h.csv").hierarchy
+    assert sorted(tree.paths[tree.leaves]) == ["Fish > Cod", "Meat > Beef"]

@@ -21,7 +21,9 @@ def read(document: Document) -> Found:
     if sheet.width < 2:
         raise MismatchError
     notes = list(sheet.notes)
-    parent_at, child_at = _named_columns(document) or _columns_by_value(document, notes)
+    parent_at, child_at = (
+        _named_columns(document) or _bare_pairs(document) or _columns_by_value(document, notes)
+    )
     # Parents may be given by name, beside ids of the rows' own.
     by_name = not (sheet.holds_codes(child_at) or child_at in sheet.headed(headers.ID))
     id_at = sheet.id_column({parent_at, child_at}, None) if by_name else None
@@ -118,6 +120,16 @@ def _named_columns(document: Document) -> tuple[int, int] | None:
         f"no other column holds the values of {quote(sheet.header[parent])}",
     )
     return parent, child
+
+
+def _bare_pairs(document: Document) -> tuple[int, int] | None:
+    """With no header, a name and then a label on each line are a parent and its only child."""
+    sheet = document.sheet()
+    is_bare = sheet.width == 2 and not any(sheet.header) and not sheet.holds_codes(0)
+    if not (is_bare and sheet.is_unique(0) and sheet.is_unique(1)):
+        return None
+    first, second = (any(map(document.is_label, sheet.values(at))) for at in (0, 1))
+    return (0, 1) if second and not first and not _held_share(sheet, 1, 0) else None
 
 
 def _columns_by_value(document: Document, notes: list[str]) -> tuple[int, int]:
