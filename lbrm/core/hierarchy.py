@@ -234,6 +234,10 @@ class Hierarchy:
         return nodes
 
     @cached_property
+    def answer_ids(self) -> Any:
+        return np.array(self.ids, dtype=object)[self.answer_nodes]
+
+    @cached_property
     def answer_paths(self) -> Any:
         return self.paths[self.answer_nodes]
 

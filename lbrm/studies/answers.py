@@ -1,6 +1,5 @@
 """The columns in which rows are answered."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ import pandas as pd
 from lbrm.base.arrays import Ints, groups
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.explanation import reasons
-from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import Policy
 from lbrm.core.prices import needs_review
 
@@ -24,16 +22,11 @@ def answer_table(policy: Policy, beliefs: Beliefs, levels: bool = False) -> pd.D
         "probability": beliefs.probability(nodes),
         "reason": reasons(policy.rule, beliefs, nodes),
         "needs_review": needs_review(tree, policy.prices)[nodes],
-        "answer_id": answer_ids(tree)[nodes],
+        "answer_id": tree.answer_ids[nodes],
     }
     return pd.DataFrame(
         columns | _candidates(beliefs, nodes) | (_levels(beliefs) if levels else {})
     )
-
-
-@lru_cache(maxsize=2)
-def answer_ids(tree: Hierarchy) -> Any:
-    return np.array(tree.ids, dtype=object)[tree.answer_nodes]
 
 
 def _candidates(beliefs: Beliefs, answers: Ints) -> dict[str, Any]:

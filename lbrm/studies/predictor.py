@@ -31,7 +31,7 @@ from lbrm.reading.pretrained.weights import identify
 from lbrm.reading.python_rows import as_table, plain_numbers
 from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
-from lbrm.studies.answers import answer_ids, answer_table
+from lbrm.studies.answers import answer_table
 from lbrm.studies.row_warnings import row_warnings
 from lbrm.studies.scoring import chunk_rows
 
@@ -73,7 +73,9 @@ class Predictor:
         tree, nodes = self.hierarchy, self.policy.answers(beliefs)
         probability, node = float(beliefs.probability(nodes)[0]), int(nodes[0])
         needs_person = bool(self._needs_review[node])
-        return Answer(tree.answer_paths[node], self._ids[node], probability, needs_person, warning)
+        return Answer(
+            tree.answer_paths[node], tree.answer_ids[node], probability, needs_person, warning
+        )
 
     # What follows serves the rest of the package, and is not public.
 
@@ -97,10 +99,6 @@ class Predictor:
     @cached_property
     def _needs_review(self) -> Bools:
         return needs_review(self.hierarchy, self.policy.prices)
-
-    @cached_property
-    def _ids(self) -> Any:
-        return answer_ids(self.hierarchy)
 
     @cached_property
     def _lookup(self) -> NodeLookup:
