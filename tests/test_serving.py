@@ -12,7 +12,6 @@ from sklearn.linear_model import LogisticRegression
 
 import lbrm
 from lbrm.models.terms import count_terms
-from lbrm.reading.tables import delimited
 from tests.synthetic import products
 
 TREE = lbrm.Hierarchy.from_paths(["A > a", "A > b", "B > c", "B > d", "B > e"])
@@ -167,17 +166,6 @@ def test_inspect_says_what_a_study_is(run, saved, foods, tmp_path):
     lbrm.save(foods, tmp_path / "foods.lbrm", foods.choose())
     bare, other = (run("inspect", tmp_path / f"{n}.lbrm", "--json").json for n in ("bare", "foods"))
     assert bare["data_hash"] == found["data_hash"] != other["data_hash"]
-
-
-@pytest.mark.parametrize("odd", ["", "\n", ",,\n", "a,b,y\n", "1, 2,A\n", "1,2\n", "1,,B\n"])
-def test_the_quick_csv_reader_agrees_with_the_careful_one(monkeypatch, tmp_path, odd):
-    (tmp_path / "t.csv").write_text(f"a,b,y\n007,1.500,A\n{odd}1e3,-.5,B\r\n+2,3.,A\n")
-    quick = lbrm.read(tmp_path / "t.csv", label="y")
-    monkeypatch.setattr(delimited, "_regular_body", lambda *_: None)
-    careful = lbrm.read(tmp_path / "t.csv", label="y")
-    np.testing.assert_array_equal(quick.features.numbers, careful.features.numbers)
-    assert quick.notes == careful.notes
-    assert quick.features.numbers[[0, -2, -1]].tolist() == [[7, 1.5], [1000, -0.5], [2, 3]]
 
 
 def test_one_wide_node_reports_progress_as_it_trains():

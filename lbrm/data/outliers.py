@@ -47,7 +47,8 @@ def usual_range(numbers: Floats) -> Floats:
 
 def _quantiles(numbers: Floats, tail: float) -> tuple[Floats, Floats]:
     """Each column's values at ``tail`` and at 1 − ``tail``, missing ones aside."""
-    sample = np.sort(numbers[:: max(1, len(numbers) // _LOOK_AT)], axis=0)  # NaN comes last
+    sample = np.array(numbers[:: max(1, len(numbers) // _LOOK_AT)], order="F")
+    sample.sort(axis=0)  # NaN comes last
     last = np.maximum((~np.isnan(sample)).sum(axis=0) - 1, 0)
     ranks = np.outer([tail, 1 - tail], last).round().astype(int)
     low, high = np.take_along_axis(sample, ranks, axis=0)

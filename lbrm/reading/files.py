@@ -96,7 +96,7 @@ class File:
         text = _decode(data, encoding, notes).lstrip("\ufeff").rstrip("\x1a")
         if "\0" in text:
             raise InputError("it is not plain text. Save it as UTF-8, or " + _NAME_IT)
-        if not text.strip():
+        if not text or text.isspace():
             raise InputError("the file is empty.")
         return text
 
@@ -162,7 +162,8 @@ def line_count(text: str) -> int:
     >>> line_count("a\\r\\nb\\r\\n"), line_count("a\\rb")
     (2, 2)
     """
-    return max(text.count("\n"), text.count("\r")) + (not text.endswith(("\n", "\r")))
+    ends = max((text.count(end) for end in "\n\r" if end in text), default=0)
+    return ends + (not text.endswith(("\n", "\r")))
 
 
 @contextmanager

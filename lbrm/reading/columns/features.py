@@ -91,7 +91,7 @@ def _numbers(
         else values[column]
         for column in own
     ]
-    numbers = np.column_stack(parts) if parts else np.empty((len(table), 0))
+    numbers = np.vstack([part.T for part in parts]).T if parts else np.empty((len(table), 0))
     if table.block is None or len(own) == len(columns):
         return numbers
     shared = [column for column in columns if column.name in in_block]

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from lbrm.base.arrays import Floats
 from lbrm.base.errors import InputError, note, option, quote
 from lbrm.data.spec import NumberColumn
 from lbrm.reading.cells import as_text, is_blank, is_number, is_typed
 from lbrm.reading.columns.units import factor, unit_in_header
+from lbrm.reading.tables.plain_numbers import EITHER_WAY
 from lbrm.reading.tables.table import Table
 
 _CURRENCIES = "$€£¥₹"
@@ -29,7 +29,6 @@ _SPELLING = str.maketrans(
 )
 _PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _INFINITE = r"[-+]?(?i:inf|infinity|∞)"
-_EITHER_WAY = r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"
 #: What reads as a number with each decimal mark.
 _VALID = {
     ".": re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d*)?"),
@@ -67,15 +66,6 @@ class _Written:
         return float(self.sign + digits + self.power)
 
 
-def plain_values(texts: "pd.Series[str]") -> Floats | None:
-    """In one quick pass, if every cell is a finite number as a program writes it."""
-    try:
-        values = pa.array(texts).cast(pa.float64()).to_numpy(zero_copy_only=False)
-    except pa.ArrowInvalid:
-        return None
-    return values if np.isfinite(values).all() else None
-
-
 def numeric_share(texts: "pd.Series[str]") -> float:
     """The share of cells, blanks aside, that read as numbers."""
     texts = texts[~is_blank(texts)].str.strip()
@@ -88,37 +78,37 @@ class _Cells:
     """One column. Cells that are numbers already, as in a workbook, are never read as text."""
 
     def __init__(self, table: Table, name: str) -> None:
-        self.table, self.name = table, name
-        column = table.frame[name]
-        self.values = np.full(len(column), np.nan)
-        if column.dtype == object:
-            typed = column.map(is_number).to_numpy(bool)
-            self.values[typed] = column[typed].to_numpy(float)
-            column = column.mask(typed, "")
-        self.texts = as_text(column)
-        self.plain = plain_values(self.texts)
-        if self.plain is None:
-            self.texts = self.texts.str.strip()
+        self.table, self.name, self.plain = table, name, table.plain.get(name)
+
+    @cached_property
+    def typed(self) -> Floats:
+        """NaN where a cell is text."""
+        column = self.table.frame[self.name]
+        if column.dtype != object:
+            return np.full(len(column), np.nan)
+        return column.where(column.map(is_number).astype(bool), np.nan).to_numpy(float)
+
+    @cached_property
+    def texts(self) -> "pd.Series[str]":
+        return as_text(self.table.frame[self.name].mask(~np.isnan(self.typed), "")).str.strip()
 
     @cached_property
     def proofs(self) -> dict[str, str]:
         """For each decimal mark, a cell that reads with that mark only."""
+        if self.plain:
+            return {".": self.plain.proof} if self.plain.proof else {}
         found: dict[str, str] = {}
-        if self.plain is not None:
-            proofs = (
-                t for t in self.texts.iloc[:20] if "." in t and not re.fullmatch(_EITHER_WAY, t)
-            )
-            if proof := next(proofs, None):
-                return {".": proof}
         for mark in ",.":
             marked = self.texts[self.texts.str.contains(mark, regex=False)]
-            for text in marked[~marked.str.fullmatch(_EITHER_WAY)].iloc[:500]:
+            for text in marked[~marked.str.fullmatch(EITHER_WAY)].iloc[:500]:
                 if (written := _Written.of(text)) and len(written.marks) == 1:
                     found.setdefault(written.marks[0], text)
                     break
         return found
 
     def has(self, mark: str) -> bool:
+        if self.plain:
+            return mark == "." and self.plain.has_point
         return bool(self.texts.str.contains(mark, regex=False).any())
 
     def units(self) -> Counter[str]:
@@ -130,7 +120,7 @@ class _Cells:
         return found
 
     def usual_unit(self) -> str:
-        if self.plain is not None:
+        if self.plain:
             return ""
         units = self.units()
         bare = self.texts[self.texts.str.fullmatch(r"[-+]?[\d.,]*[1-9][\d.,]*")]
@@ -193,7 +183,7 @@ def _spelt_columns(table: Table, names: Sequence[str]) -> dict[str, _Cells]:
     return {
         name: _Cells(table, name)
         for name in names
-        if name in table.frame and not is_typed(table.frame[name])
+        if name in table.plain or (name in table.frame and not is_typed(table.frame[name]))
     }
 
 
@@ -223,10 +213,10 @@ def _decimal_marks(
 def _read(
     cells: _Cells, column: NumberColumn, mark: str | None, repairs: dict[str, dict[str, str]]
 ) -> Floats:
-    texts, values = cells.texts, cells.values
     unit = cells.usual_unit() if column.unit is None else column.unit
-    if cells.plain is not None and mark != "," and unit != "%":
-        return cells.plain
+    if cells.plain and not (mark == "," and cells.has(".")) and unit != "%":
+        return cells.plain.values
+    texts, values = cells.texts, cells.typed.copy()
     plain = texts.str.fullmatch(r"[-+]?\d+" if mark == "," else _PLAIN).to_numpy() & (unit != "%")
     values[plain] = texts[plain].astype("float64[pyarrow]").to_numpy(float)
     rest = ~plain & ~is_blank(texts).to_numpy()

@@ -9,7 +9,7 @@ from lbrm.base.errors import InputError, note, quote, quote_all
 from lbrm.data.spec import RankedColumns
 from lbrm.reading.cells import as_text, is_blank, is_typed
 from lbrm.reading.columns.lists import holds_scores, holds_vectors
-from lbrm.reading.columns.numbers import numeric_share, plain_values
+from lbrm.reading.columns.numbers import numeric_share
 from lbrm.reading.options import Options
 from lbrm.reading.tables.table import Table
 
@@ -27,14 +27,14 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
         return "number", ""
     if name in table.roles:
         return table.roles[name], "it is the table’s index"
+    if name in table.plain and not _ID_NAME.fullmatch(name):
+        return "number", ""
     column: pd.Series[Any] = table.frame[name].dropna()
     column = column.iloc[:: max(1, len(column) // LOOK_AT)]
     if _ID_NAME.fullmatch(name) and len(column) and as_text(column).is_unique:
         return "id", "it numbers the rows"
     if is_typed(column) or holds_vectors(column):
         return ("number", "") if len(column) else ("ignored", "it is empty")
-    if len(column) and plain_values(as_text(column)) is not None:
-        return "number", ""
     cells = as_text(column).str.strip()
     texts = cells[~is_blank(cells)]
     if texts.empty:  # but "None" and "Unknown" may still tell rows apart
@@ -87,7 +87,8 @@ def all_roles(
     has_id = "id" in given.values()
     for name in table.columns:
         role, why = (given[name], "") if name in given else propose_role(table, name)
-        may_hold_lists = name in table.frame and not is_typed(table.frame[name])
+        is_worded = name in table.frame and name not in table.plain
+        may_hold_lists = is_worded and not is_typed(table.frame[name])
         if name not in given:
             if ranked and role not in ("id", "ignored"):
                 role, why = "ignored", "it is not among the ranked classes"

@@ -11,6 +11,7 @@ from itertools import islice
 
 import pandas as pd
 import pyarrow as pa
+from pyarrow import compute
 from pyarrow import csv as arrow_csv
 
 from lbrm.base import limits
@@ -22,6 +23,7 @@ from lbrm.reading.tables.grid import LOOK_AT, Row, filled, from_rows
 from lbrm.reading.tables.table import Table
 
 _DELIMITERS = "\t;,|"
+_BLOCK_BYTES = 4 << 20  # Arrow's default of 1 MB is slow on wide tables
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])')
 
 
@@ -45,33 +47,37 @@ def read_delimited(
     text = file.text(encoding, notes)
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         raise InputError("it is not the type of file that its name says: it looks like JSON.")
-    limits.at_most(line_count(text) - 1, limits.ROWS, "rows", "Use a sample of them.")
+    lines = line_count(text)
+    limits.at_most(lines - 1, limits.ROWS, "rows", "Use a sample of them.")
     with long_cells:
         delimiter = find_delimiter(text, expected)
-        rows, quick = split_rows(text, delimiter), partial(_regular_body, text, delimiter)
+        rows, quick = split_rows(text, delimiter), partial(_regular_body, text, delimiter, lines)
         return from_rows(file.name, rows, "line", expected, every_row, notes, quick_body=quick)
 
 
-def _regular_body(text: str, delimiter: str, header: Row) -> pd.DataFrame | None:
+def _regular_body(text: str, delimiter: str, lines: int, header: Row) -> pd.DataFrame | None:
     """By Arrow's parser, if each line below the first is a full row with nothing to repair."""
     names = [str(at) for at in range(len(header[1]))]
-    if header[0] != 1 or len(names) < 2 or not delimiter.isascii() or '"' in text:
+    if header[0] != 1 or len(names) < 2 or not delimiter.isascii():
         return None
     try:
         table = arrow_csv.read_csv(
-            io.BytesIO(text.encode()),
-            arrow_csv.ReadOptions(column_names=names, skip_rows=1),
-            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            pa.scalar(text, pa.large_string()).as_buffer(),
+            arrow_csv.ReadOptions(column_names=names, skip_rows=1, block_size=_BLOCK_BYTES),
+            arrow_csv.ParseOptions(delimiter=delimiter),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
     except pa.ArrowInvalid:
         return None
+    is_padded = any(compute.any(compute.starts_with(each, " ")).as_py() for each in table.columns)
+    if is_padded or not 0 < len(table) == lines - 1:
+        return None
     frame = table.to_pandas().set_axis(range(len(names)), axis=1)
     frame.index += 2
-    # Blank rows and repeats of the header show in the first column.
-    is_regular = len(frame) and not frame[0].str.strip().isin(["", header[1][0].strip()]).any()
-    is_padded = any(frame[at].str.startswith(" ").any() for at in frame)
-    return frame if is_regular and not is_padded else None
+    # Blank rows and repeats of the header show in rows whose first cell is blank or the header's.
+    suspects = frame[0].str.strip().isin(["", header[1][0].strip()])
+    rows = frame[suspects].to_numpy().tolist() if suspects.any() else []
+    return frame if all(filled(cells) and cells != header[1] for cells in rows) else None
 
 
 def find_delimiter(text: str, expected: Sequence[str] = ()) -> str:
@@ -84,7 +90,7 @@ def find_delimiter(text: str, expected: Sequence[str] = ()) -> str:
         reader = csv.reader(
             io.StringIO(start, newline=""), delimiter=delimiter, skipinitialspace=True
         )
-        rows = [row for row in islice(reader, LOOK_AT) if filled(row)]
+        rows = [row for row in islice(reader, LOOK_AT) if any(map(str.strip, row))]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         headers = (row for row in rows[:30] if len(row) > 1 or not widths)
         named = bool(wanted) and any(wanted <= set(map(fold, row)) for row in headers)

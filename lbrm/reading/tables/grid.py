@@ -21,7 +21,7 @@ TOTAL = re.compile(r"\s*(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\s*:
 
 
 def filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return sum(map(bool, map(str.strip, cells)))
 
 
 def _header_position(rows: Sequence[Row], expected: Sequence[str] = ()) -> int:
@@ -58,7 +58,7 @@ def from_rows(
     """
     rows = (row for row in rows if any(map(str.strip, row[1])) or (every_row and row[1]))
     start = list(islice(rows, LOOK_AT))
-    top = [row for row in start if filled(row[1])]
+    top = [row for row in start if any(map(str.strip, row[1]))]
     if not top:
         raise InputError("the file is empty.")
     at = _header_position(top, expected)
@@ -69,7 +69,7 @@ def from_rows(
         notes.append(note("Skipped above the header", at, word, title))
     if (frame := quick_body(top[at])) is None:
         frame = _body(chain(start[start.index(top[at]) + 1 :], rows), top[at], word, notes)
-    first = next((cell for cell in frame.iloc[-1] if cell.strip()), "")
+    first = next(filter(str.strip, (frame[c].iloc[-1] for c in frame)), "")
     if not every_row and TOTAL.fullmatch(first) and (frame == first).to_numpy().sum() == 1:
         notes.append(note("A total under the table was skipped", 1, word, first))
         frame = frame.iloc[:-1]

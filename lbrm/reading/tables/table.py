@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features, numbered_columns
 from lbrm.reading.cells import cell_text, fold, tidy
 from lbrm.reading.folders import Folder
+from lbrm.reading.tables.plain_numbers import PlainNumbers, plain_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,11 @@ class Table:
     @property
     def columns(self) -> list[str]:
         return [*self.frame.columns, *self.block_names]
+
+    @cached_property
+    def plain(self) -> dict[str, PlainNumbers]:
+        """The text columns that hold plain numbers. Their text stays, as 007 may be a code."""
+        return plain_columns(self.frame)
 
     def place(self, position: int) -> str:
         return f"{self.place_word} {self.frame.index[position]}"
