@@ -2,11 +2,14 @@
 
 import json
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -129,6 +132,14 @@ def wide_node() -> Iterator[Line]:
     yield Line(
         "Peak memory, one node of 3,000 children, 15,000 × 512", "1 GB", peak, 1_000, "MB", 1
     )
+    texts, labels = _texts(15_000, 3_000)
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame({"text": texts, "label": labels}).to_csv(
+            path := Path(folder, "texts.csv"), index=False
+        )
+        options = ("--label", "label", "--json", "--out", Path(folder, "s.lbrm"))
+        _, peak = watched("-m", "lbrm", "fit", path, *options)
+    yield Line("The same of `lbrm fit`, with 15,000 texts", "1 GB", peak, 1_000, "MB", 1)
 
 
 if __name__ == "__main__":

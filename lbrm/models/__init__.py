@@ -120,12 +120,16 @@ def require_training_memory(model: Any, hierarchy: Hierarchy, features: Features
     """An estimate: a few copies of the inputs, and of the widest problem's targets and weights."""
     rows, numbers = len(features), features.numbers
     cells = numbers.nnz if sparse.issparse(numbers) else rows * numbers.shape[1]
-    width = numbers.shape[1] + min(5 * rows, 60_000) * len(features.schema.texts)
-    width += sum(features.words[name].nunique() for name in features.schema.categories)
+    words = min(5 * rows, 60_000) * len(features.schema.texts)
+    words += sum(features.words[name].nunique() for name in features.schema.categories)
     flat = model_name(model).startswith(("auto", "ensemble"))
     classes = min(rows, len(hierarchy.leaves) if flat else int(np.diff(hierarchy.first_edge).max()))
+    if model_name(model) == "linear":  # works in 32 bits, and gives rare words few weights
+        per_class = 16 * (rows + numbers.shape[1] + min(words, rows))
+    else:
+        per_class = (80 if flat else 32) * (rows + numbers.shape[1] + words)
     limits.require_memory(
-        8 * (4 * cells + (10 if flat else 4) * classes * (rows + width)),
+        32 * cells + classes * per_class,
         f"training on {rows:,} rows, with {classes:,} classes to tell apart at once,",
         "Use fewer rows or columns, add levels to the hierarchy, or train elsewhere and import "
         "the probabilities.",

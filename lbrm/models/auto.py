@@ -18,9 +18,7 @@ from lbrm.models.encoder import Encoder, Vocabulary, side_by_side
 from lbrm.models.per_node import fit_routers
 
 _FOLDS = 4
-_ENOUGH_HELD = (
-    1_000  # rows on which to weigh the members; no more folds are trained than that takes
-)
+_ENOUGH_HELD = 1_000  # rows on which to weigh the members; no more folds are trained
 _MOST_HELD_CELLS = 3_000_000  # rows × classes on which the weights are fitted
 _WIDEST_TABLE = 5_000  # columns; wider tables get linear members only
 _ANALYSERS = ("words", "phrases", "letters", "ends")
@@ -61,21 +59,11 @@ def fit_auto(
     helds = [held for held in helds if len(held)]
 
     fit = partial(_fit_member, hierarchy, blocks, labels, row_weights, groups, seed)
+    score = partial(_held_scores, fit, hierarchy, blocks, classes)
     tasks: list[Callable[[], Any]] = [partial(fit, plan, np.arange(len(labels))) for plan in plans]
     for held in helds:
-        tasks += [
-            partial(
-                _held_scores,
-                fit,
-                hierarchy,
-                blocks,
-                classes,
-                plan,
-                np.flatnonzero(fold != fold[held[0]]),
-                held,
-            )
-            for plan in plans
-        ]
+        others = np.flatnonzero(fold != fold[held[0]])
+        tasks += [partial(score, plan, others, held) for plan in plans]
     results = list(workers.stage(0.03, 0.97).run(tasks, len(tasks), "Training the blend’s members"))
 
     branches = _branches(hierarchy, classes)
@@ -141,7 +129,7 @@ def _fit_member(
             hierarchy,
             inputs,
             labels[rows],
-            logistic.fit_tuned,
+            partial(logistic.fit_tuned, one_fold=True),  # the blend calibrates it again
             seed,
             Workers(1),
             weights=weights,
@@ -194,11 +182,9 @@ def _weigh(
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         logits = np.einsum("t,trc->rc", weights, terms)
-        totals = special.logsumexp(logits, axis=1, keepdims=True)
-        expected = np.einsum("rc,trc->t", counts[:, None] * np.exp(logits - totals), terms)
-        return counts @ totals[
-            :, 0
-        ] - weights @ hits + weights @ weights, expected - hits + 2 * weights
+        totals = special.logsumexp(logits, axis=1)
+        expected = np.einsum("rc,trc->t", counts[:, None] * np.exp(logits - totals[:, None]), terms)
+        return counts @ totals + weights @ (weights - hits), expected - hits + 2 * weights
 
     found = optimize.minimize(loss, np.zeros(len(terms)), jac=True, method="L-BFGS-B", tol=1e-7)
     weights = found.x / spread

@@ -26,7 +26,7 @@ class Constant:
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    weights: Floats  # inputs × classes
+    weights: Matrix  # inputs × classes
     bias: Floats
     #: Sigmoids scaled to sum to 1, as liblinear gives them, rather than a softmax.
     one_vs_rest: bool = False
@@ -36,7 +36,7 @@ class Linear:
         weights = self.weights
         if sparse.issparse(inputs):
             inputs, weights = inputs[:, used := np.unique(inputs.indices)], weights[used]
-        return inputs @ weights.astype(np.float64, copy=False) + self.bias
+        return dense(inputs @ weights.astype(np.float64, copy=False)) + self.bias
 
     def probabilities(self, inputs: Matrix) -> Floats:
         scores = self.scores(inputs)

@@ -12,7 +12,9 @@ from scipy import sparse
 
 from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.base.parallel import heartbeat
+from lbrm.data.features import dense
 from lbrm.models.classifiers import Linear
+from lbrm.models.design import Design
 
 _FOLDS = 3
 # One fold is enough to choose two numbers, where there are many rows and a fit is slow.
@@ -45,37 +47,35 @@ def with_intercept(inputs: Matrix) -> Matrix:
 
 
 def solve(
-    inputs: Matrix, targets: Matrix, c: float, start: Floats | None = None, tolerance: float = 1e-4
+    design: Design, targets: Matrix, c: float, start: Floats | None = None, tolerance: float = 1e-4
 ) -> Floats:
     """Minimise C · cross-entropy + ½‖W‖² by Newton's method, in the precision of the inputs.
 
-    The last input is the intercept, which is hardly penalised. ``targets`` is rows × classes in
-    COO form, and a row's sum is its weight.
+    The intercept is hardly penalised. ``targets`` is rows × classes in COO form, and a row's sum
+    is its weight.
     """
-    penalty = np.full((inputs.shape[1], 1), 1 / c, inputs.dtype)
-    penalty[-1] = min(1 / c, 1e-3)
-    totals = np.bincount(targets.row, targets.data, inputs.shape[0])
-    row_weights: Floats = totals.astype(inputs.dtype)[:, None]
+    (rows, classes), precision = targets.shape, design.common.dtype
+    penalty = np.full(design.size, 1 / c, precision)
+    penalty[design.common_size - classes : design.common_size] = min(1 / c, 1e-3)
+    row_weights: Floats = np.bincount(targets.row, targets.data, rows).astype(precision)[:, None]
 
     def evaluate(weights: Floats) -> tuple[float, Floats]:
-        fitted, surprise = _softmax(inputs @ weights, targets)
-        return float(penalty[:, 0] @ _row_dots(weights, weights)) / 2 + surprise, fitted
+        fitted, surprise = _softmax(design.scores(weights), targets)
+        return float(weights @ (penalty * weights)) / 2 + surprise, fitted
 
     def gradient_at(weights: Floats, fitted: Floats) -> Floats:
         residuals = row_weights * fitted
         residuals[targets.coords] -= targets.data
-        return inputs.T @ residuals + penalty * weights
+        return design.transposed(residuals) + penalty * weights
 
-    weights = (
-        np.zeros((inputs.shape[1], targets.shape[1]), inputs.dtype) if start is None else start
-    )
+    weights = np.zeros(design.size, precision) if start is None else start
     loss, fitted = evaluate(weights)
     for _ in range(100):
         heartbeat()
         gradient = gradient_at(weights, fitted)
-        newton = _direct_step if weights.size <= _DIRECT_UP_TO else _conjugate_step
-        step = newton(inputs, fitted, row_weights, penalty, gradient)
-        promised, length, before = float(np.vdot(gradient, step)), 1.0, loss
+        newton = _direct_step if math.prod(design.shape) <= _DIRECT_UP_TO else _conjugate_step
+        step = newton(design, fitted, row_weights, penalty, gradient)
+        promised, length, before = float(gradient @ step), 1.0, loss
         del gradient
         while True:
             del fitted  # the largest array, of which one is enough
@@ -90,40 +90,47 @@ def solve(
 
 
 def _direct_step(
-    inputs: Matrix, fitted: Floats, row_weights: Floats, penalty: Floats, gradient: Floats
+    design: Design, fitted: Floats, row_weights: Floats, penalty: Floats, gradient: Floats
 ) -> Floats:
-    inputs = inputs.toarray() if sparse.issparse(inputs) else inputs
-    width, classes = gradient.shape
-    spread = (fitted[:, :, None] * inputs[:, None, :]).reshape(len(inputs), -1)
+    inputs, (width, classes) = dense(design.common), design.shape
+    spread = (inputs[:, :, None] * fitted[:, None, :]).reshape(len(inputs), -1)
     weighted = row_weights * spread
-    hessian = -(weighted.T @ spread)
-    own = (weighted.T @ inputs).reshape(classes, width, width) + np.diag(penalty[:, 0])
+    hessian = np.diag(penalty) - weighted.T @ spread
+    own = (inputs.T @ weighted).reshape(width, width, classes).transpose(2, 0, 1)
     each = np.arange(classes)
-    hessian.reshape(classes, width, classes, width)[each, :, each, :] += own
-    return np.linalg.solve(hessian, gradient.T.ravel()).reshape(classes, width).T
+    hessian.reshape(width, classes, width, classes)[:, each, :, each] += own
+    return np.linalg.solve(hessian, gradient)
 
 
 def _conjugate_step(
-    inputs: Matrix, fitted: Floats, row_weights: Floats, penalty: Floats, gradient: Floats
+    design: Design, fitted: Floats, row_weights: Floats, penalty: Floats, gradient: Floats
 ) -> Floats:
-    step, residual, direction = np.zeros_like(gradient), gradient.copy(), gradient.copy()
-    size = first_size = float(np.vdot(residual, residual))
+    """Conjugate gradients, preconditioned by the Hessian's diagonal: without that, common words
+    and the intercept make them take five times as many steps."""
+    variances = 1 - fitted
+    variances *= fitted
+    variances *= row_weights
+    diagonal = design.squared.transposed(variances) + penalty
+    del variances
+    step, residual, direction = np.zeros_like(gradient), gradient.copy(), gradient / diagonal
+    size = first_size = float(residual @ direction)
     for _ in range(60):
-        if size <= 0.02 * first_size:
+        if size <= 0.1 * first_size:
             break
-        change = inputs @ direction
+        change = design.scores(direction)
         change -= _row_dots(fitted, change)[:, None]
         change *= fitted
         change *= row_weights
-        curved = inputs.T @ change
+        curved = design.transposed(change)
         del change
         curved += penalty * direction
-        length = size / float(np.vdot(direction, curved))
+        length = size / float(direction @ curved)
         step += length * direction
         residual -= length * curved
-        size, previous = float(np.vdot(residual, residual)), size
+        scaled = residual / diagonal
+        size, previous = float(residual @ scaled), size
         direction *= size / previous
-        direction += residual
+        direction += scaled
     return step
 
 
@@ -157,28 +164,33 @@ def _calibrate(scores: Floats, targets: Matrix) -> tuple[float, float]:
     return factor, 2 * (factor - 1 - math.log(factor)) + _softmax(factor * scores, targets)[1]
 
 
-def fit_tuned(inputs: Matrix, targets: Matrix, seed: int, groups: Ints | None = None) -> Linear:
+def fit_tuned(
+    inputs: Matrix, targets: Matrix, seed: int, groups: Ints | None = None, one_fold: bool = False
+) -> Linear:
     """Raise C while the calibrated out-of-fold loss falls, then fit on all rows."""
     (rows, classes), width = targets.shape, inputs.shape[1] + 1
     precision = np.float64 if width * classes <= _DIRECT_UP_TO else np.float32
     inputs = with_intercept(inputs.astype(precision, copy=False))
     fold = folds_of(targets.argmax(axis=1), _FOLDS, seed, groups)
     is_large = rows > _MANY_ROWS and inputs.size * classes > _SLOW_FIT
-    tried = range(1 if is_large else fold.max() + 1)
-    splits = [(inputs[fold != k], targets[fold != k].tocoo(), inputs[fold == k]) for k in tried]
+    tried = range(1 if one_fold or is_large else fold.max() + 1)
+    kept = [targets[fold != k].tocoo() for k in tried]
+    designs = [Design.of(inputs[fold != k], kept[k]) for k in tried]
+    held = [inputs[fold == k] for k in tried]
     held_targets = targets[np.concatenate([np.flatnonzero(fold == k) for k in tried])].tocoo()
     # C acts through the rows' squared length, so the path starts from that.
     c = 0.3 / max(float((inputs * inputs).sum()) / rows - 1, 1.0)
-    fits: list[Floats | None] = [None] * len(splits)
-    best = (np.inf, c, 1.0, fits[0])
+    fits: list[Floats] = [np.zeros(design.size, precision) for design in designs]
+    best = (np.inf, c, 1.0)
     for _ in range(8):
-        found = [solve(x, t, c, start, 1e-2) for (x, t, _), start in zip(splits, fits, strict=True)]
-        scores = np.concatenate([held @ w for (*_, held), w in zip(splits, found, strict=True)])
+        found = [solve(designs[k], kept[k], c, fits[k], 1e-2) for k in tried]
+        scores = np.concatenate([dense(held[k] @ designs[k].matrix(found[k])) for k in tried])
         factor, loss = _calibrate(scores, held_targets)
         if loss > 0.995 * best[0]:
             break
-        best, fits, c = (loss, c, factor, found[0]), list(found), c * 5
-    _, c, factor, start = best
-    del splits, found, fits, scores
-    weights = factor * solve(inputs, targets.tocoo(), c, start)
-    return Linear(weights[:-1], weights[-1])
+        best, fits, c = (loss, c, factor), found, c * 5
+    (_, c, factor), start = best, designs[0].matrix(fits[0])
+    del designs, held, found, fits, scores
+    design = Design.of(inputs, targets)
+    weights = design.matrix(factor * solve(design, targets.tocoo(), c, design.vector(start)))
+    return Linear(weights[:-1], dense(weights[-1:])[0])

@@ -37,11 +37,8 @@ def trees(
     inputs, grown = inputs.astype(np.float32), []
     # One at a time, since scikit-learn holds each tree's nodes × classes shares densely.
     for state in np.random.default_rng(seed).integers(2**32, size=_TREES):
-        grown.append(
-            Forest.from_tree(
-                tree.set_params(random_state=state).fit(inputs, classes, weights).tree_
-            )
-        )
+        tree.set_params(random_state=state).fit(inputs, classes, weights)
+        grown.append(Forest.from_tree(tree.tree_))
     return Forest.join(grown)
 
 
@@ -78,9 +75,8 @@ def fourier_ridge(
     def values_of(block: slice) -> Floats:
         """In 32 bits, which halves the time of the products below."""
         phases = inputs[block].astype(np.float32) @ angles.weights + angles.bias.astype(np.float32)
-        return np.cos(phases) * (scales[block] * math.sqrt(2 / _FOURIER_FEATURES)).astype(
-            np.float32
-        )
+        lengths = scales[block] * math.sqrt(2 / _FOURIER_FEATURES)
+        return np.cos(phases) * lengths.astype(np.float32)
 
     def solve(gram: Floats, right: Floats) -> Floats:
         gram[np.diag_indices_from(gram)] += ridge

@@ -179,7 +179,9 @@ _ENCODER = Record(
 
 _CONSTANT = Record("constant", classifiers.Constant, {"shares": FLOATS})
 _LINEAR = Record(
-    "linear", classifiers.Linear, {"weights": FLOAT_MATRIX, "bias": FLOATS, "one_vs_rest": FLAG}
+    "linear",
+    classifiers.Linear,
+    {"weights": OneOf(FLOAT_MATRIX, Sparse()), "bias": FLOATS, "one_vs_rest": FLAG},
 )
 _FOREST = Record(
     "forest",

@@ -182,11 +182,9 @@ class Predictor:
             yield chunk
 
     def _carried(self, table: Table) -> pd.DataFrame:
-        frame, features = (
-            table.frame,
-            set(table.match(self.spec.given_columns))
-            - {self.spec.picture and self.spec.picture.name},
-        )
+        frame, features = table.frame, set(table.match(self.spec.given_columns))
+        if self.spec.picture:
+            features.discard(self.spec.picture.name)
         kept: dict[str, Any] = {
             name: as_text(frame[name]) for name in frame.columns if name not in features
         }

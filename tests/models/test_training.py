@@ -18,6 +18,7 @@ from lbrm.core.rules import RULES
 from lbrm.data.split import TEST
 from lbrm.models import MODELS, learners, logistic
 from lbrm.models.classifiers import Forest
+from lbrm.models.design import Design
 from tests.synthetic import PRODUCTS, products
 
 
@@ -30,14 +31,42 @@ def blobs(width):
 @pytest.mark.parametrize("width", [5, 80])  # a direct solve, and conjugate gradients
 def test_the_logistic_solver_agrees_with_scikit_learn(width):
     inputs, classes = blobs(width)
-    padded = logistic.with_intercept(inputs)
-    weights = logistic.solve(padded, sparse.coo_array(np.eye(4)[classes]), 0.5, tolerance=1e-10)
+    targets = sparse.coo_array(np.eye(4)[classes])
+    design = Design.of(logistic.with_intercept(inputs), targets)
+    weights = logistic.solve(design, targets, 0.5, tolerance=1e-10)
     expected = (
         LogisticRegression(C=0.5, tol=1e-10, max_iter=5000)
         .fit(inputs, classes)
         .predict_proba(inputs)
     )
-    assert special.softmax(padded @ weights, axis=1) == pytest.approx(expected, abs=1e-3)
+    assert special.softmax(design.scores(weights), axis=1) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_wide_design_is_the_full_one_without_pairs_that_no_row_holds():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(300, 600)) * (random.random((300, 600)) < 1 / np.arange(1, 601))
+    inputs[:, -1], targets = 1, np.eye(50)[np.arange(300) % 50]
+    design = Design.of(sparse.csr_array(inputs), sparse.csr_array(targets))
+    weights, values = random.normal(size=design.size), random.normal(size=targets.shape)
+    matrix = design.matrix(weights).toarray()
+    assert design.size < matrix.size / 4
+    assert matrix[abs(inputs).T @ targets > 0].all()
+    assert design.scores(weights) == pytest.approx(inputs @ matrix)
+    assert design.squared.scores(weights) == pytest.approx(inputs**2 @ matrix)
+    assert design.transposed(values) == pytest.approx(design.vector(inputs.T @ values))
+    assert design.vector(design.matrix(weights)) == pytest.approx(weights)
+
+
+def test_a_wide_node_of_texts_learns_and_is_stored_whole(tmp_path):
+    random = np.random.default_rng(0)
+    labels = np.arange(1200) % 60
+    texts = [f"own{c} " + " ".join(f"w{w}" for w in random.zipf(1.2, 8)) for c in labels]
+    study = lbrm.study(lbrm.read(texts, [f"c{c}" for c in labels]))
+    assert sparse.issparse(study.model.routers.by_node[0].classifier.weights)
+    lbrm.save(study, tmp_path / "wide.lbrm", policy := lbrm.Policy(RULES["lbrm"], 2.0))
+    answer = lbrm.load(tmp_path / "wide.lbrm").predictor().answer(["w1 own7 w2"])
+    assert answer == study.predictor(policy).answer(["w1 own7 w2"])
+    assert answer.path == "c7"
 
 
 def test_the_papers_model_is_one_against_the_rest():

@@ -1,6 +1,5 @@
 """Arrow's quick ways through a CSV give what the careful reader gives."""
 
-import os
 import random
 
 import numpy as np
@@ -27,7 +26,7 @@ def outcome(path):
     return numbers, features.words.to_dict(), data.labels.tolist(), data.notes, repr(data.spec)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ", 60))))
+@pytest.mark.parametrize("seed", range(60))
 def test_odd_cells_and_lines_read_the_same_both_ways(monkeypatch, tmp_path, seed):
     draw = random.Random(seed)
     kinds = [draw.sample(NUMBERS, 2) for _ in "ab"]
