@@ -87,14 +87,10 @@ def training() -> Iterator[Line]:
         0.5,
     )
     yield Line("Its peak memory", baseline, ours["memory"], theirs["memory"], "MB", 1)
-    yield Line(
-        "Predicting those rows with a policy",
-        "HiClass’s `predict`",
-        ours["predict"],
-        min(rival["predict"] for rival in rivals),
-        "s",
-        0.5,
-    )
+    baseline, quickest = "HiClass’s `predict`", min(rival["predict"] for rival in rivals)
+    yield Line("Predicting those rows with a policy", baseline, ours["predict"], quickest, "s", 0.5)
+    default = _run(DEFAULT_MODEL, -1)["predict"]
+    yield Line("The same with the default model", baseline, default, quickest, "s", 0.5)
 
 
 def default_model() -> Iterator[Line]:

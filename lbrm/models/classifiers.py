@@ -36,7 +36,8 @@ class Linear:
         weights = self.weights
         if sparse.issparse(inputs):
             inputs, weights = inputs[:, used := np.unique(inputs.indices)], weights[used]
-        return dense(inputs @ weights.astype(np.float64, copy=False)) + self.bias
+        # Transposed, the product is faster, and so are sums over its few classes.
+        return dense(weights.T.astype(np.float64, copy=False) @ inputs.T).T + self.bias
 
     def probabilities(self, inputs: Matrix) -> Floats:
         scores = self.scores(inputs)

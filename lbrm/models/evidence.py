@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.base.arrays import Bools, Floats, Ints
+from lbrm.base.arrays import Floats, Ints
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features, dense
 from lbrm.data.outliers import usual_range, without_strays
@@ -36,12 +36,16 @@ class Evidence:
         )
         return cls(prior, _limits(features), spelt)
 
-    def far_outside(self, features: Features) -> Bools:
-        """Rows × number columns."""
+    def far_outside(self, features: Features) -> dict[int, str]:
+        """For each row that has a number far out, the first such column."""
         if not self.limits.size:
-            return np.zeros((len(features), 0), bool)
-        numbers = dense(features.numbers)
-        return (numbers < self.limits[0]) | (numbers > self.limits[1])
+            return {}
+        numbers, (low, high) = dense(features.numbers), self.limits
+        # Two fast passes settle most columns. One with a blank in it is looked at in full.
+        columns = np.flatnonzero(~((numbers.min(axis=0) >= low) & (numbers.max(axis=0) <= high)))
+        values, names = numbers[:, columns], features.schema.numbers
+        far = (values < low[columns]) | (values > high[columns])
+        return {row: names[columns[far[row].argmax()]] for row in np.flatnonzero(far.any(axis=1))}
 
     def lacking(
         self, features: Features, categories: tuple[Categories, ...], words: tuple[Vocabulary, ...]

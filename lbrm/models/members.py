@@ -100,7 +100,7 @@ def linear_svm(
 ) -> Linear:
     """A linear support vector machine."""
     with _liblinear_lock:
-        fitted = LinearSVC(C=c, dual=True, tol=0.03, max_iter=200, random_state=seed)
+        fitted = LinearSVC(C=c, dual=True, tol=0.1, max_iter=200, random_state=seed)
         fitted.fit(inputs, classes, weights)
     return linear_from(fitted.coef_, fitted.intercept_)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -31,7 +31,11 @@ class Router:
     def probabilities(self, inputs: Matrix) -> Floats:
         if self.columns is not None:
             inputs = inputs[:, self.columns]
-        return (self.shares.T @ self.classifier.probabilities(inputs).T).T
+        return (self._to_children @ self.classifier.probabilities(inputs).T).T
+
+    @cached_property
+    def _to_children(self) -> Matrix:
+        return self.shares.T
 
 
 def fit_router(

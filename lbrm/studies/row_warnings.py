@@ -15,9 +15,9 @@ def row_warnings(model: Model, table: Table, features: Features, notes: list[str
     warnings, start = np.full(len(table), "", dtype=object), 0
     for chunk in features.chunks(features.block_rows) if model.evidence else ():
         assert model.evidence
-        own, far = warnings[start : start + len(chunk)], model.evidence.far_outside(chunk)
-        for row in np.flatnonzero(far.any(axis=1)):
-            own[row] = f"far outside the training range: {chunk.schema.numbers[far[row].argmax()]}"
+        own = warnings[start : start + len(chunk)]
+        for row, column in model.evidence.far_outside(chunk).items():
+            own[row] = f"far outside the training range: {column}"
         own[model.without_evidence(chunk)] = NO_EVIDENCE
         start += len(chunk)
     if table.pictures is not None:

@@ -59,14 +59,12 @@ def read_hierarchy(options: Options, labels: Iterable[str], table: Table) -> tup
             _file(file, names, options, table, notes) if file else _value(source, names, options)
         )
         name = options.layout or ("edges" if options.parent_column else None)
-        layout, found = choose(
-            HIERARCHY_LAYOUTS, document, name, lambda each: _links(each.hierarchy), _COLUMNS
-        )
+        layout, found = choose(HIERARCHY_LAYOUTS, document, name, _paths, _COLUMNS)
     return layout.name, replace(found, notes=notes + found.notes)
 
 
-def _links(tree: Hierarchy) -> frozenset[str]:
-    return frozenset(tree.paths)
+def _paths(found: Found) -> frozenset[str]:
+    return frozenset(found.hierarchy.paths)
 
 
 def _value(source: Any, labels: frozenset[str], options: Options) -> Document:
