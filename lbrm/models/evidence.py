@@ -45,7 +45,8 @@ class Evidence:
         columns = np.flatnonzero(~((numbers.min(axis=0) >= low) & (numbers.max(axis=0) <= high)))
         values, names = numbers[:, columns], features.schema.numbers
         far = (values < low[columns]) | (values > high[columns])
-        return {row: names[columns[far[row].argmax()]] for row in np.flatnonzero(far.any(axis=1))}
+        rows = np.flatnonzero(far.any(axis=1)).tolist()
+        return {row: names[columns[far[row].argmax()]] for row in rows}
 
     def lacking(
         self, features: Features, categories: tuple[Categories, ...], words: tuple[Vocabulary, ...]

@@ -22,7 +22,7 @@ def row_warnings(model: Model, table: Table, features: Features, notes: list[str
         start += len(chunk)
     if table.pictures is not None:
         faults = table.pictures["fault"].to_numpy()
-        for row in np.flatnonzero(faults != ""):
+        for row in np.flatnonzero(faults != "").tolist():
             warnings[row] = f"no picture: {faults[row]}"
     if len(warned := np.flatnonzero(warnings != "")):
         example = f"{table.place(warned[0])}, {warnings[warned[0]]}"
