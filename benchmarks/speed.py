@@ -13,6 +13,7 @@ BENCHMARKS = (
     scoring.all_curves,
     training.default_model,
     training.training,
+    training.short_texts,
     training.wide_node,
     release.auto,
     serving.one_row,

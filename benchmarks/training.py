@@ -13,6 +13,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 import lbrm
 from benchmarks.measure import Line, seconds, tree_of, watched
@@ -109,6 +110,23 @@ def _texts(rows: int, classes: int) -> tuple[list[str], list[str]]:
     ]
     words = np.hstack([own, random.zipf(1.3, (rows, 9)) % 20_000])
     return [" ".join(f"w{word}" for word in row) for row in words], [f"c{c}" for c in labels]
+
+
+def short_texts() -> Iterator[Line]:
+    dataset = lbrm.read("diagnoses")
+    study, split = lbrm.study(dataset), dataset.split(0)
+    texts, labels = dataset.features.words["phrase"].to_numpy(), dataset.labels
+    train, test = split.rows("train"), split.rows("test")
+    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+    svm = make_pipeline(letters, LinearSVC()).fit(texts[train], labels[train])
+    yield Line(
+        "Wrong leaves of the default model on the short texts of `diagnoses`",
+        "A linear SVM on letter n-grams",
+        100 * (1 - study.score(study.choose(study.baseline)).ha),
+        100 * (1 - svm.score(texts[test], labels[test])),
+        "%",
+        1.1,
+    )
 
 
 def wide_node() -> Iterator[Line]:

@@ -75,8 +75,9 @@ class HierarchicalClassifier(ClassifierMixin, BaseEstimator):
         tree = self.hierarchy_ = grown.hierarchy(names, names)
         self.misclassification_, self.clusters_ = grown.evidence.misclassification, grown.clusters
         self._leaves = np.array([tree.ids.index(name) for name in names])
+        labels = self._leaves[classes]
         routers = fit_routers(
-            tree, inputs, self._leaves[classes], recipe.learner, seed, workers, by_class=True
+            tree, inputs, labels, recipe.learner, seed, workers, by_class_up_to=np.inf
         )
         self._model = NodeModel(encoder, routers)
         return self

@@ -1,5 +1,6 @@
 """The models, and training one by name."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -21,6 +22,8 @@ from lbrm.models.model import Model
 from lbrm.models.per_node import NodeModel, fit_routers
 
 _SHORT_TEXT_WORDS = 6
+# A branch of short texts has little in common, so a node learns its classes, if that is quick.
+_SHORT_TEXTS_BY_CLASS_UP_TO = 20_000_000  # rows × classes
 DEFAULT_MODEL = "linear"
 #: The models that users choose among, with a line on each.
 MODELS = {
@@ -35,7 +38,7 @@ class NodeRecipe:
     """How a `NodeModel` is made; see `fit_routers`."""
 
     learner: learners.Learner
-    by_class: bool = False
+    by_class_up_to: float = 0
     standardise: bool = True
     #: Short texts have too few words to go by, so their letter n-grams are used too.
     letters: bool = False
@@ -43,21 +46,21 @@ class NodeRecipe:
     def encoder(self, features: Features) -> Encoder:
         return Encoder.fit(features, "standard" if self.standardise else "raw", self._analysers)
 
-    def _analysers(self, texts: "pd.Series[str]") -> list[str]:
+    def _analysers(self, texts: "pd.Series[str]") -> dict[str, float]:
         is_short = self.letters and texts.str.count(" ").mean() + 1 <= _SHORT_TEXT_WORDS
-        return ["words", "letters"] if is_short else ["words"]
+        return {"words": 0.5, "letters": 1.0} if is_short else {"words": 1.0}
 
 
 NODE_RECIPES = {
     "linear": NodeRecipe(logistic.fit_tuned, letters=True),
     "paper": NodeRecipe(learners.liblinear),
     # The second paper's ensembles, which `lbrm.discover` builds.
-    "ensemble-tree": NodeRecipe(learners.shallow_tree, by_class=True),
-    "ensemble-logistic": NodeRecipe(logistic.fit_tuned, by_class=True),
+    "ensemble-tree": NodeRecipe(learners.shallow_tree, by_class_up_to=math.inf),
+    "ensemble-logistic": NodeRecipe(logistic.fit_tuned, by_class_up_to=math.inf),
 }
 
 
-def external_recipe(classifier: Any, by_class: bool = False) -> NodeRecipe:
+def external_recipe(classifier: Any) -> NodeRecipe:
     """A scikit-learn classifier gets the numbers unscaled, as it would anywhere else."""
     if not (hasattr(classifier, "fit") and hasattr(classifier, "get_params")):
         raise InputError(f"{quote(classifier)} is not a scikit-learn classifier.")
@@ -66,7 +69,7 @@ def external_recipe(classifier: Any, by_class: bool = False) -> NodeRecipe:
             "a frozen classifier cannot be fitted at each node. Give it to LBRMClassifier, or read "
             "its output with " + option("probabilities", True) + "."
         )
-    return NodeRecipe(partial(learners.external, classifier), by_class, standardise=False)
+    return NodeRecipe(partial(learners.external, classifier), standardise=False)
 
 
 def is_frozen(model: Any) -> bool:
@@ -108,11 +111,12 @@ def train(
     recipe = NODE_RECIPES[model] if isinstance(model, str) else external_recipe(model)
     encoder = recipe.encoder(features)
     inputs = encoder.encode(features)
+    by_letters = [each.column for each in encoder.texts if each.analyser == "letters"]
+    by_class_up_to = _SHORT_TEXTS_BY_CLASS_UP_TO if by_letters else recipe.by_class_up_to
     routers = fit_routers(
-        hierarchy, inputs, labels, recipe.learner, seed, workers, recipe.by_class, weights, groups
+        hierarchy, inputs, labels, recipe.learner, seed, workers, by_class_up_to, weights, groups
     )
     prior = class_frequencies(hierarchy, labels, weights, per_edge=True)
-    by_letters = (each.column for each in encoder.texts if each.analyser == "letters")
     return NodeModel(encoder, routers, Evidence.fit(features, prior, by_letters))
 
 

@@ -38,8 +38,8 @@ def fit_auto(
 ) -> BlendModel:
     workers.report(0, "Preparing the columns")
     encoders: list[Encoder | Vocabulary] = [
-        Encoder.fit(features, "ranks", lambda _: ()),
-        Encoder.fit(features, "standard", lambda _: ()),
+        Encoder.fit(features, "ranks", lambda _: {}),
+        Encoder.fit(features, "standard", lambda _: {}),
         *(
             Vocabulary.fit(n, features.words[n], kind)
             for n in features.schema.texts

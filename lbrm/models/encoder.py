@@ -1,7 +1,7 @@
 """From numbers, categories and texts to one matrix, fitted on training rows only."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
@@ -21,21 +21,22 @@ _DENSE_UP_TO = 300  # columns of categories and terms
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """TF-IDF for one text column, with rows of unit length."""
+    """TF-IDF for one text column, with rows of one ``length``."""
 
     column: str
     analyser: str
     terms: tuple[str, ...]
     idf: Floats
+    length: float
 
     @classmethod
-    def fit(cls, column: str, texts: "pd.Series[str]", analyser: str) -> Self:
+    def fit(cls, column: str, texts: "pd.Series[str]", analyser: str, length: float = 1.0) -> Self:
         counts, terms = count_terms(texts.tolist(), analyser)
         in_order = np.array(sorted(range(len(terms)), key=terms.__getitem__), int)
         rows_with = np.bincount(counts.indices, minlength=len(terms))[in_order]
         kept = np.sort(np.argsort(-rows_with, kind="stable")[:_MOST_TERMS])
         idf = np.log((1 + len(texts)) / (1 + rows_with[kept])) + 1
-        return cls(column, analyser, tuple(terms[at] for at in in_order[kept]), idf)
+        return cls(column, analyser, tuple(terms[at] for at in in_order[kept]), idf, length)
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -57,7 +58,7 @@ class Vocabulary:
             counts.data = 1 + np.log(counts.data)
         counts.data *= self.idf[counts.indices]
         lengths = np.sqrt(counts.power(2) @ np.ones(len(self.terms)))
-        counts.data /= np.repeat(lengths, np.diff(counts.indptr))
+        counts.data /= np.repeat(lengths / self.length, np.diff(counts.indptr))
         return counts
 
 
@@ -181,16 +182,17 @@ class Encoder:
         cls,
         features: Features,
         scaling: Literal["raw", "standard", "ranks"] = "standard",
-        analysers: Callable[["pd.Series[str]"], Iterable[str]] = lambda _: ["words"],
+        analysers: Callable[["pd.Series[str]"], dict[str, float]] = lambda _: {"words": 1.0},
     ) -> Self:
+        """``analysers`` gives those for a column's texts, each with its `Vocabulary`'s length."""
         schema, words = features.schema, features.words
         return cls(
             Numbers.fit(features.numbers, scaling),
             tuple(Categories.fit(name, words[name]) for name in schema.categories),
             tuple(
-                Vocabulary.fit(n, words[n], kind)
-                for n in schema.texts
-                for kind in analysers(words[n])
+                Vocabulary.fit(name, words[name], analyser, length)
+                for name in schema.texts
+                for analyser, length in analysers(words[name]).items()
             ),
         )
 

@@ -116,14 +116,15 @@ def fit_routers(
     learner: Learner,
     seed: int,
     workers: Workers,
-    by_class: bool = False,
+    by_class_up_to: float = 0,
     weights: Floats | None = None,
     row_groups: Ints | None = None,
 ) -> Routers:
     """Train every node's classifier, the largest first.
 
-    It learns to tell the node's children apart or, with ``by_class``, the labels under them;
-    a child then gets the probability of its labels, each shared among the children above it.
+    It learns to tell the node's children apart or, while its rows × labels stay within
+    ``by_class_up_to``, the labels under them. A child then gets the probability of its labels,
+    each shared among the children above it.
     """
     rows_with = dict(groups(labels))
     classes = np.array(list(rows_with))
@@ -140,7 +141,7 @@ def fit_routers(
             under.data /= np.repeat(np.diff(under.indptr), np.diff(under.indptr))
             rows = np.sort(np.concatenate([labels[:0], *(rows_with[c] for c in classes[present])]))
             class_of_row = np.searchsorted(classes[present], labels[rows])
-            if by_class and len(present):
+            if 0 < len(rows) * len(present) <= by_class_up_to:
                 targets, shares = sparse.eye_array(len(present), format="csr"), under
             else:
                 targets, shares = under, sparse.eye_array(under.shape[1], format="csr")

@@ -167,6 +167,7 @@ _VOCABULARY = Record(
         "analyser": choice("words", "phrases", "letters", "ends"),
         "terms": _TEXTS,
         "idf": FLOATS,
+        "length": NUMBER,
     },
 )
 _ENCODER = Record(

@@ -47,6 +47,7 @@ _ADDED_IN_VERSION_2: dict[str, Manifest] = {
     "imported": {"normalise": False, "top_k": False},
     "imported-model": {"top_k": False},
     "promise": {"depth": None, "each_branch": False},
+    "vocabulary": {"length": 1.0},
     "numbers": {"usual": None, "fences": None},
 }
 

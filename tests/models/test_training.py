@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 from scipy import sparse, special
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import lbrm
@@ -67,6 +69,19 @@ def test_a_wide_node_of_texts_learns_and_is_stored_whole(tmp_path):
     answer = lbrm.load(tmp_path / "wide.lbrm").predictor().answer(["w1 own7 w2"])
     assert answer == study.predictor(policy).answer(["w1 own7 w2"])
     assert answer.path == "c7"
+
+
+def test_short_texts_are_as_accurate_as_an_svm_on_letters_when_branches_are_arbitrary():
+    random = np.random.default_rng(0)
+    stems = ["".join(random.choice(list("abcdefgh"), 5)) for _ in range(40)]
+    classes = random.integers(80, size=1500)
+    pairs = random.integers(40, size=(80, 2))[classes]
+    texts = np.array([f"{stems[a]}{random.integers(99)} {stems[b]}" for a, b in pairs])
+    study = lbrm.study(lbrm.read(texts.tolist(), [f"b{c % 4} > c{c}" for c in classes]))
+    train, test = study.split.rows("train"), study.split.rows("test")
+    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5))
+    svm = make_pipeline(letters, LinearSVC()).fit(texts[train], classes[train])
+    assert study.score(study.choose("std")).ha >= svm.score(texts[test], classes[test]) - 0.02
 
 
 def test_the_papers_model_is_one_against_the_rest():
