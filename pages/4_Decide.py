@@ -12,7 +12,7 @@ with frame.page("Decide", "A policy is chosen on validation rows, and judged her
     with right:
         decision.summary(opened)
     show.tabs(
-        "defence",
+        "decide",
         {
             "Where it fails": lambda: decision.where_it_fails(opened),
             "Against another setting": lambda: trials.against_pinned(opened),

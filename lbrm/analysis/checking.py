@@ -131,10 +131,8 @@ def check(
         features, imported = new.features.take(positions), study.dataset.imported
         data = Dataset(tree, truth, features, imported=imported, groups=groups)
         scorer = ChunkScorer(data, study.model, np.arange(len(truth)), None)
-        labelled, sample = (
-            Part("validation", scorer, study.jobs),
-            Sample(np.ones(len(truth)), groups),
-        )
+        labelled = Part("validation", scorer, study.jobs)
+        sample = Sample(np.ones(len(truth)), groups)
         assessment = assess(tree, policy, now.answers[positions], truth, sample, policy.promise)
     found = shift(tree, before, now)
     return Check(study, policy, new.table, spec.columns, found, labelled, assessment, tuple(notes))

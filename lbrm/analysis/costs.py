@@ -86,6 +86,5 @@ def near_best_range(
         return None
     low = middle + 1 - leading_true_count(near[middle::-1])
     high = middle - 1 + leading_true_count(near[middle:])
-    return float(values[low]) if low else 0.0, float(values[high]) if high < len(
-        values
-    ) - 1 else np.inf
+    values[[0, -1]] = 0, np.inf
+    return float(values[low]), float(values[high])

@@ -104,10 +104,9 @@ class Experiment:
             trials, judged = [run.trials[rule] for run in self.runs], self._judged(rule, at)
             losses = [rows.loss(alpha, self.prices) for rows in judged]
             gap, margin = self._estimate([a - b for a, b in zip(losses, best_losses, strict=True)])
+            parameter = np.mean([trial.parameters[at] for trial in trials])
             row: dict[str, Any] = {
-                "parameter": np.mean([t.parameters[at] for t in trials])
-                if self.rule(rule).tunable
-                else None,
+                "parameter": parameter if self.rule(rule).tunable else None,
                 "validation_wtie": np.mean([trial.validation.wtie(alpha)[at] for trial in trials]),
             }
             row["wtie"], row["wtie_margin"] = self._estimate([rows.wtie(alpha) for rows in judged])
@@ -209,30 +208,19 @@ def readable(table: pd.DataFrame, prices: Prices | None = None) -> pd.DataFrame:
 
     rules = [find_rule(rule, prices) for rule in table.index]
     settings = zip(rules, table["parameter"], strict=True)
-    return pd.DataFrame(
-        {
-            "Rule": [rule.title for rule in rules],
-            "Setting": [f"{rule.symbol} = {x:.3g}" if rule.tunable else "" for rule, x in settings],
-            **(
-                {
-                    "Cost": interval("cost"),
-                    "Automated": table["automated"].map("{:.1%}".format).tolist(),
-                }
-                if prices
-                else {}
-            ),
-            "WTIE": interval("wtie"),
-            "HA": interval("ha"),
-            **(
-                {"HA without duplicates": table["ha_without_twins"].map("{:.3f}".format).tolist()}
-                if "ha_without_twins" in table
-                else {}
-            ),
-            "HF": interval("hf"),
-            "Gap to the best": np.where(table["verdict"] == BEST, "", interval("gap", "+")),
-            "Verdict": table["verdict"].to_numpy(),
-        }
-    )
+    columns: dict[str, Any] = {
+        "Rule": [rule.title for rule in rules],
+        "Setting": [f"{rule.symbol} = {x:.3g}" if rule.tunable else "" for rule, x in settings],
+    }
+    if prices:
+        columns["Cost"] = interval("cost")
+        columns["Automated"] = table["automated"].map("{:.1%}".format).tolist()
+    columns |= {"WTIE": interval("wtie"), "HA": interval("ha")}
+    if "ha_without_twins" in table:
+        columns["HA without duplicates"] = table["ha_without_twins"].map("{:.3f}".format).tolist()
+    columns["HF"] = interval("hf")
+    columns["Gap to the best"] = np.where(table["verdict"] == BEST, "", interval("gap", "+"))
+    return pd.DataFrame(columns | {"Verdict": table["verdict"].to_numpy()})
 
 
 def table_caption(dataset: Dataset, runs: int, alpha: float) -> str:

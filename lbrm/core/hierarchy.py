@@ -16,7 +16,6 @@ from lbrm.base.errors import InputError, quote
 ROOT = 0
 ADDED_ROOT = "All"
 SEPARATOR = " > "
-_SMALLER = "Keep only the part of the hierarchy that the labels use."
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +39,7 @@ class Hierarchy:
     others: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
-        limits.at_most(len(self), limits.NODES, "nodes", _SMALLER)
+        limits.at_most(len(self), limits.NODES, "nodes", limits.PRUNE)
         ordered = all(
             bool(above) == (node != ROOT) and all(0 <= parent < node for parent in above)
             for node, above in enumerate(self.parents)
@@ -49,7 +48,7 @@ class Hierarchy:
             0 < node < len(self) for node in self.others
         ):
             raise InputError("a hierarchy starts at its root, and lists parents before children.")
-        limits.at_most(self.depth, limits.DEPTH, "levels", _SMALLER)
+        limits.at_most(self.depth, limits.DEPTH, "levels", limits.PRUNE)
 
     @classmethod
     def from_paths(cls, paths: Iterable[str | Sequence[str]]) -> Self:
@@ -63,13 +62,13 @@ class Hierarchy:
         ids: dict[Hashable, str] = {}
         for path, node_id in paths:
             names = path.split(SEPARATOR) if isinstance(path, str) else path
-            limits.at_most(len(names) - 1, limits.DEPTH, "levels", _SMALLER)
+            limits.at_most(len(names) - 1, limits.DEPTH, "levels", limits.PRUNE)
             node = -1
             for name in names:
                 node = nodes.setdefault((node, name), len(nodes))
             if node_id:
                 ids[node] = node_id
-            limits.at_most(len(nodes), limits.NODES, "nodes", _SMALLER)
+            limits.at_most(len(nodes), limits.NODES, "nodes", limits.PRUNE)
         edges = [(parent, node) for (parent, _), node in nodes.items() if parent >= 0]
         return cls._link(edges, {node: name for (_, name), node in nodes.items()}, ids)
 
@@ -98,7 +97,7 @@ class Hierarchy:
         """Number the nodes depth first, each as soon as all its parents have a number."""
         if not names:
             raise InputError("the hierarchy is empty.")
-        limits.at_most(len(names), limits.NODES, "nodes", _SMALLER)
+        limits.at_most(len(names), limits.NODES, "nodes", limits.PRUNE)
         below: dict[Any, list[Any]] = {key: [] for key in names}
         above: dict[Any, list[Any]] = {key: [] for key in names}
         for parent, child in dict.fromkeys(map(tuple, edges)):
@@ -249,7 +248,7 @@ class Hierarchy:
         for node, above in enumerate(self.parents):
             sets.append([*sorted(set().union(*(sets[parent] for parent in above))), node])
             total += len(sets[-1])
-            limits.at_most(total, limits.ANCESTOR_LINKS, "links to ancestors", _SMALLER)
+            limits.at_most(total, limits.ANCESTOR_LINKS, "links to ancestors", limits.PRUNE)
         columns = np.fromiter(chain.from_iterable(sets), np.int32, total)
         starts = np.cumsum([0, *map(len, sets)], dtype=np.int32)
         return sparse.csr_array((np.ones(total), columns, starts), shape=(len(self), len(self)))

@@ -61,11 +61,7 @@ def _predictions_as_truth(dataset: Dataset, imported: Imported) -> list[str]:
 def _giveaways(dataset: Dataset) -> list[str]:
     sample = dataset.take(np.arange(0, len(dataset), math.ceil(len(dataset) / _LOOK_AT)))
     features, tree, found = sample.features, dataset.hierarchy, []
-    top = (
-        pd.Series(sample.labels)
-        .map({n: tree.lineage(n)[:2][-1] for n in set(sample.labels)})
-        .to_numpy()
-    )
+    top = tree.cut(sample.labels, 1)
     columns = {name: features.words[name].to_numpy() for name in features.schema.categories}
     if isinstance(features.numbers, np.ndarray) and len(features.schema.numbers) <= _MOST_COLUMNS:
         columns |= dict(zip(features.schema.numbers, features.numbers.T, strict=True))

@@ -35,7 +35,7 @@ class Explorer(anywidget.AnyWidget):
 
     @property
     def policy(self) -> Policy:
-        """The setting under the thumb."""
+        """The setting at which a control was last let go."""
         return self._view.policy(self._messenger.study, self._decided)
 
     def _receive(self, report: Mapping[str, Any]) -> None:

@@ -108,10 +108,8 @@ def promise_in_words(promise: Promise) -> str:
 def _promise(policy: Policy, scores: Scores) -> str:
     if not (promise := policy.promise):
         return "It makes no promise of accuracy."
-    words, found = (
-        promise_in_words(promise),
-        scores.ha if promise.depth is None else scores.answered_accuracy,
-    )
+    words = promise_in_words(promise)
+    found = scores.ha if promise.depth is None else scores.answered_accuracy
     if scores.answered is not None:
         words += f" It answers {scores.answered:.0%} of the test rows that deep"
         words += "." if found is None else f", and {found:.1%} of those are right."
@@ -125,11 +123,8 @@ def _promise(policy: Policy, scores: Scores) -> str:
 
 def default_target(study: Study, policy: Policy) -> float:
     """The promise or, without one, what the policy reaches over all test rows."""
-    return (
-        promise.accuracy
-        if (promise := policy.promise) and not promise.depth
-        else study.score(policy).ha
-    )
+    promise = policy.promise
+    return promise.accuracy if promise and not promise.depth else study.score(policy).ha
 
 
 def trade_off(study: Study, policy: Policy) -> Markup:

@@ -141,9 +141,8 @@ def _examples(study: Study, policy: Policy) -> dict[str, list[int]]:
     examples = {}
     for kind in _EXAMPLES:
         found = study.test.rows[rows.matching(study, policy, "test", kind)]
-        examples[kind] = found[:: max(1, len(found) // _EXAMPLES_OF_A_KIND)][
-            :_EXAMPLES_OF_A_KIND
-        ].tolist()
+        step = max(1, len(found) // _EXAMPLES_OF_A_KIND)
+        examples[kind] = found[::step][:_EXAMPLES_OF_A_KIND].tolist()
     return examples
 
 

@@ -40,10 +40,8 @@ def _candidates(beliefs: Beliefs, answers: Ints) -> dict[str, Any]:
             mass = beliefs.mass[np.ix_(rows, below)]
             for rank in range(min(CANDIDATES, len(below))):
                 best = np.arange(len(rows)), mass.argmax(axis=1)
-                names[rows, rank], chances[rows, rank] = (
-                    tree.answer_paths[below[best[1]]],
-                    mass[best],
-                )
+                names[rows, rank] = tree.answer_paths[below[best[1]]]
+                chances[rows, rank] = mass[best]
                 mass[best] = -1
     columns = {}
     for rank in range(CANDIDATES):

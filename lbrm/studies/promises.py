@@ -67,10 +67,8 @@ def _counts(
 
     def along_curve(flags: Bools) -> Ints:
         size = len(curve) + 1
-        changes = np.bincount(enters[flags], minlength=size) - np.bincount(
-            leaves[flags], minlength=size
-        )
-        return changes.cumsum()[curve.boldest_first[::-1]]
+        entered, left = (np.bincount(ends[flags], minlength=size) for ends in (enters, leaves))
+        return (entered - left).cumsum()[curve.boldest_first[::-1]]
 
     trials, errors = (
         np.array([along_curve(flags & tree.is_under(node)[stair_truth]) for node in branches])

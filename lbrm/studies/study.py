@@ -198,7 +198,7 @@ class Study:
         return Predictor(self.hierarchy, self.spec, self.model, policy, self.dataset.imported)
 
     def explore(self, policy: Policy | None = None) -> Any:
-        """The live explorer, for a notebook. Its ``policy`` is the setting under the thumb."""
+        """The live explorer, for a notebook. Its ``policy`` is the setting last chosen."""
         from lbrm.notebook.widget import Explorer
 
         return Explorer(self, policy or self.policy or self.choose())
@@ -246,9 +246,8 @@ class Study:
 
     def _untrained_classes(self) -> list[str]:
         labels, trains = self.dataset.labels, self.split.parts == TRAIN
-        rows_below = self.hierarchy.descendants @ np.bincount(
-            labels[trains], minlength=len(self.hierarchy)
-        )
+        sizes = np.bincount(labels[trains], minlength=len(self.hierarchy))
+        rows_below = self.hierarchy.descendants @ sizes
         unseen = labels[~trains & (rows_below[labels] == 0)]
         if self.dataset.imported or not len(unseen):
             return []

@@ -80,7 +80,7 @@ def summary(opened: OpenStudy) -> None:
 
 
 def where_it_fails(opened: OpenStudy) -> None:
-    study, policy, form = opened.study, opened.policy, opened.source.defence
+    study, policy, form = opened.study, opened.policy, opened.source.decide_tabs
     depth = min(study.hierarchy.depth, 6)
     levels = {f"Branch, at level {level}": level for level in range(1, depth + 1)}
     columns = {
@@ -124,7 +124,7 @@ def where_it_fails(opened: OpenStudy) -> None:
 
 
 def take_away(opened: OpenStudy) -> None:
-    study, policy, form = opened.study, opened.policy, opened.source.defence
+    study, policy, form = opened.study, opened.policy, opened.source.decide_tabs
     if opened.source.tour != study.tour:
         study = replace(study, tour=opened.source.tour)
     name = PurePath(study.dataset.card.name).stem

@@ -72,7 +72,7 @@ class DecisionForm:
 
 
 @dataclass
-class DefenceForm:
+class DecideTabsForm:
     """The tabs of the Decide page."""
 
     group_by: str = ""

@@ -38,7 +38,7 @@ class _Answered(NamedTuple):
 
 def _answered(opened: OpenStudy, file: File) -> _Answered:
     predictor = encoders.permitted(opened.study.predictor(opened.policy))
-    form = opened.source.defence
+    form = opened.source.decide_tabs
     options, levels = {name: form.reading.get(name) or None for name in READING}, form.levels
 
     def answer(workers: Workers) -> _Answered:
@@ -50,7 +50,7 @@ def _answered(opened: OpenStudy, file: File) -> _Answered:
 
 
 def answers(opened: OpenStudy) -> None:
-    form, spec = opened.source.defence, opened.study.spec
+    form, spec = opened.source.decide_tabs, opened.study.spec
     words = "Rows to answer: a table with the columns that the model was trained on, in any order"
     if spec.picture:
         words = "Drop a picture, or a zip of pictures"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from lbrm.core.prices import PriceLine, Prices
+from lbrm.core.prices import PriceLine
 from lbrm.display.money import amount
 from lbrm.reading.prices import read_price_lines
 from lbrm.studies.study import BEST_RULE
@@ -93,7 +93,7 @@ def _listed(opened: OpenStudy) -> None:
     names, prices = opened.study.hierarchy.names, opened.source.decision.prices
     lines = [line for line in prices.lines if not _is_free_stop(line)]
 
-    def words(line: PriceLine, prices: Prices = prices) -> str:
+    def words(line: PriceLine) -> str:
         what = "Stopping at" if line.truth is None else f"{names[line.truth]} taken for"
         return f"{what} {names[line.answer]}: {amount(line.price, prices.currency)}"
 

@@ -128,9 +128,7 @@ def open_study() -> OpenStudy:
     with st.container(key="training"):
         if model not in chosen.models:
             rule, alpha = (last.view.rule, last.view.alpha) if last else ("lbrm", tab.opening_alpha)
-            if (
-                chosen.own and before is not chosen
-            ):  # what was tried on a sample is no choice for it
+            if chosen.own and before is not chosen:  # a sample's setting is no choice for it
                 rule, alpha = "lbrm", 1.0
             chosen.open(_trained(chosen, tab.wanted), rule, alpha)
         opened = chosen.models[model]

@@ -60,7 +60,7 @@ def against_pinned(opened: OpenStudy) -> None:
     if len(moved):
         kinds = [kind for kind in CHANGES if kind in counts]
         kind = widgets.select(
-            "Which rows?", kinds, field(opened.source.defence, "change"), width=240
+            "Which rows?", kinds, field(opened.source.decide_tabs, "change"), width=240
         )
         show.table(
             moved[moved["Change"] == kind].head(_LISTED).drop(columns="Change"), f"Rows: {kind}"
@@ -70,7 +70,7 @@ def against_pinned(opened: OpenStudy) -> None:
 
 def one_row(opened: OpenStudy) -> None:
     """It starts from the row that Explore shows, or from blanks in a study without rows."""
-    study, policy, form = opened.study, opened.policy, opened.source.defence
+    study, policy, form = opened.study, opened.policy, opened.source.decide_tabs
     schema = study.spec.schema
     row = int(study.validation.rows[0]) if opened.view.row is None else opened.view.row
     cells: dict[str, Any] = dict.fromkeys(schema.names, "")

@@ -112,7 +112,7 @@ class Source:
     training: Tasks = field(default_factory=Tasks)
     discovery: Task[Any] = field(default_factory=Task)
     decision: forms.DecisionForm = field(default_factory=forms.DecisionForm)
-    defence: forms.DefenceForm = field(default_factory=forms.DefenceForm)
+    decide_tabs: forms.DecideTabsForm = field(default_factory=forms.DecideTabsForm)
     check: forms.CheckForm = field(default_factory=forms.CheckForm)
     what_if: forms.WhatIfForm = field(default_factory=forms.WhatIfForm)
     discover: forms.DiscoverForm = field(default_factory=forms.DiscoverForm)

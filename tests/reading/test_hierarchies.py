@@ -43,6 +43,7 @@ PATHS = "Meat > Beef\nMeat > Lamb\nFish > Cod\nFish > Tuna\n"
 OUTLINE = "Meat\n  Beef\n  Lamb\nFish\n  Cod\n  Tuna\n"
 FILES = {
     "a.md": ("outline", "# Meat\n- Beef\n- Lamb\n\n# Fish\n- Cod\n- Tuna\n"),
+    "a.yaml": ("outline", "Meat:\n  - Beef\n  - Lamb\nFish:\n  - Cod\n  - Tuna\n"),
     "titled.txt": ("outline", "Our foods, 2026\n\n" + OUTLINE),
     "outline.csv": ("outline", OUTLINE),
     "drawn.txt": (
@@ -555,3 +556,11 @@ def test_headerless_pairs_are_parents_with_one_child_each(tmp_path):
     (tmp_path / "h.csv").write_text("Meat,Beef\nFish,Cod\n")
     tree = lbrm.read([[1], [2]], ["Beef", "Cod"], hierarchy=tmp_path / "h.csv").hierarchy
     assert sorted(tree.paths[tree.leaves]) == ["Fish > Cod", "Meat > Beef"]
+
+
+@pytest.mark.parametrize("labels", [["0", "1"], ["n0144", "n0145"], ["tench", "goldfish"]])
+def test_a_class_index_is_a_flat_list(tmp_path, labels):
+    index = {"0": ["n0144", "tench"], "1": ["n0145", "goldfish"], "2": ["n0148", "shark"]}
+    data = read(written(tmp_path, "index.json", index), labels)
+    assert data.hierarchy.paths[1:].tolist() == ["tench", "goldfish", "shark"]
+    assert data.labels.tolist() == [1, 2]

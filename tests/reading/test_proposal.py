@@ -52,6 +52,18 @@ def test_a_label_that_is_always_the_likeliest_class_gets_a_warning():
         )
 
 
+def test_top_k_columns_are_a_models_output():
+    _, predicted, truth = outputs()
+    ranked = {
+        "label_1": predicted,
+        "score_1": 0.6,
+        "label_2": predicted[::-1].array,
+        "score_2": 0.2,
+    }
+    table = pd.DataFrame(ranked | {"checked": truth})
+    assert proposal(table) == Proposal(("checked",), None, "probabilities")
+
+
 def test_logits_and_unnormalised_scores_are_recognised():
     frame, _, truth = outputs()
     assert proposal(np.log(frame + 1e-4).assign(y=truth)).output == "logits"

@@ -17,6 +17,7 @@ from lbrm.reading.cells import as_text, fold, is_blank, is_typed
 from lbrm.reading.columns.features import fit_spec, read_features
 from lbrm.reading.columns.lists import holds_scores
 from lbrm.reading.columns.probabilities import sum_to_one, without_prefix
+from lbrm.reading.columns.ranked import find_ranked
 from lbrm.reading.columns.roles import LOOK_AT, propose_role
 from lbrm.reading.tables.table import Table
 
@@ -55,11 +56,23 @@ def propose(table: Table) -> Proposal:
         for name, texts in cells.items()
         if name != split and 1 < texts.nunique() <= max(0.8 * len(sample), 5)
     }
+    if ranked := _ranked_names(sample):
+        others = {name: texts for name, texts in classes.items() if name not in ranked}
+        return Proposal(_levels(others, roles), split, "probabilities")
     if output := _model_output(sample, roles, classes, split):
         return output
     if table.label:
         return Proposal((table.label,), split)
     return Proposal(_levels(classes, roles) or tuple(sample.frame.columns[-1:]), split)
+
+
+def _ranked_names(table: Table) -> set[str]:
+    """The columns of a model's top-k output."""
+    try:
+        ranked = find_ranked(table, {}, None)
+    except InputError:  # the reader will report it
+        return set()
+    return set(ranked.names) if ranked else set()
 
 
 def _last_name(text: str) -> str:

@@ -8,8 +8,6 @@ from lbrm.base.errors import note
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.reading.hierarchies.evidence import Document
 
-SMALLER = "Keep only the part of the hierarchy that the labels use."
-
 #: A path, and the id of its last node or "".
 Entry = tuple[list[str], str]
 
@@ -45,7 +43,7 @@ def from_depths(rows: Iterable[tuple[int, str, str]]) -> Hierarchy:
         links.append((parent, key))
         names[key] = name
         above.append((depth, key))
-        limits.at_most(len(above) - 1, limits.DEPTH, "levels", SMALLER)
+        limits.at_most(len(above) - 1, limits.DEPTH, "levels", limits.PRUNE)
     tree = from_links(links, names, [])
     return Hierarchy(
         tree.names, tree.parents, tuple("" if "\0" in key else key for key in tree.ids)

@@ -8,9 +8,17 @@ from lbrm.base import limits
 from lbrm.base.errors import quote
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
 from lbrm.reading.hierarchies import headers
-from lbrm.reading.hierarchies.building import SMALLER, Entry, from_links
+from lbrm.reading.hierarchies.building import Entry, from_links
 from lbrm.reading.hierarchies.evidence import Document, Found
-from lbrm.reading.hierarchies.records import Record, is_names, is_scalar, objects, parent_key, text
+from lbrm.reading.hierarchies.records import (
+    Record,
+    is_class_index,
+    is_names,
+    is_scalar,
+    objects,
+    parent_key,
+    text,
+)
 from lbrm.reading.layouts import MismatchError
 
 _CHILD_KEYS = ("children", "subcategories", "subclasses")
@@ -22,6 +30,7 @@ def read(document: Document) -> Found:
     if not everything:
         raise MismatchError
     document.require(not (isinstance(content, list) and "name" in everything[0]))
+    document.require(not is_class_index(content))
     if isinstance(content, dict):
         # With a text for each key, it is two columns.
         texts = [value for value in content.values() if isinstance(value, str) and value]
@@ -70,7 +79,7 @@ def _has_classes_beside(document: Document, item: Record, holder: str) -> bool:
 
 
 def _walk(item: Any, above: list[str], holders: set[str], fields: set[str]) -> Iterator[Entry]:
-    limits.at_most(len(above) - 1, limits.DEPTH, "levels", SMALLER)
+    limits.at_most(len(above) - 1, limits.DEPTH, "levels", limits.PRUNE)
     if isinstance(item, list):
         for each in item:
             yield from _walk(each, above, holders, fields)

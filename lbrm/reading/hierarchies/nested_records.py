@@ -7,7 +7,7 @@ from typing import Any
 from lbrm.base import limits
 from lbrm.base.errors import note
 from lbrm.reading.hierarchies import headers
-from lbrm.reading.hierarchies.building import SMALLER, from_depths
+from lbrm.reading.hierarchies.building import from_depths
 from lbrm.reading.hierarchies.evidence import Document, Found
 from lbrm.reading.hierarchies.records import (
     Record,
@@ -80,7 +80,7 @@ def _levels(records: list[Record], notes: list[str]) -> list[tuple[list[Record],
     levels: list[tuple[list[Record], str]] = []
     left_out: Counter[str] = Counter()
     while records:
-        limits.at_most(len(levels), limits.DEPTH, "levels", SMALLER)
+        limits.at_most(len(levels), limits.DEPTH, "levels", limits.PRUNE)
         lists = Counter(
             key
             for record in records

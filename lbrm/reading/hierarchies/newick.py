@@ -9,7 +9,6 @@ from lbrm.base.errors import InputError, note
 from lbrm.core.hierarchy import ADDED_ROOT, Hierarchy
 from lbrm.reading.cells import tidy
 from lbrm.reading.files import damaged_as
-from lbrm.reading.hierarchies.building import SMALLER
 from lbrm.reading.hierarchies.evidence import Document, Found
 
 _SUFFIXES = (".nwk", ".newick", ".tre", ".tree", ".treefile", ".contree")
@@ -24,9 +23,9 @@ def read(document: Document) -> Found:
     text = document.text.strip()
     document.require(document.suffix in _SUFFIXES or (text.startswith("(") and text.endswith(";")))
     marks = re.findall(r"[(),]", re.sub(r"'[^']*'", "", text))
-    limits.at_most(len(marks) - marks.count(")"), limits.NODES, "nodes", SMALLER)
+    limits.at_most(len(marks) - marks.count(")"), limits.NODES, "nodes", limits.PRUNE)
     depths = accumulate({"(": 1, ")": -1, ",": 0}[mark] for mark in marks)
-    limits.at_most(max(depths, default=0), limits.DEPTH, "levels", SMALLER)
+    limits.at_most(max(depths, default=0), limits.DEPTH, "levels", limits.PRUNE)
     with damaged_as("Newick tree"):
         root, *others = newick.loads(re.sub(r"\s*[\r\n]\s*", "", text), strip_comments=True)
     if others:

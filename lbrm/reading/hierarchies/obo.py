@@ -6,7 +6,6 @@ from lbrm.base import limits
 from lbrm.base.errors import InputError, note
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.reading.cells import tidy
-from lbrm.reading.hierarchies.building import SMALLER
 from lbrm.reading.hierarchies.evidence import Document, Found
 
 # A value ends at a comment, or at the modifiers in braces.
@@ -19,7 +18,7 @@ Term = dict[str, list[str]]
 def read(document: Document) -> Found:
     text = document.text
     document.require(document.suffix == ".obo" or text.lstrip().startswith("format-version:"))
-    limits.at_most(text.count("[Term]"), limits.NODES, "terms", SMALLER)
+    limits.at_most(text.count("[Term]"), limits.NODES, "terms", limits.PRUNE)
     terms = _terms(text)
     if not terms:
         raise InputError("it is not an OBO ontology: it has no [Term] with an id.")

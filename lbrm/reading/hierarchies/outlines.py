@@ -6,7 +6,7 @@ from lbrm.base import limits
 from lbrm.base.errors import InputError, note, quote
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
 from lbrm.reading.cells import tidy
-from lbrm.reading.hierarchies.building import SMALLER, Entry, without_titles
+from lbrm.reading.hierarchies.building import Entry, without_titles
 from lbrm.reading.hierarchies.evidence import Document, Found
 from lbrm.reading.hierarchies.sheet import indent
 
@@ -28,6 +28,7 @@ def read(document: Document) -> Found:
     entries: list[Entry] = []
     for line, depth in zip(lines, indents, strict=True):
         name, closed = _BULLET.sub("", tidy(line[depth:])), depth
+        name = name if document.is_label(name) else name.removesuffix(":")  # as in YAML
         while above and above[-1][0] >= depth:
             closed = above.pop()[0]
         if closed != depth:
@@ -36,7 +37,7 @@ def read(document: Document) -> Found:
                 "siblings."
             )
         above.append((depth, name))
-        limits.at_most(len(above) - 1, limits.DEPTH, "levels", SMALLER)
+        limits.at_most(len(above) - 1, limits.DEPTH, "levels", limits.PRUNE)
         entries.append(([part for _, each in above for part in each.split(SEPARATOR)], ""))
     return Found(Hierarchy.from_named_paths(without_titles(entries, document, notes)), notes)
 

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from lbrm.reading.cells import cell_text, tidy
 from lbrm.reading.hierarchies import headers
-from lbrm.reading.hierarchies.sheet import Sheet, sheet_of
+from lbrm.reading.hierarchies.sheet import Sheet, is_code, sheet_of
 from lbrm.reading.layouts import MismatchError
 
 Record: TypeAlias = dict[str, Any]
@@ -46,7 +46,20 @@ def parent_key(record: Record) -> str | None:
     return next((key for key in record if headers.means(headers.PARENT, str(key))), None)
 
 
+def is_class_index(content: Any) -> bool:
+    """Whether each number has a code and a name, as in ``{"0": ["n01440764", "tench"]}``."""
+    return isinstance(content, dict) and all(
+        str(key).isdigit()
+        and is_names(value)
+        and [is_code(text(each)) for each in value] == [True, False]
+        for key, value in content.items()
+    )
+
+
 def json_sheet(content: Any, labels: Collection[str]) -> Sheet:
+    if is_class_index(content):
+        by_number = any(str(key) in labels for key in content)
+        content = [[key if by_number else code, name] for key, (code, name) in content.items()]
     if isinstance(content, dict) and len(content) > 1 and all(map(is_scalar, content.values())):
         content = [list(pair) for pair in content.items()]
     if isinstance(content, list) and content and not any(isinstance(i, dict) for i in content):

@@ -15,7 +15,6 @@ from lbrm.base.errors import InputError, option, quote, within
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.reading.cells import cell_text, fold
 from lbrm.reading.files import File, line_count
-from lbrm.reading.hierarchies.building import SMALLER
 from lbrm.reading.hierarchies.evidence import Document, Found
 from lbrm.reading.hierarchies.layouts import HIERARCHY_LAYOUTS
 from lbrm.reading.hierarchies.records import json_sheet
@@ -120,7 +119,7 @@ def _file(
 
     @cache
     def sheet() -> Sheet:
-        limits.at_most(line_count(text), 4 * limits.NODES, "lines", SMALLER)
+        limits.at_most(line_count(text), 4 * limits.NODES, "lines", limits.PRUNE)
         return sheet_of(text_rows(text, file.suffix in (".csv", ".tsv"), labels), labels)
 
     path = file.content if isinstance(file.content, Path) else None
