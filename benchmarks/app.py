@@ -170,10 +170,8 @@ def _forgetful() -> dict[str, str]:
 if __name__ == "__main__":
     large = tree_of(5, 10, 10, 9)  # 5,056 nodes
     parts = np.repeat([VALIDATION, TEST], [10_000, 200_000])
-    probabilities, truth = (
-        np.empty((len(parts), len(large.leaves)), np.float32),
-        np.empty(len(parts), int),
-    )
+    probabilities = np.empty((len(parts), len(large.leaves)), np.float32)
+    truth = np.empty(len(parts), int)
     for start in range(0, len(parts), 10_000):
         probabilities[start : start + 10_000], truth[start : start + 10_000] = guesses(
             large, 10_000, start

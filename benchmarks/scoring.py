@@ -25,10 +25,8 @@ def one_curve() -> Iterator[Line]:
     chunks = [guesses(tree, 50_000, seed) for seed in range(20)]
     stairs = lbrm.Staircase.join([rule.staircase(LeafBeliefs(tree, own)) for own, _ in chunks])
     truth, breakpoints = np.concatenate([own for _, own in chunks]), stairs.breakpoints
-    ours, theirs = (
-        seconds(lambda: sweep(rule, stairs, tree, truth), 7),
-        seconds(breakpoints.argsort, 7),
-    )
+    ours = seconds(lambda: sweep(rule, stairs, tree, truth), 7)
+    theirs = seconds(breakpoints.argsort, 7)
     yield Line(
         "LBRM’s exact curve, 1 million rows",
         "`np.argsort` of its breakpoints",

@@ -75,10 +75,8 @@ def _run(
 
 def training() -> Iterator[Line]:
     ours, rivals = _run("lbrm", -1), [_run("hiclass", jobs) for jobs in (1, 2)]
-    theirs, baseline = (
-        min(rivals, key=lambda rival: rival["train"]),
-        "HiClass, at its best `n_jobs`",
-    )
+    theirs = min(rivals, key=lambda rival: rival["train"])
+    baseline = "HiClass, at its best `n_jobs`"
     yield Line(
         "Training HiClass’s learner, 90,212 × 512, 324 leaves",
         baseline,

@@ -141,10 +141,8 @@ def _divide(
 ) -> tuple[Bools, bool]:
     """A group's clusters, if it is to have any, and whether its learner is at least weak."""
     own = gather(np.isin(np.arange(root.size), group)) if depth else root
-    evidence, bounds = (
-        Evidence(own.probabilities, own.counts, root.gain),
-        Bounds(len(group), growth),
-    )
+    evidence = Evidence(own.probabilities, own.counts, root.gain)
+    bounds = Bounds(len(group), growth)
     clusters = np.empty((0, len(group)), bool)
     if (
         depth < settings.max_depth

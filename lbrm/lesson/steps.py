@@ -139,10 +139,8 @@ def _scoring(answer: int, alpha: float) -> Markup:
     truth = NODE["Infarction"]
     pair = np.array([answer]), np.array([truth])
     scores, judged = score(TREE, *pair, alpha), judge(TREE, *pair)
-    outcome, steps = (
-        Outcome(judged.outcomes[0]),
-        int(judged.wrong_distance[0] + judged.cautious_distance[0]),
-    )
+    outcome = Outcome(judged.outcomes[0])
+    steps = int(judged.wrong_distance[0] + judged.cautious_distance[0])
     weight = f"α = {alpha:g}" if outcome == Outcome.WRONG else f"β = {2 - alpha:g}"
     cost = (
         f"{steps} step{'s' * (steps > 1)} from the truth, at {weight} each"
@@ -202,10 +200,8 @@ def _baselines(chance: float) -> Markup:
 
 def _readings(weight: float) -> Markup:
     chances = np.linspace(0.21, 0.99, 157)
-    beliefs, names = (
-        patients(*chances),
-        ("The prose (our default)", "The equations", "Section IV-C"),
-    )
+    beliefs = patients(*chances)
+    names = ("The prose (our default)", "The equations", "Section IV-C")
     rules = [RULES[each] for each in ("lbrm", "lbrm-printed", "lbrm-reversed")]
     answers = {
         name: rule.staircase(beliefs).at(weight) for name, rule in zip(names, rules, strict=True)
