@@ -86,7 +86,7 @@ def dragging() -> Iterator[Line]:
         tab.page.set_content("<input type=range>")
         empty = tab.page.locator("input").evaluate(_FRAME_RATE)
         tab.context.set_default_timeout(900_000)
-        tab.open("?rows=test").page.get_by_text("200,000 test rows").wait_for()
+        tab.open("?rows=test").page.get_by_text("200,000 test rows").first.wait_for()
         for symbol, least in (("λ", 0.8), ("α", 0.5)):
             rate = statistics.median(tab.slider(symbol).evaluate(_FRAME_RATE) for _ in range(3))
             yield Line(

@@ -33,8 +33,8 @@ def numeric_csv() -> Iterator[Line]:
     table["label"] = random.choice(["A > x", "A > y", "B > z"], len(table))
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder, "numbers.csv"), index=False)
-        ours = seconds(lambda: lbrm.read(path, label="label"))
-        theirs = seconds(lambda: pd.read_csv(path))
+        ours = seconds(lambda: lbrm.read(path, label="label"), 7)
+        theirs = seconds(lambda: pd.read_csv(path), 7)
     yield Line("Reading a CSV of 100,000 × 50 numbers", "`pandas.read_csv`", ours, theirs, "s", 3)
 
 

@@ -63,7 +63,7 @@ def _contend(who: str, jobs: int, rows: int, widths: tuple[int, ...]) -> dict[st
         def predict() -> Any:
             return theirs.predict(inputs)
 
-    return {"train": trained - start, "predict": seconds(predict)}
+    return {"train": trained - start, "predict": seconds(predict, 7)}
 
 
 def _run(

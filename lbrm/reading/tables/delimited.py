@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -23,7 +24,6 @@ from lbrm.reading.tables.grid import LOOK_AT, Row, filled, from_rows
 from lbrm.reading.tables.table import Table
 
 _DELIMITERS = "\t;,|"
-_BLOCK_BYTES = 4 << 20  # Arrow's default of 1 MB is slow on wide tables
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])')
 
 
@@ -60,17 +60,18 @@ def _regular_body(text: str, delimiter: str, lines: int, header: Row) -> pd.Data
     names = [str(at) for at in range(len(header[1]))]
     if header[0] != 1 or len(names) < 2 or not delimiter.isascii():
         return None
+    block = min(max(40_000 * len(names), 1 << 20), 8 << 20)  # wide tables need larger ones
+    kinds = dict.fromkeys(names, pa.large_string())
     try:
         table = arrow_csv.read_csv(
             pa.scalar(text, pa.large_string()).as_buffer(),
-            arrow_csv.ReadOptions(column_names=names, skip_rows=1, block_size=_BLOCK_BYTES),
+            arrow_csv.ReadOptions(column_names=names, skip_rows=1, block_size=block),
             arrow_csv.ParseOptions(delimiter=delimiter),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            arrow_csv.ConvertOptions(column_types=kinds, check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    is_padded = any(compute.any(compute.starts_with(each, " ")).as_py() for each in table.columns)
-    if is_padded or not 0 < len(table) == lines - 1:
+    if any(map(_is_padded, table.columns)) or not 0 < len(table) == lines - 1:
         return None
     frame = table.to_pandas().set_axis(range(len(names)), axis=1)
     frame.index += 2
@@ -78,6 +79,11 @@ def _regular_body(text: str, delimiter: str, lines: int, header: Row) -> pd.Data
     suspects = frame[0].str.strip().isin(["", header[1][0].strip()])
     rows = frame[suspects].to_numpy().tolist() if suspects.any() else []
     return frame if all(filled(cells) and cells != header[1] for cells in rows) else None
+
+
+def _is_padded(cells: Any) -> bool:
+    has_space = any(b" " in chunk.buffers()[-1].to_pybytes() for chunk in cells.chunks)  # quick
+    return has_space and compute.any(compute.starts_with(cells, " ")).as_py()
 
 
 def find_delimiter(text: str, expected: Sequence[str] = ()) -> str:
