@@ -65,19 +65,17 @@ def first_visit() -> Iterator[Line]:
 
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         (script := Path(folder, "chart.py")).write_text(_ONE_CHART)
-        plain, ours, bare = (
+        plain, ours = (
             statistics.median(visit(browser, *how) for _ in range(5))
             for how in (
                 ((*_STREAMLIT, script), "--server.port", ".scatterlayer path"),
                 (LBRM, "--port", ".curves polyline"),
-                ((*_STREAMLIT, "app.py"), "--server.port", ".curves polyline"),
             )
         )
     baseline = "A Streamlit page with one Plotly chart"
     yield Line(
         "First visit to a fresh `lbrm`, until foods is drawn", baseline, ours, plain, "s", 2.5
     )
-    yield Line("The same under `streamlit run app.py`", baseline, bare, plain, "s", 2.5)
 
 
 def dragging() -> Iterator[Line]:

@@ -1,23 +1,19 @@
-"""Curves, how they scale, and the memory that a large file takes."""
+"""An exact curve, and the memory that a large file takes."""
 
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from hiclass import metrics
 
 import lbrm
-from benchmarks.measure import Line, guesses, imported, seconds, tree_of, watched
+from benchmarks.measure import Line, guesses, seconds, tree_of, watched
 from lbrm.core.beliefs import LeafBeliefs
 from lbrm.core.curve import sweep
 from lbrm.core.rules import RULES
-from lbrm.data.dataset import Dataset
-from lbrm.data.split import TEST, VALIDATION
 
 
 def one_curve() -> Iterator[Line]:
@@ -34,44 +30,6 @@ def one_curve() -> Iterator[Line]:
         theirs,
         "s",
         3,
-    )
-
-
-def _all_curves(dataset: Dataset) -> None:
-    study = lbrm.study(dataset)
-    study.validation.prepare(study.rules())
-    for rule in RULES:
-        study.curve(rule)
-
-
-def _validation_rows(tree: lbrm.Hierarchy, rows: int) -> Dataset:
-    return imported(tree, *guesses(tree, rows + 1), np.array([VALIDATION] * rows + [TEST]))
-
-
-def all_curves() -> Iterator[Line]:
-    tree = tree_of(4, 5, 5)
-    data = _validation_rows(tree, 20_000)
-    paths = np.array(
-        [
-            [tree.names[n] for n in tree.lineage(node)[1:]] + [""] * (3 - tree.levels[node])
-            for node in range(len(tree))
-        ]
-    )
-    stairs = RULES["climbing"].staircase(LeafBeliefs(tree, data.features.numbers))
-
-    def one_threshold(threshold: float) -> None:
-        for metric in (metrics.precision, metrics.recall, metrics.f1):
-            metric(paths[data.labels], paths[stairs.at(threshold)])
-
-    theirs = 100 * np.mean([seconds(partial(one_threshold, t), 1) for t in (0.2, 0.5, 0.8)])
-    ours = seconds(lambda: _all_curves(data))
-    yield Line(
-        "Exact curves of all rules, 20,000 rows × 100 leaves",
-        "100 thresholds of one rule, by HiClass’s metrics",
-        ours,
-        float(theirs),
-        "s",
-        1 / 200,
     )
 
 

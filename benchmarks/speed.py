@@ -10,7 +10,6 @@ from benchmarks.measure import machine, markdown, write_section
 
 BENCHMARKS = (
     scoring.one_curve,
-    scoring.all_curves,
     training.default_model,
     training.training,
     training.short_texts,
