@@ -12,6 +12,7 @@ from lbrm.analysis.changes import CHANGES, changes, common_rows
 from lbrm.base.errors import count
 from lbrm.base.parallel import Workers
 from lbrm.core.explanation import explain
+from lbrm.data.dataset import Imported
 from lbrm.data.spec import NumberColumn
 from lbrm.display.markup import tag
 from lbrm.explorer.thumbnails import images, picture_url
@@ -77,11 +78,7 @@ def one_row(opened: OpenStudy) -> None:
     if study.has_rows:
         cells |= study.dataset.features.take(np.array([row])).frame().iloc[0].to_dict()
         title = study.dataset.titles(np.array([row]))[0]
-        rest = (
-            "They are scaled to sum to 1."
-            if study.dataset.imported
-            else "A blank is a missing value."
-        )
+        rest = _how_edits_are_read(study.dataset.imported)
         show.hint(f"Edit “{title}”, or pick another row in Explore. {rest}")
         show.html(images([picture_url(study.dataset, row)]))
     numbers = (name for name in schema.numbers if name not in study.spec.embeddings)
@@ -114,6 +111,14 @@ def one_row(opened: OpenStudy) -> None:
     (explanation,) = predictor.each(edited, partial(explain, policy), Workers(1))
     show.html(risk_path(policy, explanation))
     show.notes(filter(None, edited.warnings))
+
+
+def _how_edits_are_read(imported: Imported | None) -> str:
+    if not imported:
+        return "A blank is a missing value."
+    if imported.top_k:
+        return "What they lack of 1 is shared evenly among the classes at 0."
+    return "They are logits." if imported.logits else "They are scaled to sum to 1."
 
 
 def _number_text(value: float) -> str:
