@@ -564,3 +564,8 @@ def test_a_class_index_is_a_flat_list(tmp_path, labels):
     data = read(written(tmp_path, "index.json", index), labels)
     assert data.hierarchy.paths[1:].tolist() == ["tench", "goldfish", "shark"]
     assert data.labels.tolist() == [1, 2]
+
+
+def test_an_empty_object_is_an_empty_hierarchy(tmp_path):
+    with pytest.raises(lbrm.InputError, match="the hierarchy is empty"):
+        read(written(tmp_path, "empty.json", {}))

@@ -48,7 +48,9 @@ def parent_key(record: Record) -> str | None:
 
 def is_class_index(content: Any) -> bool:
     """Whether each number has a code and a name, as in ``{"0": ["n01440764", "tench"]}``."""
-    return isinstance(content, dict) and all(
+    if not (isinstance(content, dict) and content):
+        return False
+    return all(
         str(key).isdigit()
         and is_names(value)
         and [is_code(text(each)) for each in value] == [True, False]
