@@ -18,8 +18,9 @@ COLUMNS = 100_000
 NODES = 200_000
 DEPTH = 100
 ANCESTOR_LINKS = 25_000_000  # pairs of a node and an ancestor; only a dense DAG gets here
+#: The advice for a hierarchy that is past a limit.
+PRUNE = "Keep only the part of the hierarchy that the labels use."
 
-PRUNE = "Keep only the part of the hierarchy that the labels use."  # the advice past those
 #: Rows × columns that are scored at once. Results do not depend on it.
 CHUNK_CELLS = 4_000_000
 #: The most rows × columns of probabilities that a study keeps, in memory or in its file.

@@ -47,12 +47,12 @@ def with_intercept(inputs: Matrix) -> Matrix:
 
 
 def solve(
-    design: Design, targets: Matrix, c: float, start: Floats | None = None, tolerance: float = 1e-4
+    design: Design, targets: Matrix, c: float, weights: Floats, tolerance: float = 1e-4
 ) -> Floats:
-    """Minimise C · cross-entropy + ½‖W‖² by Newton's method, in the precision of the inputs.
+    """Minimise C · cross-entropy + ½‖W‖² by Newton's method, starting from ``weights``.
 
-    The intercept is hardly penalised. ``targets`` is rows × classes in COO form, and a row's sum
-    is its weight.
+    It works in the precision of the inputs. The intercept is hardly penalised. ``targets`` is
+    rows × classes in COO form, and a row's sum is its weight.
     """
     (rows, classes), precision = targets.shape, design.common.dtype
     penalty = np.full(design.size, 1 / c, precision)
@@ -68,7 +68,6 @@ def solve(
         residuals[targets.coords] -= targets.data
         return design.transposed(residuals) + penalty * weights
 
-    weights = np.zeros(design.size, precision) if start is None else start
     loss, fitted = evaluate(weights)
     for _ in range(100):
         heartbeat()

@@ -35,7 +35,7 @@ def test_the_logistic_solver_agrees_with_scikit_learn(width):
     inputs, classes = blobs(width)
     targets = sparse.coo_array(np.eye(4)[classes])
     design = Design.of(logistic.with_intercept(inputs), targets)
-    weights = logistic.solve(design, targets, 0.5, tolerance=1e-10)
+    weights = logistic.solve(design, targets, 0.5, np.zeros(design.size), tolerance=1e-10)
     expected = (
         LogisticRegression(C=0.5, tol=1e-10, max_iter=5000)
         .fit(inputs, classes)
