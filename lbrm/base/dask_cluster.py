@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from lbrm.base.errors import InputError, quote
+from lbrm.base.version import VERSION
 
 T = TypeVar("T")
 
@@ -64,28 +65,53 @@ def _check_workers(client: Any, address: str) -> None:
         raise InputError(
             f"the scheduler at {quote(address)} has no workers. Start one with “dask worker”."
         ) from None
-    module = f"{_PACKAGE}.studies.training"
+    for worker, fault in client.run(_release_check()).items():
+        _refuse_if_faulty(worker, fault)
 
-    def imports() -> bool:  # a local function travels whole, and so needs no lbrm to arrive
-        return bool(import_module(module))
 
-    for worker, result in client.run(imports, on_error="return").items():
-        if result is not True:
-            raise InputError(
-                f"the Dask worker at {quote(worker)} cannot import lbrm ({result}). Install the "
-                "same release wherever a worker runs."
-            )
+def _release_check() -> Callable[[], str]:
+    """A function that says what is wrong with the lbrm of the worker that runs it; mostly "".
+
+    A local function travels whole, and so needs no lbrm to arrive.
+    """
+    package, wanted = _PACKAGE, VERSION
+
+    def fault() -> str:
+        try:
+            release = import_module(f"{package}.base.version").VERSION
+            import_module(f"{package}.studies.training")
+        except Exception as error:  # a broken installation fails in any way
+            return f"cannot import lbrm ({error})"
+        return "" if release == wanted else f"has lbrm {release}, and this machine has {wanted}"
+
+    return fault
+
+
+def _refuse_if_faulty(worker: str, fault: str) -> None:
+    if fault:
+        raise InputError(
+            f"the Dask worker at {quote(worker)} {fault}. Install the same release wherever a "
+            "worker runs."
+        )
 
 
 def run_on(client: Any, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
     """In order. Data travels inside each task, where Dask can send it again if a worker dies."""
-    from distributed import KilledWorker
+    from distributed import KilledWorker, get_worker
+    from distributed.protocol.pickle import dumps, loads
+
+    check = _release_check()
+
+    def run_checked(task: bytes) -> tuple[str, str, Any]:
+        """A worker may join at any time, so each task checks its own before it is unpacked."""
+        fault = check()
+        return get_worker().address, fault, None if fault else loads(task)()
 
     waiting: deque[Any] = deque()
     try:
         ahead = 2 * sum(client.nthreads().values())
         for task in tasks:
-            waiting.append(client.submit(task, pure=False))
+            waiting.append(client.submit(run_checked, dumps(task), pure=False))
             if len(waiting) > ahead:
                 yield _result(client, waiting.popleft())
         while waiting:
@@ -105,7 +131,9 @@ def _result(client: Any, future: Any) -> Any:
     last_worker = time.monotonic()
     while time.monotonic() - last_worker < NO_WORKER_SECONDS:
         with suppress(TimeoutError):
-            return future.result(timeout=1)
+            worker, fault, result = future.result(timeout=1)
+            _refuse_if_faulty(worker, fault)
+            return result
         if client.status != "running":
             raise ConnectionError
         if client.nthreads():
