@@ -1,7 +1,7 @@
 """What a model believes about some rows, at every node of the hierarchy."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -13,6 +13,7 @@ from lbrm.core.hierarchy import ROOT, Hierarchy
 
 #: From a node and row numbers to weights for its children, rows × children.
 ChildWeights: TypeAlias = Callable[[int, Ints], Floats]
+Rows: TypeAlias = Sequence[int] | Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +54,10 @@ class Beliefs(ABC):
     0.0
     """
 
-    def __init__(self, hierarchy: Hierarchy, rows: int) -> None:
+    def __init__(self, hierarchy: Hierarchy, rows: int, unlike: Rows = ()) -> None:
         self.hierarchy = hierarchy
+        #: The rows that are unlike the training rows. Under every rule they stay at the root.
+        self.unlike: Ints = np.asarray(unlike, int)
         self._rows = rows
 
     def __len__(self) -> int:
@@ -133,8 +136,8 @@ class Beliefs(ABC):
 class LeafBeliefs(Beliefs):
     """Beliefs from one probability a leaf (rows × leaves), summed upwards."""
 
-    def __init__(self, hierarchy: Hierarchy, probabilities: Floats) -> None:
-        super().__init__(hierarchy, len(probabilities))
+    def __init__(self, hierarchy: Hierarchy, probabilities: Floats, unlike: Rows = ()) -> None:
+        super().__init__(hierarchy, len(probabilities), unlike)
         self._given = probabilities
 
     @cached_property
@@ -161,15 +164,19 @@ class LeafBeliefs(Beliefs):
 class NodeBeliefs(Beliefs):
     """Beliefs from a classifier at each node, which is asked only about the rows that need it."""
 
-    def __init__(self, hierarchy: Hierarchy, rows: int, weights: ChildWeights) -> None:
-        super().__init__(hierarchy, rows)
+    def __init__(
+        self, hierarchy: Hierarchy, rows: int, weights: ChildWeights, unlike: Rows = ()
+    ) -> None:
+        super().__init__(hierarchy, rows, unlike)
         self._weights = weights
 
     @classmethod
-    def from_edges(cls, hierarchy: Hierarchy, edges: Floats) -> "NodeBeliefs":
+    def from_edges(cls, hierarchy: Hierarchy, edges: Floats, unlike: Rows = ()) -> "NodeBeliefs":
         """From p(child | node) for every edge; rows × edges."""
         first = hierarchy.first_edge
-        return cls(hierarchy, len(edges), lambda v, rows: edges[rows, first[v] : first[v + 1]])
+        return cls(
+            hierarchy, len(edges), lambda v, rows: edges[rows, first[v] : first[v + 1]], unlike
+        )
 
     def _child_weights(self, node: int, rows: Ints) -> Floats:
         return self._weights(node, rows)

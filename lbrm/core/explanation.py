@@ -52,6 +52,7 @@ def reasons(rule: Rule, beliefs: Beliefs, answers: Ints) -> Any:
             opening + " or ".join([f"{names[c]} ({p}%)" for c, p in zip(*row, strict=True)]) + "."
             for row in zip(likeliest.tolist(), percents.tolist(), strict=True)
         ]
+    sentences[beliefs.unlike] = "It is unlike the training rows, so it is left to a person."
     return sentences
 
 

@@ -12,6 +12,12 @@ from lbrm.core.metrics import check_alpha
 from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise
 from lbrm.core.rules import Rule
+from lbrm.core.staircase import Staircase
+
+
+def staircase_of(rule: Rule, beliefs: Beliefs) -> Staircase:
+    """The rule's own, except that a row that is unlike the training rows gets no answer."""
+    return rule.staircase(beliefs).held_at_root(beliefs.unlike)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +80,7 @@ class Policy:
         return Goal(rule, self.alpha, self.prices, self.promise)
 
     def answers(self, beliefs: Beliefs) -> Ints:
-        return self.rule.staircase(beliefs).at(self.parameter)
+        return staircase_of(self.rule, beliefs).at(self.parameter)
 
     def _repr_html_(self) -> str:
         facts = {"Rule": self.rule.summary, "Cost of a wrong step (α)": self.alpha}

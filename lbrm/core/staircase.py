@@ -71,6 +71,18 @@ class Staircase:
         """Every parameter value at which some row changes its answer, unsorted."""
         return self.starts[self.starts > -np.inf]
 
+    def held_at_root(self, rows: Ints) -> Self:
+        """With one stair for each of these rows, whose answer is the root."""
+        if not len(rows):
+            return self
+        lengths, first = np.diff(self.offsets), self.offsets[rows]
+        kept, answers = (
+            np.repeat(~np.isin(np.arange(len(self)), rows), lengths),
+            self.answers.copy(),
+        )
+        kept[first], answers[first], lengths[rows] = True, ROOT, 1
+        return type(self)(np.append(0, lengths.cumsum()), self.starts[kept], answers[kept])
+
     def at(self, parameter: float) -> Ints:
         """Give each row's answer, as a node.
 

@@ -15,7 +15,7 @@ _LOOK_AT = 5_000  # rows, evenly spread, for the quantiles
 
 def fences(numbers: Floats) -> Floats:
     """2 × columns: limits within which a long tail cannot set its column's scale."""
-    low, high = _quantiles(numbers, _TAIL)
+    low, high = quantiles(numbers, _TAIL)
     reach = np.where(high > low, _FENCE * (high - low), np.inf)
     return np.array([np.fmax(low - reach, -np.inf), np.fmin(high + reach, np.inf)])
 
@@ -36,7 +36,7 @@ def usual_range(numbers: Floats) -> Floats:
     bounds = np.repeat([[-np.inf], [np.inf]], numbers.shape[1], axis=1)
     if not numbers.size:
         return bounds
-    low, high = _quantiles(numbers, _MOST_STRAY)
+    low, high = quantiles(numbers, _MOST_STRAY)
     reach = _GAP * (high - low)
     for column in np.flatnonzero(np.fmin.reduce(numbers) < low - reach):
         bounds[0, column] = -_before_gap(-numbers[:, column])
@@ -45,7 +45,7 @@ def usual_range(numbers: Floats) -> Floats:
     return bounds
 
 
-def _quantiles(numbers: Floats, tail: float) -> tuple[Floats, Floats]:
+def quantiles(numbers: Floats, tail: float) -> tuple[Floats, Floats]:
     """Each column's values at ``tail`` and at 1 − ``tail``, missing ones aside."""
     sample = np.array(numbers[:: max(1, len(numbers) // _LOOK_AT)], order="F")
     sample.sort(axis=0)  # NaN comes last

@@ -74,6 +74,9 @@ class Pretrained:
     pooling: tuple[str, ...] = ("mean",)
     prompt: str = ""  # what goes before every text
     pools_prompt: bool = True
+    #: Where a text is cut; None if the encoder does not say, and in studies of version 2 or 3.
+    most_tokens: int | None = None
+    lower_case: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,8 @@ class CategoryColumn:
     name: str
     #: Words such as "none" that were values in training, and so are never read as a blank.
     not_blank: tuple[str, ...] = ()
+    #: The width of its zero-padded codes, to which a bare number is padded again; else 0.
+    width: int = 0
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ def train(model: Any, data: Dataset, seed: int, workers: Workers) -> Model:
         fitted = NodeModel(preprocessor, routers)
     prior = class_frequencies(data.hierarchy, data.labels, data.weights, fitted.per_edge)
     spelt = dict.fromkeys(each.column for each in fitted.vocabularies if each.analyser == "letters")
-    return replace(fitted, evidence=Evidence.fit(data.features, prior, spelt))
+    return replace(fitted, evidence=Evidence.fit(data, prior, spelt))
 
 
 def require_training_memory(model: Any, hierarchy: Hierarchy, features: Features) -> None:

@@ -75,6 +75,7 @@ class BlendModel(Model):
     #: A blend of the class names alone, which says how likely the leaves without rows are.
     by_name: "BlendModel | None" = None
     evidence: Evidence | None = None
+    has_rare_terms: bool = True
 
     @property
     def categories(self) -> tuple[Categories, ...]:

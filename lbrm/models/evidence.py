@@ -10,8 +10,11 @@ from scipy import sparse
 
 from lbrm.base.arrays import Floats, Ints
 from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.dataset import Dataset
 from lbrm.data.features import Features, dense
 from lbrm.data.outliers import usual_range, without_strays
+from lbrm.data.spec import TableSpec
+from lbrm.models.novelty import Novelty
 from lbrm.models.preprocessing import Categories, Vocabulary
 from lbrm.models.terms import tokens
 
@@ -28,13 +31,16 @@ class Evidence:
     limits: Floats
     #: Text columns in which the model makes use of words that it has not seen, by their letters.
     spelt: tuple[str, ...]
+    #: None in studies of versions 1 to 3, which answer every row.
+    novelty: Novelty | None
 
     @classmethod
-    def fit(cls, features: Features, prior: Floats, by_letters: Iterable[str]) -> Self:
+    def fit(cls, data: Dataset, prior: Floats, by_letters: Iterable[str]) -> Self:
+        features = data.features
         spelt = tuple(
             name for name in by_letters if _share_of_new_texts(features.words[name]) > _RARE
         )
-        return cls(prior, _limits(features), spelt)
+        return cls(prior, _limits(features), spelt, Novelty.fit(features, data.spec or TableSpec()))
 
     def far_outside(self, features: Features) -> dict[int, str]:
         """For each row that has a number far out, the first such column."""

@@ -24,16 +24,27 @@ class Model(ABC):
 
     #: None for a model that was not trained here, or by a release that did not record it.
     evidence: Evidence | None = None
+    #: Whether it may hold words or category values that only one training row had.
+    has_rare_terms: bool = False
 
     @abstractmethod
     def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats: ...
 
     def outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
-        """All that the model says of these rows, in the form that a study keeps."""
+        """All that the model says of these rows, in the form that a study keeps.
+
+        Of a row that is unlike the training rows it says nothing: its outputs are all 0.
+        """
         outputs = self._outputs(hierarchy, features)
         if self.evidence:
             outputs[self.without_evidence(features)] = self.evidence.prior
+            outputs[list(self.unlike(features))] = 0
         return outputs
+
+    def unlike(self, features: Features) -> dict[int, str]:
+        """For each row that is unlike the training rows, how."""
+        novelty = self.evidence and self.evidence.novelty
+        return novelty.reasons(features) if novelty else {}
 
     def without_evidence(self, features: Features) -> Ints:
         if not self.evidence:
@@ -66,9 +77,13 @@ class Model(ABC):
         return [note(what, len(untrained), "leaf", example, "leaves")]
 
     def read(self, hierarchy: Hierarchy, outputs: Floats) -> Beliefs:
+        unlike = np.flatnonzero(~outputs.any(axis=1))
+        if len(unlike):
+            outputs = outputs.copy()
+            outputs[unlike] = self.evidence.prior if self.evidence else 1
         if self.per_edge:
-            return NodeBeliefs.from_edges(hierarchy, outputs)
-        return LeafBeliefs(hierarchy, outputs)
+            return NodeBeliefs.from_edges(hierarchy, outputs, unlike)
+        return LeafBeliefs(hierarchy, outputs, unlike)
 
     def beliefs(self, hierarchy: Hierarchy, features: Features) -> Beliefs:
         return self.read(hierarchy, self.outputs(hierarchy, features))

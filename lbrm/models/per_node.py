@@ -80,6 +80,7 @@ class NodeModel(Model):
     preprocessor: Preprocessor
     routers: Routers
     evidence: Evidence | None = None
+    has_rare_terms: bool = True
     per_edge = True
 
     @property
@@ -97,7 +98,8 @@ class NodeModel(Model):
 
     def beliefs(self, hierarchy: Hierarchy, features: Features) -> Beliefs:
         """A node's classifier is asked only when a rule needs it."""
-        inputs, blank = self.preprocessor.encode(features), self.without_evidence(features)
+        inputs, unlike = self.preprocessor.encode(features), list(self.unlike(features))
+        blank = [*self.without_evidence(features), *unlike]
 
         def weights(node: int, rows: Ints) -> Floats:
             found = self.routers.weights(inputs, node, rows)
@@ -106,7 +108,7 @@ class NodeModel(Model):
                 found[np.isin(rows, blank)] = self.evidence.prior[edges]
             return found
 
-        return NodeBeliefs(hierarchy, len(features), weights)
+        return NodeBeliefs(hierarchy, len(features), weights, unlike)
 
 
 def fit_routers(

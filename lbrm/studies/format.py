@@ -16,7 +16,7 @@ from lbrm.data.dataset import Card, Dataset, Imported, NameVectors
 from lbrm.data.features import Features, Schema
 from lbrm.data.pitfalls import Pitfalls
 from lbrm.data.split import HELD_OUT
-from lbrm.models import blend, classifiers, evidence, model, per_node, preprocessing
+from lbrm.models import blend, classifiers, evidence, model, novelty, per_node, preprocessing
 from lbrm.reading.pretrained.model_folder import POOLINGS
 from lbrm.studies.fields import (
     FLAG,
@@ -45,7 +45,7 @@ from lbrm.studies.rounds import Round
 from lbrm.studies.tour import TourStep
 
 FORMAT = "lbrm-study"
-VERSION = 3
+VERSION = 4
 
 _TEXTS = ListOf(TEXT)
 
@@ -72,7 +72,7 @@ _NUMERIC_COLUMN = OneOf(
     Record("scores-column", spec.ScoresColumn, {"name": TEXT, "classes": _TEXTS}),
 )
 _CATEGORY_COLUMN = Record(
-    "category-column", spec.CategoryColumn, {"name": TEXT, "not_blank": _TEXTS}
+    "category-column", spec.CategoryColumn, {"name": TEXT, "not_blank": _TEXTS, "width": INTEGER}
 )
 _LABEL_SPEC = Record(
     "label-spec",
@@ -104,6 +104,8 @@ _PRETRAINED = Record(
         "pooling": ListOf(choice(*POOLINGS)),
         "prompt": TEXT,
         "pools_prompt": FLAG,
+        "most_tokens": Nullable(INTEGER),
+        "lower_case": FLAG,
     },
 )
 _EMBEDDED_COLUMN = Record(
@@ -249,9 +251,31 @@ _MEMBER = Record(
         "classes": INTEGERS,
     },
 )
+_GAPS = Record("gaps", novelty.Gaps, {"weights": FLOATS, "limit": NUMBER})
+_MAGNITUDES = Record(
+    "magnitudes",
+    novelty.Magnitudes,
+    {"bounds": FLOAT_MATRIX, "takes_zero": Array("b"), "limit": NUMBER},
+)
+_RELATIONS = Record(
+    "relations", novelty.Relations, {"means": FLOATS, "weights": FLOAT_MATRIX, "limit": NUMBER}
+)
+_NOVELTY = Record(
+    "novelty",
+    novelty.Novelty,
+    {
+        "columns": INTEGERS,
+        "codes": FLOAT_MATRIX,
+        "gaps": _GAPS,
+        "magnitudes": _MAGNITUDES,
+        "relations": Nullable(_RELATIONS),
+    },
+)
 _EVIDENCE = Nullable(
     Record(
-        "evidence", evidence.Evidence, {"prior": FLOATS, "limits": FLOAT_MATRIX, "spelt": _TEXTS}
+        "evidence",
+        evidence.Evidence,
+        {"prior": FLOATS, "limits": FLOAT_MATRIX, "spelt": _TEXTS, "novelty": Nullable(_NOVELTY)},
     )
 )
 _COLUMNS = Record("columns", preprocessing.Columns, {"start": INTEGER, "stop": INTEGER})
@@ -270,6 +294,7 @@ def _blend(by_name: Kind) -> Record:
             "bias": FLOATS,
             "by_name": by_name,
             "evidence": _EVIDENCE,
+            "has_rare_terms": FLAG,
         },
         same_length=("members", "weights"),
     )
@@ -279,7 +304,12 @@ _MODEL = OneOf(
     Record(
         "node-model",
         per_node.NodeModel,
-        {"encoder": _PREPROCESSOR, "routers": _ROUTERS, "evidence": _EVIDENCE},
+        {
+            "encoder": _PREPROCESSOR,
+            "routers": _ROUTERS,
+            "evidence": _EVIDENCE,
+            "has_rare_terms": FLAG,
+        },
         {"encoder": "preprocessor"},
     ),
     _blend(by_name=Nullable(_blend(by_name=Scalar("null", (type(None),))))),

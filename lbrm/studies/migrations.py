@@ -70,6 +70,20 @@ _ADDED_IN_VERSION_3: dict[str, Manifest] = {
 }
 
 
+def _from_version_3(manifest: Manifest) -> None:
+    for record in _records(manifest):
+        record |= _ADDED_IN_VERSION_4.get(record.get("type", ""), {})
+
+
+_ADDED_IN_VERSION_4: dict[str, Manifest] = {
+    "category-column": {"width": 0},
+    "evidence": {"novelty": None},
+    "node-model": {"has_rare_terms": True},
+    "blend-model": {"has_rare_terms": True},
+    "pretrained": {"most_tokens": None, "lower_case": False},
+}
+
+
 def _records(value: Any) -> Iterator[Manifest]:
     if isinstance(value, dict):
         yield value
@@ -80,7 +94,11 @@ def _records(value: Any) -> Iterator[Manifest]:
 
 
 #: For each older version, what turns it into the next.
-_MIGRATIONS: dict[int, Callable[[Manifest], None]] = {1: _from_version_1, 2: _from_version_2}
+_MIGRATIONS: dict[int, Callable[[Manifest], None]] = {
+    1: _from_version_1,
+    2: _from_version_2,
+    3: _from_version_3,
+}
 
 
 def migrate(manifest: Manifest) -> Manifest:

@@ -269,6 +269,8 @@ def _row_warnings(model: Model, table: Table, features: Features, notes: list[st
             own = warnings[start : start + len(chunk)]
             for row, column in model.evidence.far_outside(chunk).items():
                 own[row] = f"far outside the training range: {column}"
+            for row, how in model.unlike(chunk).items():
+                own[row] = f"unlike the training rows: {how}"
             own[model.without_evidence(chunk)] = _NO_EVIDENCE
             start += len(chunk)
     if table.pictures is not None:

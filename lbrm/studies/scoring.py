@@ -13,6 +13,7 @@ from lbrm.base.arrays import Floats, Ints
 from lbrm.base.parallel import Workers
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.policy import staircase_of
 from lbrm.core.rules import Rule
 from lbrm.core.staircase import Staircase
 from lbrm.data.dataset import Dataset
@@ -105,4 +106,4 @@ def _on_chunk(
 
 
 def _staircases(rules: Sequence[Rule], _: Ints, beliefs: Beliefs) -> list[Staircase]:
-    return [rule.staircase(beliefs) for rule in rules]
+    return [staircase_of(rule, beliefs) for rule in rules]

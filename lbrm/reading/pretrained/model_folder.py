@@ -13,6 +13,7 @@ from lbrm.data.spec import PICTURES, TEXTS
 WEIGHTS = "model*.safetensors"
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 _PROCESSORS = ("preprocessor_config.json", "processor_config.json")
+_TEXT_SETTINGS = "sentence_bert_config.json"
 #: With the weights, these shape every vector.
 _SETTINGS = ("config.json", "tokenizer_config.json", "merges.txt", *_VOCABULARIES, *_PROCESSORS)
 #: Keys of config.json that only models of pictures have.
@@ -105,6 +106,19 @@ class ModelFolder:
         """What goes before every text."""
         declared = self._json("config_sentence_transformers.json")
         return str((declared.get("prompts") or {}).get(declared.get("default_prompt_name"), ""))
+
+    @property
+    def most_tokens(self) -> int | None:
+        most = self._json(_TEXT_SETTINGS).get("max_seq_length")
+        if most is None or (type(most) is int and most > 0):
+            return most
+        raise InputError(
+            f"max_seq_length in {_TEXT_SETTINGS} must be a whole number from 1, not {quote(most)}."
+        )
+
+    @property
+    def lower_case(self) -> bool:
+        return bool(self._json(_TEXT_SETTINGS).get("do_lower_case"))
 
     def _has(self, *patterns: str) -> bool:
         return bool(self._files(*patterns))

@@ -6,18 +6,19 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import torch
 import transformers
 
 from lbrm.base.arrays import Floats
-from lbrm.base.errors import InputError, quote
+from lbrm.base.errors import InputError, quote, quote_all
 from lbrm.data.spec import PICTURES, Pretrained
 
 #: From a batch of pictures or texts to a vector for each.
 Network: TypeAlias = Callable[[list[Any]], Floats]
 
 _SAFE: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
-_MOST_TOKENS = 256
+_MOST_TOKENS = 256  # unless the encoder says how many
 #: DINOv2 takes any multiple of 14 pixels. This takes about half the time of its usual 224.
 DINOV2_SIZES: dict[str, Any] = {
     "size": {"shortest_edge": 168},
@@ -29,9 +30,14 @@ DINOV2_SIZES: dict[str, Any] = {
 def load(encoder: Pretrained, folder: Path) -> Network:
     transformers.logging.disable_progress_bar()
     with _failing_as(encoder, "cannot be loaded"):
-        model = transformers.AutoModel.from_pretrained(
-            folder, use_safetensors=True, dtype=torch.float32, **_SAFE
+        model, loading = transformers.AutoModel.from_pretrained(
+            folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **_SAFE
         )
+        # transformers draws missing weights at random. As NaN, those that matter show in a vector.
+        missing = sorted(loading["missing_keys"])
+        for name, weights in model.state_dict().items():
+            if name in missing and weights.is_floating_point():
+                weights.fill_(torch.nan)
         if encoder.kind == PICTURES:
             encode = _for_pictures(model, folder)
         else:
@@ -39,7 +45,13 @@ def load(encoder: Pretrained, folder: Path) -> Network:
 
     def run(batch: list[Any]) -> Floats:
         with _failing_as(encoder, f"cannot encode these {encoder.kind}"), torch.inference_mode():
-            return encode(batch)
+            vectors = encode(batch)
+        if missing and np.isnan(vectors).any():
+            raise InputError(
+                f"the encoder {quote(encoder.name)} lacks some of its weights: "
+                f"{quote_all(missing, 3)}. Copy or fetch it again."
+            )
+        return vectors
 
     return run
 
@@ -80,17 +92,22 @@ def _for_texts(model: Any, folder: Path, encoder: Pretrained) -> Network:
     tokenise = transformers.AutoTokenizer.from_pretrained(folder, **_SAFE)
     tokenise.pad_token = tokenise.pad_token or tokenise.eos_token
     model = model.encoder if model.config.is_encoder_decoder else model
+    most_tokens = min(_MOST_TOKENS, tokenise.model_max_length)
+    if declared := encoder.most_tokens:
+        positions = getattr(model.config, "max_position_embeddings", 0)
+        most_tokens = min(declared, positions) if positions > 0 else declared
+    cased = str.lower if encoder.lower_case else str
     unpooled = 0  # tokens at the start
     if encoder.prompt and not encoder.pools_prompt:
-        opening = tokenise(encoder.prompt).input_ids
+        opening = tokenise(cased(encoder.prompt)).input_ids
         unpooled = len(opening) - 1 if opening[-1] in tokenise.all_special_ids else len(opening)
 
     def encode(texts: list[str]) -> Floats:
         tokens = tokenise(
-            [encoder.prompt + text for text in texts],
+            [cased(encoder.prompt + text) for text in texts],
             padding=True,
             truncation=True,
-            max_length=min(_MOST_TOKENS, tokenise.model_max_length),
+            max_length=most_tokens,
             return_tensors="pt",
         )
         states = model(**tokens).last_hidden_state

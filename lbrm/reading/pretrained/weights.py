@@ -33,6 +33,8 @@ def identify(name: str, workers: Workers, notes: list[str] | None = None) -> Pre
         pooling=folder.pooling,
         prompt=folder.prompt,
         pools_prompt=folder.pools_prompt,
+        most_tokens=folder.most_tokens,
+        lower_case=folder.lower_case,
     )
 
 
