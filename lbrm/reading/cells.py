@@ -77,6 +77,13 @@ def is_typed(column: "pd.Series[Any]") -> bool:
     return bool(column.dtype.kind in "iuf")
 
 
+def holds_number(column: "pd.Series[Any]") -> "pd.Series[bool]":
+    """For each cell, whether it is a number rather than the spelling of one."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return pd.Series(False, column.index)
+    return column.notna() & (is_typed(column) or column.astype(object).map(is_number).astype(bool))
+
+
 def structured(cell: Any) -> Any:
     """The list or the object that a cell holds, also one saved as JSON or as Python prints it.
 

@@ -9,7 +9,6 @@ from lbrm.base import limits
 from lbrm.base.errors import InputError, option, within
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.prices import PriceLine, Prices
-from lbrm.reading.cells import as_text, tidy
 from lbrm.reading.columns.numbers import fit_numbers, read_numbers
 from lbrm.reading.labels.lookup import NodeLookup
 from lbrm.reading.tables.formats import read_table
@@ -52,13 +51,11 @@ def read_price_lines(hierarchy: Hierarchy, source: Any) -> tuple[PriceLine, ...]
         if not len(table):
             raise InputError("the table is empty: row 1 should give an answer and its price.")
         limits.at_most(len(table), _MOST_LINES, "prices", "Price whole branches, not leaves.")
-        answers = as_text(table.column(table.find("answer"))).map(tidy)
+        answers = lookup.texts(table, table.find("answer"))
         (truth_column,) = table.match(["truth"])
         if not truth_column and len(table.columns) > 2:
             table.find("truth")  # a misspelt header would turn mistakes into stops
-        truths = (
-            as_text(table.column(truth_column)).map(tidy) if truth_column else [""] * len(table)
-        )
+        truths = lookup.texts(table, truth_column) if truth_column else [""] * len(table)
         (prices,) = read_numbers(table, fit_numbers(table, [table.find("price")], None), None, [])
         lines = []
         for row, (answer, truth, price) in enumerate(zip(answers, truths, prices, strict=True)):

@@ -62,6 +62,8 @@ def as_a_workbook(path, folder):
 @pytest.mark.parametrize("name", [name for name in CASES if name not in SAVED_ALREADY])
 def test_case_saved_another_way(name, save, run, tmp_path, monkeypatch):
     case = CASES[name]
+    if (name, save) == ("codes that look like equal numbers", as_a_workbook):
+        case = case | {"error_names": ["stored as a number", "“A > 1.1”", "“A > 1.10”"]}
     paths = {word: case["folder"] / word for word in case["args"]}
     words = [save(paths[w], tmp_path) if paths[w].is_file() else w for w in case["args"]]
     monkeypatch.chdir(tmp_path)

@@ -12,11 +12,11 @@ from lbrm.base.errors import InputError, option, quote
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
 from lbrm.data.spec import RankedColumns
-from lbrm.reading.cells import as_text, tidy
+from lbrm.reading.cells import as_text, holds_number, tidy
 from lbrm.reading.columns.lists import holds_vectors, names_in, scores_in, vector_in
 from lbrm.reading.columns.numbers import read_numbers
 from lbrm.reading.labels.lookup import NodeLookup
-from lbrm.reading.tables.table import Table
+from lbrm.reading.tables.table import Table, with_column
 
 _MOST_SUM = 1.02
 #: By this share a score is lowered for each equal one before it: too little to show anywhere.
@@ -50,7 +50,8 @@ def add_ranked(
     leaves: list[int] = []
     scores: list[float] = []
     ends = [0]
-    for row, pairs in enumerate(_pairs(table, columns, decimal, notes)):
+    coded = _with_codes(table, columns, lookup)
+    for row, pairs in enumerate(_pairs(coded, columns, decimal, notes)):
         for name, score in pairs:
             if name not in leaf_of:
                 leaf_of[name] = _leaf(lookup, name, table.place(row))
@@ -102,6 +103,14 @@ def _as_probabilities(matrix: sparse.csr_array, normalise: bool, notes: list[str
             "What the listed classes leave of each row’s probability is shared evenly among the "
             f"other leaves: {(1 - sums / totals).mean():.3f} on average."
         )
+
+
+def _with_codes(table: Table, columns: RankedColumns, lookup: NodeLookup) -> Table:
+    """With the classes that are stored as numbers spelt as the hierarchy spells them."""
+    for name in map(table.find, columns.labels):
+        if name in table.frame and holds_number(table.frame[name]).any():
+            table = with_column(table, name, lookup.texts(table, name))
+    return table
 
 
 def _pairs(

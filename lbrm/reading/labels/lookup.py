@@ -1,13 +1,21 @@
 """Finding the node that a label means: by id, by path or by name."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import product
+from typing import Any
 
-from lbrm.base.errors import InputError, closest, quote, quote_all
+import numpy as np
+import pandas as pd
+
+from lbrm.base.errors import InputError, closest, quote, quote_all, within
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
-from lbrm.reading.cells import fold, tidy
+from lbrm.reading.cells import as_text, cell_text, fold, holds_number, map_distinct, tidy
 from lbrm.reading.labels.inputs import multi_label, without_rank
+from lbrm.reading.labels.numeric_codes import NumericCodes, ambiguous_number
 from lbrm.reading.labels.paths import SEPARATORS, split_path
+from lbrm.reading.tables.table import Table
 
 _CODE_MARKS = re.compile(r"[. ]|(?<=\d{8})-\d$")
 _FASTTEXT = "__label__"
@@ -110,6 +118,39 @@ class NodeLookup:
             if len(parts) > 1 and all(self.candidates(part) for part in parts):
                 raise InputError(multi_label(label))
         return None
+
+    @cached_property
+    def _codes(self) -> NumericCodes:
+        return NumericCodes((*self.hierarchy.ids, *self.hierarchy.names, *self.aliases))
+
+    def restored(self, cells: Sequence[Any]) -> list[str]:
+        """A label's cells as text, with each number spelt as the one class that it fits is."""
+        texts = [tidy(cell_text(cell)) for cell in cells]
+        ways = [self._codes.fitting(cell) or [t] for cell, t in zip(cells, texts, strict=True)]
+        if all(way == [text] for way, text in zip(ways, texts, strict=True)):
+            return texts
+        fitting = {}
+        for way in product(*ways):
+            if (node := self.node(list(filter(None, way)))) is not None:
+                fitting[node] = list(way)
+        if len(fitting) > 1:
+            classes = [self._with_code(node, way) for node, way in fitting.items()]
+            raise InputError(ambiguous_number(SEPARATOR.join(filter(None, texts)), classes))
+        return next(iter(fitting.values()), texts)
+
+    def _with_code(self, node: int, cells: list[str]) -> str:
+        path, code = self.hierarchy.paths[node], next(filter(None, reversed(cells)))
+        return str(path) if code == self.hierarchy.names[node] else f"{path} ({code})"
+
+    def texts(self, table: Table, name: str) -> "pd.Series[str]":
+        """A column of classes as tidy text, with its number cells `restored`."""
+        column = table.column(name)
+        texts, is_number = map_distinct(as_text(column), tidy), holds_number(column)
+        codes = {}
+        for row in np.flatnonzero(is_number & ~texts.where(is_number).duplicated()):
+            with within(table.place(int(row))):
+                (codes[texts.iloc[row]],) = self.restored([column.iloc[row]])
+        return texts.mask(is_number, texts.map(codes)) if codes else texts
 
     def _by_ids(self, path: list[str]) -> list[int]:
         """The node of the last id, if the others are those of its ancestors."""

@@ -10,14 +10,24 @@ import numpy as np
 import pandas as pd
 
 from lbrm.base.arrays import Ints
-from lbrm.base.errors import InputError, count, note, option, quote, within
+from lbrm.base.errors import Doubt, InputError, count, note, option, quote, within
 from lbrm.core.hierarchy import ROOT, SEPARATOR, Hierarchy
 from lbrm.data.spec import LabelSpec
-from lbrm.reading.cells import as_text, cell_text, fold, is_list, structured, tidy
+from lbrm.reading.cells import (
+    as_text,
+    cell_text,
+    fold,
+    holds_number,
+    is_list,
+    is_number,
+    structured,
+    tidy,
+)
 from lbrm.reading.labels.classes import note_slips
 from lbrm.reading.labels.inputs import Labels, without_rank
 from lbrm.reading.labels.layouts import LABEL_LAYOUTS
 from lbrm.reading.labels.lookup import NodeLookup
+from lbrm.reading.labels.numeric_codes import NumericCodes, ambiguous_number
 from lbrm.reading.layouts import choose
 from lbrm.reading.tables.table import Table
 
@@ -30,6 +40,8 @@ class Spelling:
     """One distinct way in which rows are labelled."""
 
     typed: str
+    #: As the table holds them; and as tidy text, unless they are lists or objects.
+    given: tuple[Any, ...]
     cells: list[Any]
     rows: int
     place: str  # of the first such row
@@ -53,6 +65,7 @@ class LabelColumns:
 
     def grow(self) -> tuple[Hierarchy, list[Ints]]:
         """The tree that the labels spell out; and for each table, each row's node."""
+        self._check_numbers()
         self._split(self.spellings, lambda _: False)
         self._report_unlabelled()
         with within(self._table_name):
@@ -90,10 +103,30 @@ class LabelColumns:
         ids = hierarchy.ids + ("",) * (len(names) - len(hierarchy))
         return Hierarchy(tuple(names), tuple(parents), ids, hierarchy.others), self._by_row(nodes)
 
+    def _check_numbers(self) -> None:
+        """Without a hierarchy, only the text cells show which codes a number may have been."""
+        for column in zip(*(each.given for each in self.spellings), strict=True):
+            codes = NumericCodes(tidy(cell) for cell in column if isinstance(cell, str))
+            for cell, spelling in zip(column, self.spellings, strict=True):
+                text, fitting = cell_text(cell), codes.fitting(cell)
+                if len(fitting) > 1:
+                    raise InputError(f"{spelling.place}: {ambiguous_number(text, fitting)}")
+                if fitting and fitting != [text]:
+                    self.notes.append(
+                        Doubt(
+                            f"{spelling.place}: {quote(text)} is stored as a number, and is read "
+                            f"as another class than {quote(fitting[0])}. If it has lost its zeros, "
+                            "store the column as text, or give the hierarchy."
+                        )
+                    )
+
     def _split_unknown(self, lookup: NodeLookup) -> None:
         """A label that the hierarchy knows as it stands needs no layout."""
         others = []
         for spelling in self.spellings:
+            if any(map(is_number, spelling.given)):
+                with within(spelling.place):
+                    spelling.cells = lookup.restored(spelling.given)
             cell, *more = spelling.cells
             as_it_stands = not (more or self.spec.separator) and isinstance(cell, str)
             if as_it_stands and lookup.candidates(cell):
@@ -110,7 +143,7 @@ class LabelColumns:
         with within(table.name):
             columns = [table.column(table.find(name)) for name in self.spec.columns]
         keys = [c.map(_as_typed) if c.dtype == object else as_text(c) for c in columns]
-        frame = pd.concat(keys, axis=1, ignore_index=True)
+        frame = pd.concat([*keys, *map(holds_number, columns)], axis=1, ignore_index=True)
         codes = frame.groupby(list(frame.columns), sort=False).ngroup().to_numpy()
         _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
         start, spaced = len(self.spellings), []
@@ -119,7 +152,7 @@ class LabelColumns:
             texts = list(map(_as_typed, given))
             cells = [c if _is_structured(c) else tidy(t) for c, t in zip(given, texts, strict=True)]
             place = f"{table.name}: {table.place(first)}"
-            self.spellings.append(Spelling(SEPARATOR.join(texts), cells, int(rows), place))
+            self.spellings.append(Spelling(SEPARATOR.join(texts), given, cells, int(rows), place))
             if any(tidy(text) not in (normalize("NFC", text), "") for text in texts):
                 spaced.append(self.spellings[-1])
         _report("Stray spaces in labels were trimmed", spaced, self.notes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -85,12 +86,21 @@ def read_parquet(file: File, expected: Sequence[str]) -> Table:
         loaded = [f.name for f in fields if f.name not in set(on_disk)]
         check_unpacked(_unpacked_size(source.metadata, set(loaded)), 4 * limits.UNPACKED_BYTES)
         limits.require_memory(24 * rows * len(loaded), "reading it", "Use fewer rows or columns.")
-        frame = source.read(loaded).to_pandas()
+        frame = _to_frame(source.read(loaded))
     table = from_frame(file.name, frame, expected)
     if not on_disk:
         return table
     numbers = ParquetNumbers(file, on_disk, np.arange(rows))
     return replace(table, block=Features.from_numbers(numbers, tuple(column_names(on_disk))))
+
+
+def _to_frame(table: Any) -> pd.DataFrame:
+    """Integers beside a null stay integers. As floats, long ids would lose digits."""
+    frame: pd.DataFrame = table.to_pandas()
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if pa.types.is_integer(column.type) and column.null_count and name in frame:
+            frame[name] = pd.array(column.to_pylist())
+    return frame
 
 
 def _unpacked_size(metadata: Any, names: set[str]) -> int:
