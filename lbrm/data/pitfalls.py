@@ -13,9 +13,7 @@ from lbrm.data.dataset import Dataset, Imported
 from lbrm.data.features import Features, dense
 from lbrm.data.split import FEW_ROWS, TRAIN, Split
 
-_LOOK_AT = 20_000  # rows, evenly spread, when looking for a column that gives the label away
-_MOST_COLUMNS = 200  # more are pixels or an embedding, and none is a label in disguise
-_MEND = "If it is not known before the label is, ignore it."
+_LOOK_AT = 20_000  # rows, evenly spread, when looking for a text that names the class
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +28,7 @@ def pitfalls(dataset: Dataset, split: Split) -> Pitfalls:
         twins = np.zeros(len(dataset), bool)
         found = _predictions_as_truth(dataset, dataset.imported)
     else:
-        twins, found = _twins(dataset, split), _giveaways(dataset)
+        twins, found = _twins(dataset, split), _texts_that_name_the_class(dataset)
     if twins.any():
         what = "Held-out rows that duplicate a training row flatter the results, and any promise"
         found.append(note(what, int(twins.sum()), "row", f"row {twins.argmax() + 1}"))
@@ -58,21 +56,9 @@ def _predictions_as_truth(dataset: Dataset, imported: Imported) -> list[str]:
     ]
 
 
-def _giveaways(dataset: Dataset) -> list[str]:
+def _texts_that_name_the_class(dataset: Dataset) -> list[str]:
     sample = dataset.take(np.arange(0, len(dataset), math.ceil(len(dataset) / _LOOK_AT)))
     features, tree, found = sample.features, dataset.hierarchy, []
-    top = tree.cut(sample.labels, 1)
-    columns = {name: features.words[name].to_numpy() for name in features.schema.categories}
-    if isinstance(features.numbers, np.ndarray) and len(features.schema.numbers) <= _MOST_COLUMNS:
-        columns |= dict(zip(features.schema.numbers, features.numbers.T, strict=True))
-    for name, values in columns.items():
-        codes = pd.factorize(values, use_na_sentinel=False)[0]
-        if _settles(codes, sample.labels):
-            found.append(
-                f"The column {quote(name)} gives the label away: each value has one class. {_MEND}"
-            )
-        elif name in features.schema.categories and _settles(codes, top):
-            found.append(f"The column {quote(name)} gives away the label’s top level. {_MEND}")
     for name in features.schema.texts:
         pairs = zip(features.words[name].str.casefold(), sample.labels, strict=True)
         names = [each.casefold().removesuffix("s") for each in tree.names]
@@ -80,18 +66,9 @@ def _giveaways(dataset: Dataset) -> list[str]:
         if share >= 0.4:
             found.append(
                 f"The column {quote(name)} may give the label away: it names the class in "
-                f"{share:.0%} of rows. {_MEND}"
+                f"{share:.0%} of rows. If it is not known before the label is, ignore it."
             )
     return found
-
-
-def _settles(codes: Ints, labels: Ints) -> bool:
-    """Whether rows that share a value, as most do, nearly always share a label."""
-    repeats = len(codes) - (codes.max() + 1)
-    if 2 * repeats < len(codes) or np.bincount(labels).max() > 0.9 * len(labels):
-        return False
-    counts = pd.DataFrame({"code": codes, "label": labels}).value_counts()
-    return bool(counts.groupby("code").max().sum() >= 0.98 * len(codes))
 
 
 def _twins(dataset: Dataset, split: Split) -> Bools:

@@ -14,7 +14,7 @@ from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features, join_features
 from lbrm.data.spec import EmbeddedColumn, LabelSpec, RankedColumns, TableSpec
-from lbrm.data.split import SHARES, parse_shares
+from lbrm.data.split import SHARES, TEST, parse_shares
 from lbrm.reading.cells import as_text
 from lbrm.reading.columns.features import (
     check_finite,
@@ -24,11 +24,12 @@ from lbrm.reading.columns.features import (
     note_strays,
     read_features,
 )
+from lbrm.reading.columns.giveaways import find_giveaways
 from lbrm.reading.columns.probabilities import check_probabilities, match_columns
 from lbrm.reading.columns.proposal import propose
 from lbrm.reading.columns.ranked import add_ranked, are_percentages
 from lbrm.reading.columns.ranks import find_ranked
-from lbrm.reading.columns.roles import all_roles, given_roles
+from lbrm.reading.columns.roles import FEATURE_ROLES, all_roles, given_roles, has_features
 from lbrm.reading.columns.splitting import read_groups, read_parts
 from lbrm.reading.hierarchies.layouts import HIERARCHY_LAYOUTS
 from lbrm.reading.hierarchies.sources import read_hierarchy
@@ -72,6 +73,8 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
         check_classes(rows.lookup.hierarchy, rows.nodes, options.inner_labels)
         ranked, options = _find_ranks(rows, given, options)
         roles = all_roles(rows.tables[0], given, options.imported, notes, ranked)
+        if not options.imported:
+            roles = _without_giveaways(rows, roles, given, options, notes)
         rows, embedded = _encode(rows, roles, options.encoder, workers or Workers(), notes)
         rows = _settle_classes(rows, options.inner_labels, notes)
         rows = _add_ranked_scores(rows, ranked, options, notes)
@@ -99,6 +102,27 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
         shares=shares,
         name_vectors=encode_names(rows.lookup.hierarchy, embedded, workers or Workers()),
         doubts=tuple(dict.fromkeys(each for each in notes if isinstance(each, Doubt))),
+    )
+
+
+def read_labels_alone(source: Any, options: Options) -> Dataset:
+    """The rows' labels, groups and parts, with no features, and so with no encoder's work."""
+    notes: list[str] = []
+    tables = _open_tables(source, options, notes)
+    options = _with_defaults(options, source, tables[0], notes)
+    with within(tables[0].name):
+        given = given_roles(tables[0], options)
+    rows, _ = _read_labels(tables, given, options, notes)
+    with within(tables[0].name):
+        check_classes(rows.lookup.hierarchy, rows.nodes, options.inner_labels)
+        parts = read_parts(rows.tables, given, options, notes)
+    return Dataset(
+        rows.lookup.hierarchy,
+        rows.nodes,
+        Features.from_numbers(np.empty((len(rows.nodes), 0))),
+        parts=parts,
+        groups=read_groups(rows.tables, options.group, notes),
+        shares=SHARES if options.shares is None else parse_shares(options.shares),
     )
 
 
@@ -187,6 +211,36 @@ def _find_ranks(
         # Dividing by a row's sum would take away what is left for the unlisted classes.
         return replace(ranked, percent=True), replace(options, probabilities=True, normalise=False)
     return ranked, options
+
+
+def _without_giveaways(
+    rows: _Rows, roles: dict[str, str], given: dict[str, str], options: Options, notes: list[str]
+) -> dict[str, str]:
+    """A column that the user names as a feature stays. Given test rows have no say."""
+    table = rows.tables[0]
+    guessed = {n: role for n, role in roles.items() if role in FEATURE_ROLES and n not in given}
+    if not guessed:
+        return roles
+    parts = read_parts(rows.tables, roles, options, [])
+    judged = np.arange(len(table)) if parts is None else np.flatnonzero(parts[: len(table)] != TEST)
+    groups = read_groups([table], options.group, [])
+    groups = np.arange(len(table)) if groups is None else groups
+    found = find_giveaways(table, guessed, rows.lookup.hierarchy, rows.nodes, judged, groups)
+    kept = roles | dict.fromkeys(found, "ignored")
+    if not has_features(kept):
+        notes.append(
+            Doubt(
+                f"There is nothing to learn from but {quote_all(found)}, where the label is given "
+                "away. The figures hold only for new rows that have such values too."
+            )
+        )
+        return roles
+    notes += [
+        f"The column {quote(name)} gives the label away, and is not used as a feature. If new rows "
+        "have it before they have a label, name it with " + option("roles", roles[name]) + "."
+        for name in found
+    ]
+    return kept
 
 
 def _encode(

@@ -103,11 +103,11 @@ def test_pitfalls_are_found_only_where_they_are():
     clean = lbrm.read(products(), label="category")
     assert pitfalls(clean, clean.split(0)).warnings == ()
     table = pd.concat([products(300)] * 2, ignore_index=True).drop(columns="sku")
-    table["aisle"] = table["category"].str[-4:]
+    table["blurb"] += " " + table["category"].str.split(" > ").str[-1]
     table.loc[0, "category"] = "Sport > Kites"
     data = lbrm.read(table, label="category")
     giveaway, duplicates, small = pitfalls(data, data.split(0)).warnings
-    assert ("“aisle”" in giveaway, "duplicate" in duplicates, "Kites" in small) == (True,) * 3
+    assert ("“blurb”" in giveaway, "duplicate" in duplicates, "Kites" in small) == (True,) * 3
 
 
 def test_the_example_files_give_the_samples_labels(foods, tmp_path):

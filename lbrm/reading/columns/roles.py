@@ -23,6 +23,8 @@ _ID_NAME = re.compile(r"(.*[ _-])?(id|uuid|sku)|index|row|no\.?|#|unnamed: \d+",
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{2,4}( .*)?"
 #: A column holds dates, numbers or codes if this share of its cells does.
 _OF_ONE_KIND = 0.8
+#: Fewer leading zeros than this are slips, unless all cells are long and of one width.
+_PADDED = 0.05
 
 
 def propose_role(table: Table, name: str) -> tuple[str, str]:
@@ -31,6 +33,8 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
         return "number", ""
     if name in table.roles:
         return table.roles[name], "it is the table’s index"
+    if is_padded(table.frame[name]):
+        return _role_of_codes(as_text(table.frame[name]).str.strip())
     if name in table.plain and not _ID_NAME.fullmatch(name):
         return "number", ""
     column: pd.Series[Any] = table.frame[name].dropna()
@@ -40,6 +44,27 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
     if is_typed(column) or holds_vectors(column):
         return ("number", "") if len(column) else ("ignored", "it is empty")
     return _role_of_text(as_text(column).str.strip())
+
+
+def is_padded(column: "pd.Series[Any]") -> bool:
+    """Whether it holds digits with leading zeros, as codes have and quantities do not."""
+    if is_typed(column):
+        return False
+    cells = as_text(column.iloc[:: max(1, len(column) // LOOK_AT)])
+    if not (padded := cells.str.fullmatch(r"\s*0\d+\s*")).any():
+        return False
+    cells = cells[~is_blank(cells)].str.strip()
+    widths = cells[cells.str.fullmatch(r"\d+")].str.len()
+    if len(widths) < _OF_ONE_KIND * len(cells):
+        return False
+    return bool(padded.sum() >= _PADDED * len(cells) or widths.min() == widths.max() > 3)
+
+
+def _role_of_codes(cells: "pd.Series[str]") -> tuple[str, str]:
+    codes = cells[~is_blank(cells)]
+    if codes.is_unique or codes.nunique() > max(20, len(codes) / 2):
+        return "id" if cells.is_unique else "ignored", "it holds reference numbers"
+    return "category", ""
 
 
 def _role_of_text(cells: "pd.Series[str]") -> tuple[str, str]:
@@ -110,7 +135,7 @@ def all_roles(
         note(f"Not used as a feature, because {why}", len(names), "column", names[0])
         for why, names in left_out.items()
     ]
-    _check_roles(set(roles.values()), imported)
+    _check_roles(roles, imported)
     if not imported and "picture" not in roles.values():
         notes += _picture_hints(table, [name for name in table.frame if name not in given])
     return roles
@@ -144,10 +169,14 @@ def _picture_hints(table: Table, names: list[str]) -> list[str]:
     ]
 
 
-def _check_roles(roles: set[str], imported: bool) -> None:
-    if roles <= {"label", "id", "split", "ignored"}:
+def has_features(roles: dict[str, str]) -> bool:
+    return not set(roles.values()) <= {"label", "id", "split", "ignored"}
+
+
+def _check_roles(roles: dict[str, str], imported: bool) -> None:
+    if not has_features(roles):
         raise InputError("no column is left to learn from. Add one, or ignore fewer.")
-    if imported and {"category", "text", "picture"} & roles:
+    if imported and {"category", "text", "picture"} & set(roles.values()):
         raise InputError(
             "with probabilities, a column cannot be a category, a text or a picture. Ignore it."
         )
