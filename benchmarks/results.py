@@ -258,9 +258,9 @@ def _calibration(folder: Path) -> str:
     table = pd.read_parquet(folder / "cifar100_resnet20.parquet")
     logits = np.log(table.drop(columns=["label", "split"]).clip(1e-30))
     ways = {
-        "As published": (1, False),
-        "Times 0.05": (0.05, False),
-        "Times 0.05, with `--calibrate`": (0.05, True),
+        "As published": (1, None),
+        "Times 0.05": (0.05, None),
+        "Times 0.05, with `--no-calibrate`": (0.05, False),
     }
     errors = []
     for factor, calibrate in ways.values():

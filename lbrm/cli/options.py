@@ -44,6 +44,8 @@ def _reading_flags(*names: str) -> Callable[[Command], Command]:
         details: dict[str, Any] = {"is_flag": True}
         if wording.value:
             details = {"metavar": wording.value, "multiple": default == ()}
+        if name == "calibrate":
+            spellings, details = ["--calibrate/--no-calibrate"], {"default": None}
         if name == "inner_labels":
             details = {"type": click.Choice(INNER_LABELS), "default": default, "show_default": True}
         flags.append(click.option(*spellings, help=wording.help, **details))

@@ -35,8 +35,9 @@ class Imported:
     normalise: bool = False
     #: The numbers are sparse, and what a row lacks of 1 belongs to the leaves that it leaves out.
     top_k: bool = False
-    #: A study is to fit a temperature to them.
-    calibrate: bool = False
+    #: A study is to fit a temperature to them. None is for where that is a clear gain; in a
+    #: study's own dataset it is settled.
+    calibrate: bool | None = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -133,6 +133,7 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
             hierarchy=self.hierarchy,
             inner_labels=self.inner_labels,
             probabilities=is_frozen(self.model),
+            calibrate=False,
         )
         _, nodes = _truth(dataset, labels)
         if sample_weight is not None:

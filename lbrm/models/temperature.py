@@ -18,8 +18,9 @@ from lbrm.models.model import ImportedModel
 _ONE_IN = 4  # of the validation rows, or of their groups, is taken to calibrate
 _ENOUGH_ROWS, _FEWEST_ROWS, _MOST_CELLS = 1_000, 100, 1_000_000  # cells are rows × leaves
 _WIDEST = 10.0  # the logarithm of the temperature stays within this of 0
-#: Calibrating clearly helps where it saves this share of the log loss, and this much in all.
-_CLEAR_SHARE, _CLEAR_LOSS = 0.15, 10.0
+#: Calibrating clearly helps where it saves this share of the log loss, and this much in all,
+#: which chance does for calibrated scores about once in 200 times.
+_CLEAR_SHARE, _CLEAR_LOSS = 0.15, 4.0
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,13 @@ class _Fit:
     temperature: float
     loss: float
     loss_as_given: float
+    #: The rows, or their groups, for each unit of weight in the losses.
+    evidence: float
+
+    @property
+    def is_clear_gain(self) -> bool:
+        saved = self.loss_as_given - self.loss
+        return saved >= _CLEAR_SHARE * self.loss_as_given and saved * self.evidence >= _CLEAR_LOSS
 
     @classmethod
     def on(cls, model: ImportedModel, data: Dataset, rows: Ints) -> Self:
@@ -49,26 +57,34 @@ class _Fit:
             return float(surprise + log_temperature**2 / 8)
 
         found = minimize_scalar(loss, bounds=(-_WIDEST, _WIDEST), options={"xatol": 2e-3})
-        return cls(float(np.exp(found.x)), float(found.fun), loss(0))
+        evidence = _independent_rows(data, rows[usable]) / (weights.sum() or 1)
+        return cls(float(np.exp(found.x)), float(found.fun), loss(0), float(evidence))
 
 
 def calibrate(
-    model: ImportedModel, data: Dataset, split: Split, seed: int
+    model: ImportedModel, data: Dataset, split: Split, seed: int, always: bool
 ) -> tuple[ImportedModel, Split]:
-    """Fitted on some validation rows, which leave that part. The test rows stay as they are."""
+    """Fitted on some validation rows, which leave that part. The test rows stay as they are.
+
+    Unless ``always``, the same rows decide: without a clear gain on them, nothing changes.
+    """
     rows = split.rows("validation")
-    folds = max(_ONE_IN, len(rows) // _most_rows(data))
-    taken = rows[logistic.folds_of(data.labels[rows], folds, seed, data.groups_of(rows)) == 0]
-    if len(np.unique(rows if data.groups is None else data.groups[rows])) < 2:
+    if _independent_rows(data, rows) < 2:
+        if not always:
+            return model, split
         raise InputError(
             "there are too few validation rows to spare some for "
             + option("calibrate", True)
             + ". Add rows, or leave it out."
         )
+    folds = max(_ONE_IN, len(rows) // _most_rows(data))
+    taken = rows[logistic.folds_of(data.labels[rows], folds, seed, data.groups_of(rows)) == 0]
+    fit = _Fit.on(model, data, taken)
+    if not (always or fit.is_clear_gain):
+        return model, split
     parts = split.parts.copy()
     parts[taken] = TRAIN
-    temperature = _Fit.on(model, data, taken).temperature
-    return replace(model, temperature=temperature, calibration_rows=len(taken)), Split(parts)
+    return replace(model, temperature=fit.temperature, calibration_rows=len(taken)), Split(parts)
 
 
 def miscalibration(model: ImportedModel, data: Dataset, split: Split) -> list[str]:
@@ -77,16 +93,19 @@ def miscalibration(model: ImportedModel, data: Dataset, split: Split) -> list[st
         return []
     rows = split.rows("validation")
     fit = _Fit.on(model, data, rows[:: math.ceil(len(rows) / _most_rows(data))])
-    saved = fit.loss_as_given - fit.loss
-    if saved < max(_CLEAR_LOSS, _CLEAR_SHARE * fit.loss_as_given):
+    if not fit.is_clear_gain:
         return []
     return [
         f"The model’s scores are {'less' if fit.temperature < 1 else 'more'} sure than its answers "
         "deserve, which misleads the rules and their ranking. "
         + option("calibrate", True)
-        + f" fits a temperature, which would save about {saved / fit.loss_as_given:.0%} of the "
-        "log loss."
+        + f" fits a temperature, which would save about {1 - fit.loss / fit.loss_as_given:.0%} "
+        "of the log loss."
     ]
+
+
+def _independent_rows(data: Dataset, rows: Ints) -> int:
+    return len(np.unique(rows if data.groups is None else data.groups[rows]))
 
 
 def _most_rows(data: Dataset) -> int:

@@ -53,7 +53,11 @@ class Options:
     normalise: bool = _option(
         False, "A model’s scores, to be normalised", "They are scores: divide each row by its sum."
     )
-    calibrate: bool = _option(False, "Calibrate the scores", "Fit one temperature to those scores.")
+    calibrate: bool | None = _option(
+        None,
+        "Calibrate the scores",
+        "Fit one temperature to those scores; by default, where that is a clear gain.",
+    )
     #: From a column to its role. Each role has a flag of its own, and each column a control.
     roles: dict[str, str] = field(default_factory=dict)
     layout: str | None = _option(

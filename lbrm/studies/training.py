@@ -1,5 +1,6 @@
 """From a dataset to a study."""
 
+from dataclasses import replace
 from typing import Any
 
 from lbrm import models
@@ -22,8 +23,11 @@ def build_study(
     split = split or dataset.split(seed)
     if given := dataset.imported:
         imported = ImportedModel(given.leaves, given.logits, given.top_k)
-        if given.calibrate:
-            imported, split = calibrate(imported, dataset, split, seed)
+        if given.calibrate is not False:
+            imported, split = calibrate(imported, dataset, split, seed, bool(given.calibrate))
+        if given.calibrate is None:
+            settled = replace(given, calibrate=imported.calibration_rows > 0)
+            dataset = replace(dataset, imported=settled)
         return _assemble(dataset, split, imported, IMPORTED, seed, workers)
     model = models.train(recipe, dataset.take(split.rows("train")), seed, workers.stage(0, 0.9))
     return _assemble(dataset, split, model, recipe, seed, workers.stage(0.9, 1))

@@ -34,7 +34,8 @@ def study_of(kind, factor, labels=TREE.paths[TRUTH], **more):
 @pytest.mark.parametrize("factor", [0.05, 4])
 @pytest.mark.parametrize("kind", ["logits", "probabilities", "top-k"])
 def test_the_temperature_is_found_saved_and_applied(kind, factor, tmp_path):
-    given, study = study_of(kind, factor), study_of(kind, factor, calibrate=True)
+    given, study = study_of(kind, factor, calibrate=False), study_of(kind, factor)
+    assert given.model.temperature == 1
     assert any("calibrate=True" in str(warning) for warning in given.warnings)
     assert not study.warnings
     assert study.model.temperature == pytest.approx(factor, rel=0.15)
@@ -47,17 +48,35 @@ def test_the_temperature_is_found_saved_and_applied(kind, factor, tmp_path):
         assert found["probability"].tolist() == pytest.approx(TRUE[:50].max(axis=1), abs=0.06)
 
 
-def test_only_the_rows_set_aside_shape_the_temperature():
+@pytest.mark.parametrize("kind", ["logits", "probabilities", "top-k"])
+def test_good_scores_stay_as_given_unless_forced(kind):
+    study, given = study_of(kind, 1), study_of(kind, 1, calibrate=False)
+    assert study.model.temperature == 1
+    np.testing.assert_array_equal(study.split.parts, given.split.parts)
+    assert study_of(kind, 1, calibrate=True).model.calibration_rows
+
+
+def test_copies_in_a_group_are_no_clear_gain():
+    options, table = scores("logits", 1)
+    table = table.assign(kind=TREE.paths[TRUTH], patient=range(len(table)))
+    for start in range(0, 400, 40):
+        copies = pd.concat([table[start : start + 40]] * 30, ignore_index=True)
+        study = lbrm.study(lbrm.read(copies, label="kind", group="patient", **options))
+        assert study.model.temperature == 1
+
+
+@pytest.mark.parametrize("calibrate", [None, True])
+def test_only_the_rows_set_aside_shape_the_temperature(calibrate):
     part = np.where(np.arange(len(TRUTH)) % 2, "test", "validation")
     table = scores("logits", 0.1)[1].assign(part=part, kind=TREE.paths[TRUTH])
     table.loc[:999, "part"] = "train"  # on which the user's model was trained
 
     def temperature(table):
-        data = lbrm.read(table, label="kind", split="part", logits=True, calibrate=True)
+        data = lbrm.read(table, label="kind", split="part", logits=True, calibrate=calibrate)
         return lbrm.study(data).model.temperature
 
     spoilt = table.assign(kind=table["kind"].where(table["part"] == "validation", LEAVES[0]))
-    assert temperature(spoilt) == temperature(table)
+    assert temperature(spoilt) == temperature(table) < 0.2
 
 
 def test_partial_labels_calibrate_and_good_scores_get_no_warning():
@@ -79,10 +98,11 @@ def test_the_command_calibrates_scores_and_nothing_else(run, shop_csv, tmp_path)
         "--out",
         tmp_path / "s.lbrm",
     )
-    warned = run(*command)
-    assert "--calibrate" in warned.out + warned.err
-    assert not run(*command, "--calibrate").error
-    assert lbrm.load(tmp_path / "s.lbrm").model.temperature < 0.1
+    for flags, is_calibrated in (((), True), (["--calibrate"], True), (["--no-calibrate"], False)):
+        assert not run(*command, *flags).error
+        study = lbrm.load(tmp_path / "s.lbrm")
+        assert (study.model.temperature < 0.1) == is_calibrated
+        assert study.dataset.imported.calibrate is is_calibrated
     assert "--logits" in run("evaluate", shop_csv, "--label", "category", "--calibrate").error
 
 
@@ -93,9 +113,10 @@ def test_flat_cifar_logits_do_as_well_as_the_published_scores():
         lbrm.study(lbrm.read(each, label="label", split="split", **options))
         for each, options in (
             (table, {"probabilities": True}),
-            (flat, {"logits": True, "calibrate": True}),
+            (flat, {"logits": True}),
         )
     )
     first, second = (s.score(s.choose(alpha=1.5)).wtie for s in (published, calibrated))
+    assert published.model.temperature == 1
     assert second <= 1.03 * first
     assert not any("calibrate" in str(warning) for warning in published.warnings)

@@ -48,6 +48,8 @@ class DataForm:
     #: The label, the split and the kind of table, where they differ from the proposal.
     choices: dict[str, Any] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
+    #: The columns that the last reading left out of its own accord.
+    left_out: frozenset[str] = frozenset()
     model: str = DEFAULT_MODEL
     seed: int = 0
     _columns: frozenset[str] = frozenset()

@@ -85,6 +85,7 @@ def prepare(file: File | None, hierarchy: File | None, sample: str | None) -> No
         st.header("3. Check the hierarchy", anchor=False)
         options = replace(options, hierarchy=hierarchy or options.hierarchy)
         dataset = source_form.dataset_of(table, source_form.layout_options(options, file), sample)
+        source_form.show_left_out(dataset, options)
         preview_hierarchy(dataset)
         show.notes(dataset.notes)
         with right, show.guarded():
@@ -143,8 +144,8 @@ def train(dataset: Dataset) -> None:
     split = dataset.split(seed)
     sizes = [f"{len(split.rows(part)):,} {part}" for part in PARTS if len(split.rows(part))]
     show.hint(f"Rows: {', '.join(sizes)}.")
-    if dataset.imported and dataset.imported.calibrate:
-        show.hint("Some of the validation rows will calibrate the scores, and tune nothing else.")
+    if dataset.imported and dataset.imported.calibrate is not False:
+        show.hint("If the scores are calibrated, some validation rows do that, and nothing else.")
     for warning in tab().memo(
         "pitfalls", (dataset, seed), lambda: pitfalls(dataset, split).warnings
     ):

@@ -33,6 +33,7 @@ _ROLES = ("id", *FEATURE_ROLES, "ignored")
 _OUTPUTS = {"": "Features to learn from"} | {
     name: CONTROLS[name] for name in ("probabilities", "logits", "normalise")
 }
+_CALIBRATE = {"Where it clearly helps": None, "Always": True, "Never": False}
 
 
 def _option(name: str, default: Any) -> Binding:
@@ -166,18 +167,22 @@ def choose_roles(table: Table, given: Options) -> Options:
         }
         words = f"{CONTROLS['group']}, whose rows stay in one part"
         group = widgets.select(words, groups, choice("group", ""))
-    calibrate = bool(output) and widgets.switch(
-        CONTROLS["calibrate"],
-        choice("calibrate", False),
-        help="Makes the scores as sure as their answers deserve, by one temperature. It is "
-        "fitted on some validation rows, which then tune nothing else.",
-    )
+    outputs: dict[str, Any] = {}
+    if output:
+        when = widgets.radio(
+            CONTROLS["calibrate"],
+            list(_CALIBRATE),
+            choice("calibrate", next(iter(_CALIBRATE))),
+            horizontal=True,
+            help="Makes the scores as sure as their answers deserve, by one temperature. It is "
+            "fitted on some validation rows, which then tune nothing else.",
+        )
+        outputs = {output: True, "calibrate": _CALIBRATE[when]}
     named_above = (*label, split, group, given.picture, table.picture)
     others = {name: role for name, role in proposed.items() if name not in named_above}
     options = _with_roles(given, others, proposal.ignore if output else ())
     if not label:
         raise InputError("choose the column that holds the labels.")
-    outputs: dict[str, Any] = {output: True, "calibrate": calibrate} if output else {}
     return replace(options, label=tuple(label), split=split or None, group=group or None, **outputs)
 
 
@@ -196,7 +201,8 @@ def _with_roles(given: Options, others: dict[str, str], ignored: Collection[str]
     if given.id in others:
         defaults[given.id] = "id"
     defaults |= {name: "ignored" for name in others if name in ignored}
-    chosen = defaults | _role_boxes(defaults)
+    picked = _role_boxes(defaults)
+    chosen = defaults | picked
     ids = [name for name, role in chosen.items() if role == "id"]
     # A role that is left as proposed is not passed on, so that the reader's notes say why.
     changed = {name: role for name, role in chosen.items() if role != others[name]}
@@ -208,7 +214,7 @@ def _with_roles(given: Options, others: dict[str, str], ignored: Collection[str]
         _with_encoder(given, "text" in chosen.values()),
         id=next(iter(named), None),
         ignore=tuple(name for name, role in changed.items() if role == "ignored"),
-        roles={name: role for name, role in changed.items() if role in FEATURE_ROLES},
+        roles={name: role for name, role in picked.items() if role in FEATURE_ROLES},
     )
 
 
@@ -222,9 +228,14 @@ def _with_encoder(given: Options, has_text: bool) -> Options:
 
 
 def _role_boxes(defaults: dict[str, str]) -> dict[str, str]:
+    """The roles that the user has picked."""
     form, shown = tab().data_form, list(defaults)
+    defaults = {
+        name: "ignored" if name in form.left_out and role in FEATURE_ROLES else role
+        for name, role in defaults.items()
+    }
     if len(shown) > _SHOWN_ROLES:
-        shown = [name for name in shown if defaults[name] != "number"][:_SHOWN_ROLES]
+        shown = [n for n in shown if defaults[n] != "number" or n in form.left_out][:_SHOWN_ROLES]
         rest = [name for name in defaults if name not in shown]
         numbers = sum(defaults[name] == "number" for name in rest)
         label = (
@@ -233,12 +244,20 @@ def _role_boxes(defaults: dict[str, str]) -> dict[str, str]:
         )
         shown += widgets.several(label, rest, entry(form.choices, "more", [], "columns"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        return {
-            name: widgets.select(
-                show.plain(name), _ROLES, entry(form.roles, name, defaults[name], "role"), width=140
-            )
-            for name in shown
-        }
+        for name in shown:
+            bound = entry(form.roles, name, defaults[name], "role")
+            widgets.select(show.plain(name), _ROLES, bound, width=140)
+    return {name: form.roles[name] for name in shown if name in form.roles}
+
+
+def show_left_out(dataset: Dataset, options: Options) -> None:
+    """Only reading finds a column that gives the label away, and its box is drawn before that."""
+    form = tab().data_form
+    left_out = frozenset(dataset.extras) - {*options.ignore, options.id, options.group}
+    left_out |= form.left_out & set(form.roles)  # so that its box stays among those shown
+    if left_out != form.left_out:
+        form.left_out = left_out
+        st.rerun()
 
 
 def dataset_of(table: Table, options: Options, sample: str | None) -> Dataset:
