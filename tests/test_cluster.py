@@ -83,3 +83,25 @@ def test_an_absent_scheduler_is_named(run):
         f"no Dask scheduler answers at “{address}”"
         in run("evaluate", "foods", "--scheduler", address).error
     )
+
+
+def test_a_worker_of_another_release_is_refused_also_if_it_joins_later():
+    def become_older():
+        from lbrm.base import version
+
+        version.VERSION = "0.9"
+
+    here = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    words = r"has lbrm 0\.9, and this machine has"
+    rows = lbrm.read([[0], [5], [9]] * 20, ["Meat > Beef", "Meat > Lamb", "Fish"] * 20)
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, **here) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        with lbrm.cluster(local.scheduler_address):
+            client.restart()  # a new process takes the place of the one that was checked
+            client.run(become_older)
+            with pytest.raises(lbrm.InputError, match=words):
+                lbrm.study(rows, model="linear")
+        with pytest.raises(lbrm.InputError, match=words), lbrm.cluster(local.scheduler_address):
+            pass

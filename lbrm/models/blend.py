@@ -79,7 +79,7 @@ class BlendModel(Model):
 
     @property
     def categories(self) -> tuple[Categories, ...]:
-        return next(each.categories for each in self.blocks if isinstance(each, Preprocessor))
+        return next((each.categories for each in self.blocks if isinstance(each, Preprocessor)), ())
 
     @property
     def vocabularies(self) -> tuple[Vocabulary, ...]:

@@ -67,6 +67,11 @@ class Model(ABC):
         """Whether it can answer a leaf that has no training row."""
         return False
 
+    @property
+    def is_storable(self) -> bool:
+        """Whether it is plain arrays throughout."""
+        return True
+
     def notes(self, hierarchy: Hierarchy, trained: Ints) -> list[str]:
         """What a user should know of it. ``trained`` are the training rows' labels."""
         untrained = np.setdiff1d(hierarchy.leaves, trained)

@@ -12,7 +12,7 @@ from lbrm.base.parallel import Workers
 from lbrm.core.beliefs import Beliefs, NodeBeliefs
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
-from lbrm.models.classifiers import Classifier, Constant
+from lbrm.models.classifiers import Classifier, Constant, ExternalClassifier
 from lbrm.models.evidence import Evidence
 from lbrm.models.learners import Learner
 from lbrm.models.model import Model
@@ -90,6 +90,11 @@ class NodeModel(Model):
     @property
     def vocabularies(self) -> tuple[Vocabulary, ...]:
         return self.preprocessor.texts
+
+    @property
+    def is_storable(self) -> bool:
+        routers = filter(None, self.routers.by_node)
+        return not any(isinstance(router.classifier, ExternalClassifier) for router in routers)
 
     def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         inputs, rows = self.preprocessor.encode(features), np.arange(len(features))

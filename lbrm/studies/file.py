@@ -18,15 +18,14 @@ from lbrm.core.policy import Policy
 from lbrm.core.rules import rules_for
 from lbrm.data.features import Features
 from lbrm.data.split import HELD_OUT, TRAIN, Split
-from lbrm.models.classifiers import ExternalClassifier
 from lbrm.models.model import LostModel, Model
-from lbrm.models.per_node import NodeModel
 from lbrm.reading.files import File, FileLike, check_unpacked, damaged_as
 from lbrm.studies.consistency import check_consistency
 from lbrm.studies.fields import Archive, FieldError
 from lbrm.studies.format import FORMAT, MANIFEST, VERSION
 from lbrm.studies.migrations import migrate
 from lbrm.studies.origin import Origin, data_hash
+from lbrm.studies.redaction import redacted
 from lbrm.studies.scoring import model_outputs
 from lbrm.studies.study import Study
 from lbrm.studies.tour import TourStep
@@ -39,7 +38,10 @@ def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> 
     """Returns the study as the file holds it."""
     known = study.origin.data_hash if study.origin else ""
     origin = Origin.now(data_hash(study.dataset) if study.has_rows else known)
-    study = replace(_storable(study, rows), policy=policy, origin=origin)
+    notes: list[str] = []
+    if not rows:
+        study, policy, notes = redacted(study, policy)
+    study = replace(_storable(study, rows, notes), policy=policy, origin=origin)
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         content = SimpleNamespace(
             format=FORMAT,
@@ -74,7 +76,7 @@ def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> 
     return study
 
 
-def _storable(study: Study, rows: bool) -> Study:
+def _storable(study: Study, rows: bool, notes: list[str]) -> Study:
     dataset, numbers = study.dataset, study.dataset.features.numbers
     cells = numbers.nnz if sparse.issparse(numbers) else numbers.shape[0] * numbers.shape[1]
     held_out = np.flatnonzero(study.split.parts > TRAIN)
@@ -90,7 +92,6 @@ def _storable(study: Study, rows: bool) -> Study:
         # Imported probabilities are the rows themselves.
         outputs = {} if dataset.imported else outputs
         return replace(study, dataset=dataset, model=model, outputs=outputs)
-    notes = []
     if rows and study.has_rows:
         notes.append("The rows are too large for a study file, and were left out.")
     if not outputs:
@@ -113,6 +114,7 @@ def _storable(study: Study, rows: bool) -> Study:
         spec=study.spec,
         weights=dataset.weights_of(held_out),
         notes=tuple(notes),  # the readers' notes quote cells
+        doubts=(),  # they are among the warnings
     )
     found = replace(study.pitfalls, twins=study.pitfalls.twins[held_out])
     return Study(
@@ -137,11 +139,7 @@ def _renumbered(step: TourStep, kept: Ints) -> TourStep:
 
 
 def _storable_model(study: Study) -> Model:
-    routers = study.model.routers.by_node if isinstance(study.model, NodeModel) else ()
-    external = any(
-        router and isinstance(router.classifier, ExternalClassifier) for router in routers
-    )
-    return LostModel(study.model_name) if external else study.model
+    return study.model if study.model.is_storable else LostModel(study.model_name)
 
 
 def read_study(source: FileLike) -> Study:
@@ -210,9 +208,12 @@ def contents(study: Study, policy: Policy, rows: bool = True) -> list[str]:
     if isinstance(model, LostModel):
         lines.append(f"No model: {model.name} cannot be stored, so new rows cannot be answered.")
     elif not study.dataset.imported:
+        which = "their words and category values"
+        if not rows:
+            which = "the words and category values that several of them share"
         lines.append(
-            f"The {study.model_name} model. It is made from the training rows, and holds their "
-            "words, category values and summaries of their numbers."
+            f"The {study.model_name} model. It is made from the training rows, and holds {which}, "
+            "and summaries of their numbers."
         )
     lines += [
         f"The name of the encoder {column.encoder.name} and a hash of its weights, but not the "

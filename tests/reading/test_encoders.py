@@ -14,6 +14,7 @@ import torch
 import transformers
 from huggingface_hub import _snapshot_download, constants
 from PIL import Image
+from safetensors.torch import load_file, save_file
 
 import lbrm
 from lbrm.base.parallel import Workers
@@ -226,3 +227,50 @@ def test_the_cache_stays_within_its_limit(folder, tmp_path, monkeypatch):
     assert 500_000 < in_use.stat().st_size <= 1_000_000
     with cache.opened(in_use) as stored:
         assert (stored.get(bytes([0])), bool(stored.get(bytes([149])))) == (None, True)
+
+
+def remove_weights(folder, part):
+    found = load_file(folder / "model.safetensors")
+    kept = {name: tensor.clone() for name, tensor in found.items() if part not in name}
+    assert len(kept) < len(found)
+    (folder / "model.safetensors").unlink()
+    save_file(kept, folder / "model.safetensors", {"format": "pt"})
+
+
+@pytest.mark.parametrize("part", ["layer.0.output.dense.weight", "embeddings.LayerNorm.bias"])
+def test_an_encoder_that_lacks_weights_is_refused(folder, part):
+    remove_weights(folder, part)
+    with pytest.raises(lbrm.InputError, match=f"lacks some of its weights.*{part}"):
+        read(folder)
+
+
+def test_weights_that_no_vector_uses_may_be_absent(bert, folder):
+    remove_weights(folder, "pooler")
+    np.testing.assert_array_equal(read(folder).features.numbers, read(bert[0]).features.numbers)
+
+
+def test_the_declared_length_and_lower_casing_are_honoured_by_new_studies_only(folder):
+    def vectors(encoder):
+        texts = ["red apple", "RED Apple", "red apple pear"]
+        found = embed(encoder, texts, str.encode, Workers())
+        return [found[text].vector.tolist() for text in texts]
+
+    (folder / "tokenizer_config.json").write_text('{"do_lower_case": false}')
+    stored = weights.identify(str(folder), Workers())
+    plain, capitals, longer = before = vectors(stored)
+    assert capitals != plain != longer
+    settings = folder / "sentence_bert_config.json"
+    settings.write_text('{"max_seq_length": 4, "do_lower_case": true}')
+    assert np.allclose(vectors(weights.identify(str(folder), Workers())), plain, atol=2e-3)
+    cache.cache_file(stored).unlink()
+    assert vectors(stored) == before
+    settings.write_text('{"max_seq_length": "many"}')
+    with pytest.raises(lbrm.InputError, match="max_seq_length"):
+        read(folder)
+
+
+def test_a_declared_length_may_pass_the_usual_one(folder):
+    (folder / "sentence_bert_config.json").write_text('{"max_seq_length": 9999}')
+    encode = network.load(weights.identify(str(folder), Workers()), folder)
+    one, other = encode(["red " * 300 + word * 300 for word in ("apple ", "pear ")])
+    assert one != pytest.approx(other, abs=1e-3)
