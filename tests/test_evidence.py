@@ -20,8 +20,9 @@ def test_blank_and_absurd_rows_are_flagged_and_blank_ones_get_the_class_frequenc
     assert numbers[1] in found["warning"][2]
     assert "2 rows" in found.attrs["notes"][-1]
     trained = foods.hierarchy.paths[foods.dataset.labels[foods.split.rows("train")]]
-    share = np.mean([path.startswith(found["answer"][1]) for path in trained])
-    assert found["probability"][1] == pytest.approx(share, abs=1e-5)
+    share = np.mean([path.startswith(found["candidate_1"][1]) for path in trained])
+    assert found["candidate_1_probability"][1] == pytest.approx(share, abs=1e-5)
+    assert found["needs_review"][1]
 
 
 @pytest.mark.parametrize("model", ["linear", "auto"])
@@ -35,5 +36,6 @@ def test_unseen_words_get_no_confident_leaf_in_explore_as_in_predict(model, tmp_
     lbrm.save(study, tmp_path / "s.lbrm", policy := study.choose("std"))
     found = lbrm.predict(lbrm.load(tmp_path / "s.lbrm"), table.tail(3))
     assert found["warning"].map(bool).tolist() == [True, True, False]
-    assert found["probability"].iloc[:2].tolist() == pytest.approx([1 / 3] * 2, abs=0.02)
+    assert found["needs_review"].tolist() == [True, False, False]  # no training row is blank
+    assert found["probability"].iloc[:2].tolist() == pytest.approx([1, 1 / 3], abs=0.02)
     assert found["answer"].tolist() == study.hierarchy.paths[study.test.answers(policy)].tolist()

@@ -215,6 +215,8 @@ def contents(study: Study, policy: Policy, rows: bool = True) -> list[str]:
             f"The {study.model_name} model. It is made from the training rows, and holds {which}, "
             "and summaries of their numbers."
         )
+        if not rows and model.has_rare_terms and (model.vocabularies or model.categories):
+            lines.append("If that changes its answers, a tuned setting is chosen again.")
     lines += [
         f"The name of the encoder {column.encoder.name} and a hash of its weights, but not the "
         "weights."

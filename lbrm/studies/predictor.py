@@ -267,10 +267,10 @@ def _row_warnings(model: Model, table: Table, features: Features, notes: list[st
     if model.evidence:
         for chunk in features.chunks(features.block_rows):
             own = warnings[start : start + len(chunk)]
-            for row, column in model.evidence.far_outside(chunk).items():
-                own[row] = f"far outside the training range: {column}"
             for row, how in model.unlike(chunk).items():
                 own[row] = f"unlike the training rows: {how}"
+            for row, column in model.evidence.far_outside(chunk).items():
+                own[row] = f"far outside the training range: {column}"
             own[model.without_evidence(chunk)] = _NO_EVIDENCE
             start += len(chunk)
     if table.pictures is not None:

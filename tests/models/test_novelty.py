@@ -39,7 +39,8 @@ def test_half_the_columns_in_another_unit(study, factor):
     assert found["needs_review"].all()
     assert (found["depth"] == 0).all()
     assert found["reason"].str.contains(UNLIKE).all()
-    assert found["warning"].str.match(f"{UNLIKE}: too large or too small in [aceg], ").all()
+    cause = f"{UNLIKE}: too large or too small in" if factor < 1 else "far outside the .*:"
+    assert found["warning"].str.match(f"{cause} [aceg]").all()
 
 
 def test_all_but_one_blank(study):

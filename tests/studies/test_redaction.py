@@ -13,14 +13,14 @@ from lbrm.models.rare_terms import _classifier
 from lbrm.studies.tour import TourStep
 from tests.synthetic import products
 
+PARTS = ["train"] * 200 + ["validation"] * 80 + ["test"] * 80
 ROLES = {"blurb": "text", "shop": "category"}
 
 
 def with_secrets(copies=1):
-    table = products(360).assign(part="", client=np.arange(360) // 2)
+    table = products(360).assign(part=PARTS, client=np.arange(360) // 2)
     table.loc[:29, "blurb"] += [f" Qxz{chr(0x3B1 + row % 15)}j{row}" for row in range(30)]
     table.loc[0, ["blurb", "shop"]] = "steel Wozniacki", "Kvitfjell"
-    table.loc[:29, "part"] = "train"
     return pd.concat([table, *[table.head(1)] * (copies - 1)], ignore_index=True)
 
 
