@@ -19,6 +19,19 @@ from tests.synthetic import products
 
 FORMATS = ["csv", "tsv", "xlsx", "parquet", "jsonl", "json"]
 PIECES = [*"+-=@'\",;|\t\n .5aé語\\", "ve", "NA", "007", "1,5", "-3", "TRUE", "1e3", "#N/A"]
+ESCAPES = [
+    "_x0041_",
+    "_x005F_",
+    "_x000D_",
+    "_x00e9",
+    "x0041_",
+    "_",
+    "&amp;",
+    "<b>",
+    "]]>",
+    "\\u0041",
+]
+CONTROLS = [*"\r\x01\x0b\x1a\x1b\x7f\x85\xa0\u2028\ufeff😀", "\r\n", "  "]
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
@@ -48,6 +61,49 @@ def test_any_table_reads_back_as_it_was(suffix, tmp_path):
         number = [float(cell or "nan") for cell in as_text(found["number"])]
         np.testing.assert_allclose(number, table["number"], rtol=1e-15)
         np.testing.assert_array_equal(list(map(structured, found["vector"])), list(table["vector"]))
+
+
+def written_and_read(table, path):
+    with path.open("wb") as stream:
+        writer_for(path.name)([table], stream)
+    return read_table(path, expected=list(table.columns), every_row=True).frame
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize("seed", range(4))
+def test_awkward_cells_read_back_exactly(suffix, seed, tmp_path):
+    random, rows = np.random.default_rng(seed), 60
+    pieces = np.array(PIECES + ESCAPES + CONTROLS + ["\0"] * (suffix not in ("csv", "tsv")), object)
+    whole = [
+        int(n) // 10 ** int(random.integers(6)) for n in random.integers(-(2**63), 2**63, rows)
+    ]
+    floats = random.normal(size=rows) * 10.0 ** random.integers(-300, 300, rows)
+    texts = ["".join(random.choice(pieces, random.integers(5))) for _ in range(rows)]
+    table = pd.DataFrame(
+        {
+            "id": [f"r{row}" for row in range(rows)],
+            "_x0041_": texts,
+            "whole": whole,
+            "with gaps": pd.array([None, *whole[1:]], "Int64"),
+            "huge": [number * 10**9 + 1 for number in whole],
+            "padded": [f"{number:07}" for number in random.integers(10**5, size=rows)],
+            "mixed": [*texts[:20], *whole[:20], *range(20)],
+            "float": floats,
+        }
+    )
+    found = written_and_read(table, tmp_path / f"t.{suffix}")
+    assert list(found) == list(table)
+    for name in table.columns.drop("float"):
+        assert as_text(found[name]).tolist() == as_text(table[name]).tolist()
+    assert list(map(float, found["float"])) == floats.tolist()
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_text_longer_than_a_cell_reads_back_whole(suffix, tmp_path):
+    texts = ["short", "word " * 6_800, "😀" * 17_000, "\x01" * 32_767, "1" * 70_000, ""]
+    table = pd.DataFrame({"text": texts, "id": list("abcdef"), "id (continued 1)": "own"})
+    found = written_and_read(table, tmp_path / f"t.{suffix}")
+    assert found.apply(as_text).to_dict("list") == table.to_dict("list")
 
 
 @pytest.mark.parametrize("suffix", FORMATS)

@@ -1,8 +1,11 @@
 """Writing a table, in the format that its file's name asks for, so that it reads back as it was."""
 
+import codecs
+import csv
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import PurePath
 from typing import IO, Any, TypeAlias
@@ -17,10 +20,17 @@ from lbrm.base.errors import InputError, quote
 Writer: TypeAlias = Callable[[Iterable[pd.DataFrame], IO[bytes]], None]
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LETTERS = 1_048_575, 16_384, 32_767
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+#: Of a text that is too long for a cell. A spreadsheet counts an emoji as two letters.
+_PIECE_LETTERS = 16_000
+_CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
+#: A spreadsheet keeps 15 digits of a number.
+LONG_INTEGER = 10**15
+#: A sheet spells these as in ``_x001B_``: what XML cannot hold, what would read as such a code, and
+#: the start of a text of spaces alone, which would be dropped.
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})|\A[ \t\n](?=\s*\Z)")
 #: The start of what a spreadsheet would run as a formula. A signed number is none.
 _GUARDED = re.compile(r"'*(?=\s*[=+\-@]|[\t\r])(?![-+][\d.,]+([eE][-+]?\d+)? ?%?\Z)")
-_READ_ONLY = (".xls", ".xlsm", ".xlsb", ".ods", ".npz", ".mat", ".arff", ".zip")
+SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t", ".tab": "\t"}
 
 
 def guard(cell: object) -> object:
@@ -36,9 +46,21 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _GUARDED.match(cell) else cell
 
 
-def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
-    guarded = _with_cells(frame, lambda cell: guard(_flat(cell)))
-    return guarded.rename(columns=guard).to_csv(index=False, header=header).encode()
+def to_csv(frame: pd.DataFrame, header: bool = True, separator: str = ",") -> bytes:
+    """Without a byte order mark. A NUL would make it no text file, and becomes U+FFFD."""
+    guarded = _with_cells(frame, lambda cell: guard(_flat(cell))).rename(columns=guard)
+    # Outside quotes, spaces before a cell are taken for padding, and a lone CR ends the line.
+    texts = (text for _, cells in guarded.items() for text in _texts(cells))
+    needs_quotes = any(text.startswith(" ") or "\r" in text for text in texts)
+    quoting = csv.QUOTE_NONNUMERIC if needs_quotes else csv.QUOTE_MINIMAL
+    text = guarded.to_csv(sep=separator, index=False, header=header, quoting=quoting)
+    return text.replace("\0", "\ufffd").encode()
+
+
+def _texts(cells: "pd.Series[Any]") -> list[str]:
+    if cells.dtype.kind in "iufb":
+        return []
+    return [cell for cell in cells.tolist() if isinstance(cell, str)]
 
 
 def _with_cells(frame: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:
@@ -71,9 +93,15 @@ def _flat(cell: Any) -> Any:
     return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
 
 
-def _csv(chunks: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
+def write_csv(chunks: Iterable[pd.DataFrame], stream: IO[bytes], separator: str = ",") -> None:
+    """For a program to read, and so without a byte order mark."""
     for number, chunk in enumerate(chunks):
-        stream.write(to_csv(chunk, header=number == 0))
+        stream.write(to_csv(chunk, number == 0, separator))
+
+
+def _csv_file(chunks: Iterable[pd.DataFrame], stream: IO[bytes], separator: str) -> None:
+    stream.write(codecs.BOM_UTF8)  # or Excel misreads UTF-8
+    write_csv(chunks, stream, separator)
 
 
 def _records(chunks: Iterable[pd.DataFrame]) -> Iterator[bytes]:
@@ -107,25 +135,68 @@ def _parquet(chunks: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
             writer.write_table(table)
 
 
+def split_long_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """A text that is too long for a sheet's cell goes on in further columns, at the far right."""
+    table = _with_cells(table, _flat)
+    for name, cells in list(table.items()):
+        pieces = {text: _pieces(text) for text in _texts(cells) if not _fits_a_cell(text)}
+        for at in range(max(map(len, pieces.values()), default=0)):
+            piece = {text: each[at] for text, each in pieces.items() if at < len(each)}
+            column = [piece.get(cell, None if at else cell) for cell in cells]
+            table[f"{name} (continued {at})" if at else name] = pd.Series(
+                column, table.index, object
+            )
+    return table
+
+
+def join_long_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """Undoes `split_long_cells`, however the rows were sorted."""
+    for column in list(table):
+        if (found := _CONTINUED.fullmatch(column)) and found[1] in table:
+            rest, starts = table[column].fillna("").astype(str), table[found[1]]
+            has_more = rest != ""
+            # A column that only has such a name follows no text that was cut.
+            if (starts[has_more].astype(str).str.len() >= _PIECE_LETTERS // 2).all():
+                table = table.drop(columns=column)
+                table[found[1]] = starts.mask(has_more, starts.astype(str) + rest)
+    return table
+
+
+def is_continued(column: str) -> bool:
+    return bool(_CONTINUED.fullmatch(column))
+
+
+def _fits_a_cell(text: str) -> bool:
+    return len(text.encode("utf-16-le", "replace")) <= 2 * _CELL_LETTERS
+
+
+def _pieces(text: str) -> list[str]:
+    return [text[start : start + _PIECE_LETTERS] for start in range(0, len(text), _PIECE_LETTERS)]
+
+
 def add_sheet(workbook: Any, title: str, table: pd.DataFrame) -> Any:
-    """To an openpyxl workbook."""
+    """To an openpyxl workbook. The table has been through `split_long_cells`."""
     from openpyxl.cell import WriteOnlyCell
 
-    def cell(value: Any) -> Any:
-        if not (value and isinstance(value, str)):
-            return None if value == "" else value
-        text = WriteOnlyCell(sheet, _NOT_IN_XML.sub("\ufffd", value))
-        text.data_type = "s"  # never a formula
-        return text
+    def spelled(text: str, data_type: str) -> Any:
+        """Past openpyxl's setter, which would cut an escaped text, and take "=1" for a formula."""
+        exact = WriteOnlyCell(sheet)
+        exact._value, exact.data_type = text, data_type
+        return exact
 
-    advice = "Write .csv or .parquet."
-    limits.at_most(table.shape[1], _SHEET_COLUMNS, "columns for a sheet", advice)
-    rows = [list(map(_flat, row)) for row in chain([table.columns], table.itertuples(index=False))]
-    longest = max(len(value) for row in rows for value in row if isinstance(value, str))
-    limits.at_most(longest, _CELL_LETTERS, "letters for a cell of a sheet", advice)
+    def cell(value: Any) -> Any:
+        if isinstance(value, float):
+            return spelled(repr(value), "n")  # openpyxl would drop the 17th digit
+        if isinstance(value, int) and abs(value) >= LONG_INTEGER:
+            return spelled(str(value), "s")
+        if isinstance(value, str) and value:
+            return spelled(_ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", value), "s")
+        return None if value == "" else value
+
+    limits.at_most(table.shape[1], _SHEET_COLUMNS, "columns for a sheet", "Write .csv or .parquet.")
     sheet = workbook.create_sheet(title)
-    for row in rows:
-        sheet.append(list(map(cell, row)))
+    for row in chain([table.columns], table.itertuples(index=False)):
+        sheet.append([cell(_plain(value)) for value in row])
     return sheet
 
 
@@ -133,11 +204,12 @@ def _workbook(chunks: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
     from openpyxl import Workbook
 
     table, workbook = pd.concat(chunks), Workbook(write_only=True)
-    add_sheet(workbook, "Answers", table)
+    add_sheet(workbook, "Answers", split_long_cells(table))
     workbook.save(stream)
 
 
-_WRITERS = {
+_WRITERS: dict[str, Writer] = {
+    **{suffix: partial(_csv_file, separator=mark) for suffix, mark in SEPARATORS.items()},
     ".parquet": _parquet,
     ".pq": _parquet,
     ".xlsx": _workbook,
@@ -148,12 +220,12 @@ _WRITERS = {
 
 
 def writer_for(name: str, rows: int = 0) -> Writer:
-    """CSV, unless the name asks for another."""
+    """By the name's ending. A name without one, such as a pipe's, gets CSV."""
     suffix = PurePath(name).suffix.lower()
-    if suffix in _READ_ONLY:
+    if suffix not in _WRITERS:
         raise InputError(
             f"{name}: {quote(suffix)} files cannot be written. Use .csv, .xlsx, .parquet or .jsonl."
         )
     if suffix == ".xlsx":
         limits.at_most(rows, _SHEET_ROWS, "rows for a sheet", "Write .csv or .parquet.")
-    return _WRITERS.get(suffix, _csv)
+    return _WRITERS[suffix]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.display.table_files import add_sheet
+from lbrm.display.table_files import add_sheet, split_long_cells
 from lbrm.reading.cells import as_text
 from lbrm.studies.queue_file import CANDIDATE_COLUMNS, CLASSES_SHEET, DECISION
 
@@ -21,7 +21,8 @@ _TO_FILL_IN = "FFF8DC"
 def write_workbook(hierarchy: Hierarchy, chunks: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
     from openpyxl import Workbook
 
-    queue, classes, workbook = pd.concat(chunks), _classes(hierarchy), Workbook()
+    queue, classes = split_long_cells(pd.concat(chunks)), split_long_cells(_classes(hierarchy))
+    workbook = Workbook()
     workbook.remove(workbook.active)
     sheet = add_sheet(workbook, "Queue", queue)
     _lay_out(sheet, queue)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from lbrm.base.errors import InputError, note, option, quote, quote_all
+from lbrm.display.table_files import join_long_cells
 from lbrm.reading.cells import cell_text, fold, is_number
 from lbrm.reading.files import File, damaged_as
 from lbrm.reading.tables.grid import Row, from_rows
@@ -81,4 +82,4 @@ def read_workbook(file: File, sheet: str | None, expected: Sequence[str], every_
         return pd.Series(kept, texts.index) if any(map(is_number, values)) else texts
 
     table = from_rows(file.name, text_rows(cells), "row", expected, every_row, notes, typed)
-    return replace(table, sheet=chosen)
+    return replace(table, frame=join_long_cells(table.frame), sheet=chosen)
