@@ -11,7 +11,6 @@ import pandas as pd
 
 from lbrm.analysis.experiment import repeat
 from lbrm.auditing.result import Audit, audit_study
-from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError, option, quote, suggest
 from lbrm.base.parallel import Progress, Workers
 from lbrm.core.policy import Policy
@@ -26,6 +25,7 @@ from lbrm.reading.samples import SAMPLES, read_sample
 from lbrm.reading.source import read_dataset
 from lbrm.reading.tables.formats import read_labelled, read_table
 from lbrm.reporting import render_report
+from lbrm.studies import targets
 from lbrm.studies.file import read_study, write_study
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
@@ -51,7 +51,7 @@ def read(
     probabilities: bool = False,
     logits: bool = False,
     normalise: bool = False,
-    calibrate: bool = False,
+    calibrate: bool | None = None,
     roles: Mapping[str, str] | None = None,
     layout: str | None = None,
     code_column: str | None = None,
@@ -92,7 +92,8 @@ def read(
         Nothing is trained then.
     :param logits: likewise, before the softmax.
     :param normalise: likewise, but they need not sum to 1. Each row is divided by its sum.
-    :param calibrate: a study fits one temperature to those scores, on rows that tune nothing else.
+    :param calibrate: whether a study fits one temperature to those scores, on rows that tune
+        nothing else. By default it does where that is a clear gain.
     :param roles: a dict from a column to "number", "category" or "text", where the guess is wrong.
     :param layout: the layout of the hierarchy's file, or else of the labels, where it is not
         recognised.
@@ -377,7 +378,7 @@ def save(
     """Write a study and its policy to a ``.lbrm`` file. An interrupted save harms no older file.
 
     :param study: a `Study`.
-    :param path: the file to write.
+    :param path: the file to write. If it exists and is no study, it is refused.
     :param policy: by default the study's saved one.
     :param rows: whether the file holds each row's id and values. Without them the study can still
         answer and be explored, but not be trained anew.
@@ -386,7 +387,7 @@ def save(
     >>> study = lbrm.study("foods")
     >>> lbrm.save(study, "foods.lbrm", study.choose(), rows=False)
     """
-    with atomic(path) as stream:
+    with targets.writing(path, targets.STUDY) as stream:
         write_study(study, study.predictor(policy).policy, stream, rows)
 
 
@@ -409,7 +410,7 @@ def report(study: Study, path: str | os.PathLike[str], policy: Policy | None = N
     """Write one HTML file that explains a policy to others, and works offline.
 
     :param study: a `Study`. The report holds its class names, and some held-out rows as examples.
-    :param path: the file to write.
+    :param path: the file to write. If it exists and is no report or lesson, it is refused.
     :param policy: by default the study's saved one.
 
     >>> import lbrm
@@ -417,9 +418,8 @@ def report(study: Study, path: str | os.PathLike[str], policy: Policy | None = N
     >>> study = lbrm.study(rows, model="linear")
     >>> lbrm.report(study, "report.html", study.choose())
     """
-    page = render_report(study, study.predictor(policy).policy)
-    with atomic(path) as stream:
-        stream.write(page.encode())
+    with targets.writing(path, targets.PAGE) as stream:
+        stream.write(render_report(study, study.predictor(policy).policy).encode())
 
 
 def _dataset(source: Any) -> Dataset:

@@ -1,5 +1,6 @@
 """A random sample of a table's rows, for a person to label and hand back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,12 @@ from lbrm.analysis.draws import random_source
 from lbrm.base.arrays import Bools
 from lbrm.base.errors import InputError
 from lbrm.core.intervals import Weighting, group_order
+from lbrm.data.spec import TableSpec
+from lbrm.reading.tables.table import Table
+from lbrm.studies import targets
 from lbrm.studies.handout import Handout
 from lbrm.studies.new_data import NewData
+from lbrm.studies.queue_file import DECISION, is_queue
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +37,14 @@ def draw_sample(data: NewData, left_out: Bools, size: int, seed: int) -> RowsToL
     counted = drawn[~left_out[drawn]]
     units = counted if groups is None else np.unique(groups[counted])
     return RowsToLabel(rows, widest_margin(len(units)))
+
+
+def sample_output(spec: TableSpec, table: Table, label: Sequence[str]) -> targets.Output:
+    """What kind of file a sample of this table is. ``label`` is as for `lbrm.check`."""
+    labels = label or spec.labels.columns or ("label",)
+    if not label and is_queue(table):
+        labels = (DECISION,)
+    return targets.sample(table, labels, spec.picture.name if spec.picture else None)
 
 
 def widest_margin(rows: int) -> float:

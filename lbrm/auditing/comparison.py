@@ -14,7 +14,6 @@ from lbrm.auditing.edits import Draft
 from lbrm.auditing.former_labels import former_labels, hierarchy_table
 from lbrm.auditing.predictions import can_retrain
 from lbrm.base.arrays import Bools, Ints
-from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError, count
 from lbrm.base.parallel import Workers
 from lbrm.core.goal import Goal
@@ -30,6 +29,7 @@ from lbrm.data.split import OPEN, TEST
 from lbrm.display.table_files import writer_for
 from lbrm.models.model import ImportedModel
 from lbrm.reading.columns.ranked import leaf_features
+from lbrm.studies import targets
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
 
@@ -95,9 +95,8 @@ class Edited:
 
     def save_hierarchy(self, path: str | os.PathLike[str]) -> None:
         """As a table that ``hierarchy=`` reads, also for rows that have their old labels."""
-        write = writer_for(Path(path).name)
-        with atomic(path) as stream:
-            write([draft_table(self.present, self.draft)], stream)
+        with targets.writing(path, targets.HIERARCHY) as stream:
+            writer_for(Path(path).name)([draft_table(self.present, self.draft)], stream)
 
     def figures(self) -> dict[str, Any]:
         """As plain values."""

@@ -11,11 +11,11 @@ from lbrm.auditing.edits import named_edits
 from lbrm.auditing.result import QUEUE_ROWS, Audit
 from lbrm.auditing.suspects import require_rows
 from lbrm.base.errors import InputError, count, option
-from lbrm.cli import options
+from lbrm.cli import beforehand, options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
 from lbrm.data.dataset import Dataset
-from lbrm.display.table_files import writer_for
 from lbrm.reporting import audits
+from lbrm.studies import targets
 from lbrm.studies.study import Study
 
 _LISTED = 10
@@ -23,6 +23,9 @@ _FILE = click.Path(dir_okay=False)
 
 
 @click.command()
+@beforehand.writes(
+    out=targets.queue(has_pictures=False), out_hierarchy=targets.HIERARCHY, out_study=targets.STUDY
+)
 @options.source_or_study
 @click.option("--out", type=_FILE, help="Write the suspect labels as a review queue.")
 @click.option(
@@ -63,7 +66,8 @@ def audit(
     """
     dataset = source.dataset if isinstance(source, Study) else source
     draft = named_edits(dataset, move, merge, drop_level)
-    _check_files(out, out_hierarchy, out_study, bool(draft.edits))
+    if out_hierarchy and not draft.edits:
+        raise InputError("--out-hierarchy needs an edit: --move, --merge or --drop-level.")
     if isinstance(source, Study):
         source = replace(source, jobs=jobs)
         _check_study(source, bool(out), bool(draft.edits))
@@ -105,21 +109,6 @@ def audit(
             _print_edits(edited)
     for line in written:
         click.echo(line, err=True)
-
-
-def _check_files(queue: str | None, hierarchy: str | None, study: str | None, edits: bool) -> None:
-    """Before the work starts, so that none is lost."""
-    if hierarchy and not edits:
-        raise InputError("--out-hierarchy needs an edit: --move, --merge or --drop-level.")
-    given = click.get_current_context().params
-    inputs = [given["source"], given["hierarchy"], given["test"], given["split_like"]]
-    for target in (queue, hierarchy, study):
-        options.refuse_overwrite(target, *inputs)
-        inputs.append(target)
-    if queue and not queue.lower().endswith(".zip"):
-        writer_for(queue)
-    if hierarchy:
-        writer_for(hierarchy)
 
 
 def _check_study(study: Study, for_queue: bool, for_edits: bool) -> None:

@@ -7,10 +7,12 @@ import click
 
 from lbrm import api
 from lbrm.analysis import checking
+from lbrm.analysis.label_sample import sample_output
 from lbrm.base.errors import InputError
 from lbrm.cli import options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
 from lbrm.reporting import checks
+from lbrm.studies import targets
 
 
 @click.command()
@@ -43,13 +45,17 @@ def check(
         raise InputError("give only one of --sample and --retune.")
     if bool(sample or retune) != bool(out):
         raise InputError("--out goes with --sample or --retune, and each of those needs it.")
-    options.refuse_overwrite(out, study, rows)
+    saved = replace(api.load(study), jobs=jobs)
+    table = saved.predictor().table(rows, reading["encoding"], reading["sheet"])
+    output = sample_output(saved.spec, table, reading["label"]) if sample else targets.STUDY
+    if out:
+        targets.check_target(out, output, study, rows)
     with working(jobs) as workers:
-        saved = replace(api.load(study), jobs=jobs)
-        found = checking.check(saved, rows, progress=workers.progress, **reading)
+        found = checking.check(saved, table, progress=workers.progress, **reading)
     figures, written = found.figures(), ""
     if out and sample:
         drawn = found.draw(sample, seed)
+        targets.check_target(out, output)  # someone may have saved it meanwhile
         drawn.rows.save(out)
         written = f"Wrote a sample to {out}. {checks.sample_buys(drawn)}"
     elif out:

@@ -9,10 +9,9 @@ import click
 from lbrm import api
 from lbrm.analysis.experiment import repeat
 from lbrm.analysis.genetic import genetic_search
-from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError
 from lbrm.base.version import VERSION
-from lbrm.cli import options, stop
+from lbrm.cli import beforehand, options, stop
 from lbrm.cli.datasets import describe_dataset
 from lbrm.cli.output import remarks, show_json, show_pairs, show_table, tell, with_flags, working
 from lbrm.cli.study_files import describe_study
@@ -30,8 +29,9 @@ from lbrm.display.table_files import writer_for
 from lbrm.reading.prices import read_prices
 from lbrm.reporting import promises
 from lbrm.reporting.experiments import readable, table_caption
+from lbrm.studies import targets
 from lbrm.studies.file import write_study
-from lbrm.studies.goals import changed_goal
+from lbrm.studies.goals import changed_goal, check_promise
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
 
@@ -152,6 +152,8 @@ def evaluate(
 
 
 @lbrm.command()
+@beforehand.writes(out=targets.STUDY)
+@beforehand.promises
 @options.source
 @options.out("the study")
 @options.model
@@ -178,6 +180,7 @@ def fit(
     parameter = terms.pop("parameter", None)
     goal = changed_goal(Goal(), dataset.hierarchy, **terms)
     _check_choice(goal, parameter, search)
+    check_promise(goal, dataset, seed)
     with working(jobs) as workers:
         study = build_study(dataset, model, seed, workers)
     if search == "genetic":
@@ -187,7 +190,7 @@ def fit(
     else:
         policy = study.choose(goal.rule, alpha=goal.alpha, parameter=parameter, prices=goal.prices)
     scores = study.score(policy)
-    with atomic(out) as stream:
+    with targets.writing(out, targets.STUDY) as stream:
         saved = write_study(study, policy, stream, not without_rows)
     notes = tuple(dict.fromkeys(study.notes + saved.dataset.notes))
     tell(notes, study.warnings)
@@ -231,6 +234,7 @@ def _check_choice(goal: Goal, parameter: float | None, search: str) -> None:
 
 
 @lbrm.command()
+@beforehand.writes(out=targets.EDGE_LIST)
 @options.source
 @options.out("the edge list, as CSV")
 @click.option(
@@ -246,11 +250,10 @@ def discover(
     dataset: Dataset, out: str, clustering: str, learner: str, seed: int, jobs: int, as_json: bool
 ) -> None:
     """Learn a hierarchy from flat labels."""
-    write = writer_for(out)
     with working(jobs) as workers:
         found = result.discover(dataset, learner, Settings(clustering), seed, workers)
-    with atomic(out) as stream:
-        write([export.edge_list(found.hierarchy)], stream)
+    with targets.writing(out, targets.EDGE_LIST) as stream:
+        writer_for(out)([export.edge_list(found.hierarchy)], stream)
     tell(dataset.notes + found.study.notes)
     figures = {
         "root_error": found.root_error,

@@ -1,11 +1,9 @@
 """The options that several commands share."""
 
-import os
 import runpy
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
@@ -167,9 +165,6 @@ def source(command: Command) -> Command:
     @wraps(command)
     def with_dataset(source: str, **given: Any) -> Any:
         options, split_like = reading(given), given.pop("split_like")
-        refuse_overwrite(
-            given.get("out"), source, options.hierarchy, options.test, given.get("prices")
-        )
         with working(1) as workers:
             dataset = api.read(
                 source, split_like=split_like, progress=workers.progress, **vars(options)
@@ -212,22 +207,3 @@ def source_or_study(command: Command) -> Command:
         return command(api.load(source), **own)
 
     return from_either
-
-
-def refuse_overwrite(target: str | None, *inputs: str | None) -> None:
-    """Checked before the work starts, so that none is lost."""
-    if target is None:
-        return
-    if not Path(target).resolve().parent.is_dir():
-        raise InputError(f"{target}: it cannot be written, because its folder does not exist.")
-    path = Path(target).resolve()
-    # A file is replaced by a draft from beside it, so its folder must be writable too.
-    written = [path] if path.exists() else []
-    if path.is_file() or not path.exists():
-        written.append(path.parent)
-    for needed in written:
-        if not (os.access(needed, os.W_OK) and needed.stat().st_mode & 0o222):
-            what = "it" if needed == path else "its folder"
-            raise InputError(f"{target}: it cannot be written, because {what} is read-only.")
-    if path in [Path(each).resolve() for each in inputs if each]:
-        raise InputError(f"{target}: it is also an input, and would be lost. Choose another --out.")

@@ -11,12 +11,12 @@ from lbrm.analysis import diff as diffing
 from lbrm.base.errors import InputError, count, option
 from lbrm.cli import options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
-from lbrm.display.table_files import writer_for
 from lbrm.reading.options import READING, Options
 from lbrm.reporting import diffs, promises
 from lbrm.reviewing import learning
 from lbrm.reviewing.beginning import first_queue
 from lbrm.reviewing.drawing import AUDIT_ROWS, draw_queue
+from lbrm.studies import targets
 from lbrm.studies.study import Study
 
 _LISTED = 20
@@ -57,10 +57,8 @@ def review(
 
     START is a saved study or, at the very beginning, a hierarchy’s file.
     """
-    options.refuse_overwrite(out, start, source)
     study, given = _start(start, jobs, reading)
-    if not out.lower().endswith(".zip"):
-        writer_for(out)  # refuses a format that cannot be written, before the work starts
+    targets.check_target(out, targets.queue(not study or bool(study.spec.picture)), start, source)
     with working(jobs) as workers:
         if study:
             queue = draw_queue(study, None, source, given, audit, limit, seed, workers)
@@ -111,7 +109,7 @@ def learn(
     model and its goal, whatever the defaults below, unless an option changes them.
     """
     terms = options.goal_terms(given)
-    options.refuse_overwrite(out, start, *queues, terms.get("prices"))
+    targets.check_target(out, targets.STUDY, start, *queues, terms.get("prices"))
     earlier, reading = _start(start, jobs, given)
     with working(jobs) as workers:
         learned = learning.learn(

@@ -11,12 +11,12 @@ import click
 import pandas as pd
 
 from lbrm import api
-from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError
 from lbrm.cli import options
 from lbrm.cli.output import remarks, show_json, show_pairs, tell, working
-from lbrm.display.table_files import writer_for
+from lbrm.display.table_files import write_csv, writer_for
 from lbrm.reporting import promises
+from lbrm.studies import targets
 from lbrm.studies.naming import called
 from lbrm.studies.study import Study
 
@@ -47,12 +47,13 @@ def predict(
     encoder: str | None,
     jobs: int,
     as_json: bool,
-    **text_format: Any,
+    decimal: str | None,
+    encoding: str | None,
+    sheet: str | None,
 ) -> None:
     """Answer new ROWS with a saved STUDY: a table, or a folder, a zip or a file of pictures."""
     if out != _STANDARD_OUTPUT:
-        options.refuse_overwrite(out, study, rows)
-        writer_for(out)  # refuses a format that cannot be written, before the work starts
+        targets.check_target(out, targets.ANSWERS, study, rows)
     elif as_json:
         raise InputError("the answers and --json cannot both go to standard output.")
     predictor, depths = api.load(study).predictor().with_encoder(encoder), Counter[int]()
@@ -63,10 +64,12 @@ def predict(
             yield chunk
 
     to_screen = out == _STANDARD_OUTPUT
-    target = nullcontext(sys.stdout.buffer) if to_screen else atomic(out)
+    target = nullcontext(sys.stdout.buffer) if to_screen else targets.writing(out, targets.ANSWERS)
     with working(jobs) as workers, target as stream:
-        new = predictor.read(rows, workers=workers, **text_format)
-        writer_for(out, len(new.table))(counted(predictor.answers(new, workers, levels)), stream)
+        table = predictor.table(rows, encoding, sheet)
+        write = write_csv if to_screen else writer_for(out, len(table))
+        new = predictor.read(table, decimal, workers=workers)
+        write(counted(predictor.answers(new, workers, levels)), stream)
         stream.flush()
     tell(new.notes)
     if as_json:
@@ -87,7 +90,7 @@ def predict(
 @options.plugin
 def report(study: str, out: str, name: str | None, noun: str | None) -> None:
     """Explain a saved STUDY in one page that works offline."""
-    options.refuse_overwrite(out, study)
+    targets.check_target(out, targets.PAGE, study)
     api.report(called(api.load(study), name, noun), out)
     click.echo(f"Wrote {out}.", err=True)
 

@@ -10,14 +10,14 @@ from lbrm.analysis.what_if.learning_curve import LearningCurve
 from lbrm.analysis.what_if.new_classes import UnseenComparison
 from lbrm.analysis.what_if.world import Comparison
 from lbrm.base.errors import InputError, count, quote, quote_all
-from lbrm.cli import options
+from lbrm.cli import beforehand, options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
 from lbrm.core.goal import Goal
 from lbrm.core.policy import Policy
 from lbrm.data.dataset import Dataset
 from lbrm.display.numbers import percent
 from lbrm.reporting import outlook
-from lbrm.studies.goals import changed_goal
+from lbrm.studies.goals import changed_goal, check_promise
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
 
@@ -36,6 +36,7 @@ def _weights(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
 
 
 @click.command("what-if")
+@beforehand.promises
 @options.source_or_study
 @click.option(
     "--mix",
@@ -87,12 +88,15 @@ def what_if(
         "labels": labels,
     }
     analysis.check_question(**question)
+    given = {name: value for name, value in terms.items() if options.is_given(name)}
+    if isinstance(source, Dataset):
+        check_promise(changed_goal(Goal(), source.hierarchy, **given), source, seed)
     with working(jobs) as workers:
         if isinstance(source, Study):
             study = replace(source, jobs=jobs)
         else:
             study = build_study(source, model, seed, workers)
-        policy = _policy(study, terms)
+        policy = _policy(study, given)
         own_seed = seed if options.is_given("seed") else None
         found = analysis.what_if(
             study, policy, **question, seed=own_seed, progress=workers.progress
@@ -107,9 +111,8 @@ def what_if(
         _print(found)
 
 
-def _policy(study: Study, terms: dict[str, Any]) -> Policy:
+def _policy(study: Study, given: dict[str, Any]) -> Policy:
     """The saved one, with only those terms changed that the options give."""
-    given = {name: value for name, value in terms.items() if options.is_given(name)}
     goal = changed_goal(study.policy.goal if study.policy else Goal(), study.hierarchy, **given)
     return study.revise(study.policy, **vars(goal)) if study.policy else study.tune(goal)
 

@@ -13,6 +13,7 @@ from lbrm.reading.options import COLUMNS, HIERARCHY, READING, Options
 from lbrm.reviewing import learning
 from lbrm.reviewing.beginning import first_queue
 from lbrm.reviewing.drawing import AUDIT_ROWS, draw_queue
+from lbrm.studies import targets
 from lbrm.studies.file import read_study
 from lbrm.studies.study import Study
 
@@ -35,7 +36,7 @@ def review(
     :param rows: as for `lbrm.predict`.
     :param policy: by default the study's saved one.
     :param out: a file to write the queue to as well. A workbook is ready to work in. If the file is
-        a queue that holds decisions, a copy of it is kept.
+        a queue that holds decisions, a copy of it is kept. A file that is no queue is refused.
     :param audit: how many random rows come first. Only they can judge or renew a promise.
     :param limit: the most rows in the whole queue.
     :param seed: decides which the audit rows are.
@@ -55,6 +56,8 @@ def review(
     'Meat > Lamb'
     """
     study, options = _start(start, reading)
+    if out is not None:
+        targets.check_target(out, targets.queue(not study or bool(study.spec.picture)), start, rows)
     workers = Workers(study.jobs if study else -1, progress)
     if study:
         queue = draw_queue(study, policy, rows, options, audit, limit, seed, workers)

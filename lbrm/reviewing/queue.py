@@ -1,7 +1,6 @@
 """A review queue: rows for people to decide, with the classes that they may be."""
 
 import io
-import itertools
 import os
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,15 +11,13 @@ import numpy as np
 import pandas as pd
 
 from lbrm.base.arrays import Ints
-from lbrm.base.atomic import atomic
-from lbrm.base.errors import InputError, count
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.data.fingerprints import fingerprints
 from lbrm.display.table_files import Writer, writer_for
 from lbrm.reading.labels.lookup import NodeLookup
-from lbrm.reading.tables.formats import read_table
 from lbrm.reading.tables.table import Table
 from lbrm.reviewing.workbook import write_workbook
+from lbrm.studies import targets
 from lbrm.studies.handout import Handout
 from lbrm.studies.queue_file import (
     ANSWER,
@@ -28,7 +25,6 @@ from lbrm.studies.queue_file import (
     CANDIDATE_COLUMNS,
     COLUMNS,
     DECISION,
-    count_decisions,
     own_name,
     read_decisions,
 )
@@ -61,7 +57,8 @@ class Queue:
 
     def save(self, path: str | os.PathLike[str]) -> list[str]:
         """Returns a note, if people's decisions had to be copied out of the way."""
-        notes = _keep_decisions(Path(path))
+        targets.check_target(path, targets.queue(bool(self.rows.picture)))
+        notes = targets.keep_decisions(Path(path))
         self.rows.save(path, self._writer)
         return notes
 
@@ -134,21 +131,6 @@ def reopen_queue(
     frame = frame.assign(**{name: "" for name in COLUMNS if name not in frame})
     decided = {at: node for at, node in enumerate(found.nodes[order].tolist()) if node != ROOT}
     return Queue(replace(rows, frame=frame), lookup.hierarchy), decided
-
-
-def _keep_decisions(path: Path) -> list[str]:
-    """Copy a queue that people have worked in, before another takes its name."""
-    try:
-        decided = count_decisions(read_table(path)) if path.is_file() else 0
-    except InputError:  # it is no table
-        decided = 0
-    if not decided:
-        return []
-    names = (path.with_stem(f"{path.stem}-decided-{number}") for number in itertools.count(1))
-    copy = next(name for name in names if not name.exists())
-    with atomic(copy) as stream:
-        stream.write(path.read_bytes())
-    return [f"{path.name} held {count(decided, 'decision')}, so it is kept as {copy.name}."]
 
 
 def _own_columns(study: Study, rows: Ints) -> pd.DataFrame:

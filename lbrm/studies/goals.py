@@ -3,10 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from lbrm.base.errors import InputError, option
-from lbrm.core.goal import Goal
-from lbrm.core.hierarchy import Hierarchy
+import numpy as np
+
+from lbrm.base.errors import InputError, option, quote
+from lbrm.core.goal import BEST_RULE, Goal
+from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.promise import Promise
+from lbrm.data.dataset import Dataset
 from lbrm.reading.prices import read_prices
 
 CONFIDENCE = 0.95
@@ -33,9 +36,57 @@ def changed_goal(
             what = option(next(iter(promised)))
             raise InputError(what + " belongs to a promise. Give " + option("accuracy") + " too.")
         promise = replace(promise or Promise(promised["accuracy"], CONFIDENCE), **promised)
+    _check_depth(promise, hierarchy)
     return Goal(
         goal.rule if rule is None else rule,
         goal.alpha if alpha is None else alpha,
         read_prices(hierarchy, price_wrong, price_review, prices, goal.prices),
         promise,
     )
+
+
+def check_promise(goal: Goal, dataset: Dataset, seed: int) -> None:
+    """Refuse a promise that the validation rows could not support even if none were wrong.
+
+    It needs their labels alone, so it comes before any training.
+    """
+    _check_depth(goal.promise, dataset.hierarchy)
+    if not goal.promise:
+        return
+    promise = goal.promise.shared_among(len(goal.rules)) if goal.rule == BEST_RULE else goal.promise
+    tree, rows = dataset.hierarchy, dataset.split(seed).rows("validation")
+    # A rule that learns does so on one half of the rows.
+    needed = promise.rows_needed * (2 if all(rule.learns for rule in goal.rules) else 1)
+    branches = [top for top in tree.children[ROOT] if tree.is_under(top)[dataset.labels].any()]
+    groups, short = dataset.groups_of(rows), {}
+    for stratum in promise.strata(tree, dataset.labels[rows], branches):
+        # Without a depth, which rows a stratum takes depends on the row drawn from each group.
+        counted = (
+            stratum.rows if promise.depth else tree.is_under(stratum.branch)[dataset.labels[rows]]
+        )
+        found = counted.sum() if groups is None else len(np.unique(groups[counted]))
+        if found < needed:
+            short[stratum.branch] = int(found)
+    if not short:
+        return
+    words = (
+        f"a promise of {100 * promise.accuracy:.12g}% accuracy at this confidence needs at least "
+        f"{needed:,} validation rows"
+    )
+    if promise.depth and not tree.is_leaf[dataset.labels[rows]].all():
+        words += " whose label goes deep enough"
+    if promise.each_branch:
+        named = ", ".join(f"{quote(tree.names[node])} has {size:,}" for node, size in short.items())
+        words += f" in each branch, and {named}."
+    else:
+        words += f", and there are {short[ROOT]:,}."
+    if groups is not None:
+        words += " Only one row of each group is counted."
+    raise InputError(
+        words + " Ask for less, add rows, or hold out more with " + option("shares") + "."
+    )
+
+
+def _check_depth(promise: Promise | None, tree: Hierarchy) -> None:
+    if promise and isinstance(promise.depth, int) and promise.depth > tree.depth:
+        raise InputError(f"the hierarchy has only {tree.depth} levels, not {promise.depth}.")

@@ -1,6 +1,7 @@
 """Some of a table's rows, written so that a person can work on them and hand them back."""
 
 import io
+import itertools
 import os
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
@@ -17,7 +18,7 @@ from lbrm.base.atomic import atomic
 from lbrm.base.errors import InputError
 from lbrm.data.features import Features
 from lbrm.data.spec import NumberColumn, TableSpec
-from lbrm.display.table_files import Writer, writer_for
+from lbrm.display.table_files import LONG_INTEGER, Writer, writer_for
 from lbrm.reading.cells import as_text, is_typed
 from lbrm.reading.folders import DiskFolder, Folder
 from lbrm.reading.tables.table import Table
@@ -48,6 +49,9 @@ class Handout:
             column: pd.Series(features.number_column(name)[rows]).convert_dtypes()
             for name, column in zip(plain, table.match(plain), strict=True)
             if column in table.frame and not is_typed(table.frame[column])
+        }
+        typed = {
+            name: each for name, each in typed.items() if not (each.abs() >= LONG_INTEGER).any()
         }
         others = frame.drop(columns=list(typed))
         frame = pd.concat([others, pd.DataFrame(typed, frame.index)], axis=1)[frame.columns]
@@ -80,7 +84,9 @@ class Handout:
         """With the pictures on disk named as seen from the folder ``start``."""
         if not (self.picture and isinstance(self.folder, DiskFolder)):
             return self.frame
-        way = Path(os.path.relpath(self.folder.root.resolve(), start.resolve()))
+        way = self.folder.root.resolve()
+        with suppress(ValueError):  # on Windows, no relative path leads to another drive
+            way = Path(os.path.relpath(way, start.resolve()))
         names = [(way / name).as_posix() if name else "" for name in self.frame[self.picture]]
         return self.frame.assign(**{self.picture: names})
 
@@ -95,7 +101,7 @@ class Handout:
             return
         write, frame = writer(path.name, len(self)), self.frame_in_place(path.parent)
         if self.picture and not isinstance(self.folder, DiskFolder):
-            folder = f"{path.stem}-pictures"
+            folder = self._free_folder(path)
             frame = self._moved_to(folder)
             for name, content in self._pictures(folder):
                 with suppress(OSError):  # then writing fails too, and says why
@@ -115,6 +121,17 @@ class Handout:
             archive.writestr(name, table.getvalue())
             for picture, content in self._pictures("pictures"):
                 archive.writestr(picture, content)
+
+    def _free_folder(self, table: Path) -> str:
+        """One in which no picture of an earlier table would give way to another of its name."""
+
+        def is_free(folder: str) -> bool:
+            files = ((table.parent / name, content) for name, content in self._pictures(folder))
+            return all(not file.is_file() or file.read_bytes() == new for file, new in files)
+
+        first = f"{table.stem}-pictures"
+        later = (f"{first}-{number}" for number in itertools.count(2))
+        return next(filter(is_free, itertools.chain([first], later)))
 
     def _moved_to(self, folder: str) -> pd.DataFrame:
         assert self.picture

@@ -57,7 +57,7 @@ def is_queue(table: Table) -> bool:
 
 
 def count_decisions(table: Table) -> int:
-    return int(_decision_cells(table).ne("").sum()) if is_queue(table) else 0
+    return int(as_text(table.column(table.find(DECISION))).map(tidy).ne("").sum())
 
 
 def read_decisions(table: Table, lookup: NodeLookup) -> Decisions:
@@ -78,12 +78,8 @@ def own_columns(table: Table) -> Table:
     return replace(table, frame=frame.rename(columns=renamed), notes=notes)
 
 
-def _decision_cells(table: Table) -> "pd.Series[str]":
-    return as_text(table.column(table.find(DECISION))).map(tidy)
-
-
 def _nodes(table: Table, lookup: NodeLookup) -> Ints:
-    tree, cells = lookup.hierarchy, _decision_cells(table)
+    tree, cells = lookup.hierarchy, lookup.texts(table, table.find(DECISION))
     # What the queue itself offers always means that class, whatever else it could be read as.
     known = {tidy(path): node for node, path in enumerate(tree.answer_paths)} | {"": ROOT}
     faults = {}

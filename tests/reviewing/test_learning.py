@@ -190,7 +190,10 @@ def test_the_loop_works_for_pictures(run, tmp_path, source, out):
     study = lbrm.load(start)
     assert len(set(study.dataset.thumbnails)) == len(study.dataset) == 36
     assert study.score(study.choose("std")).ha == 1
-    assert not run("check", start, rows, "--sample", 5, "--out", path).error
+    assert "would be lost" in run("check", start, rows, "--sample", 5, "--out", path).error
+    path = path.with_stem("sample")
+    for _ in range(2):
+        assert not run("check", start, rows, "--sample", 5, "--out", path).error
     sample = lbrm.predict(study, path)
     assert (len(sample), set(sample["warning"]), sample.shape[1] < 20) == (5, {""}, True)
 

@@ -144,7 +144,6 @@ def test_unknown_decisions_are_listed_and_nothing_is_written(run, study, queue, 
 @pytest.mark.parametrize("suffix", ["xlsx", "csv"])
 def test_a_new_queue_does_not_wipe_the_decisions_in_an_old_one(study, tmp_path, suffix):
     path = tmp_path / f"q.{suffix}"
-    path.write_bytes(b"\0 no table")
     for _ in range(2):
         queue = lbrm.review(study, unlabelled(NEW), limit=20, out=path)
     assert list(tmp_path.iterdir()) == [path]
