@@ -33,8 +33,10 @@ def test_every_position_has_the_counts_that_the_rule_gives_there():
 def test_many_rows_at_once_have_the_paths_that_explain_gives_each():
     tree = random_hierarchy(np.random.default_rng(3), dag=True)
     study = lbrm.study(imported(tree, *known_probabilities(tree, 120, 0)))
-    for example in rows.examples(study, study.rules(), study.test, np.arange(0, 40, 5)):
-        assert example == rows.example(study, study.rules(), example["row"])
+    for example in rows.examples(
+        study, study.rules(), study.test, np.arange(0, 40, 5), study.dataset
+    ):
+        assert example == rows.example(study, study.rules(), example["row"], study.dataset)
         for rule in ("lbrm", "darts"):
             for stair in example["rules"][rule]["stairs"]:
                 policy = study.choose(rule, parameter=float(stair["from"]))
@@ -65,7 +67,7 @@ def test_a_dropped_picture_of_pixels_is_read_as_its_row_was():
     pixels = np.random.default_rng(0).integers(0, 256, (120, 12)).astype(float)
     data = lbrm.read(pixels, np.where(pixels[:, 1] > 128, "a > b", "a > c"))
     study = lbrm.study(replace(data, card=replace(data.card, picture=(3, 4))), model="linear")
-    other = rows.example(study, study.rules(), int(study.test.rows[0]))
+    other = rows.example(study, study.rules(), int(study.test.rows[0]), study.dataset)
     assert own_example(study, picture=other["picture"])["nodes"] == other["nodes"]
 
 

@@ -18,7 +18,7 @@ from lbrm.studies.tour import TourStep
 
 
 @dataclass(frozen=True)
-class _Scene:
+class SentScene:
     """A scene as it is sent, and what it can show."""
 
     id: str
@@ -53,7 +53,7 @@ class Messenger:
     ) -> None:
         """``permitted`` refuses a predictor whose encoders may not be loaded."""
         self.study, self._permitted = study, permitted
-        self._scene: _Scene | None = None
+        self._scene: SentScene | None = None
         self._example: tuple[object, dict[str, Any]] = (None, {})
         self._tour: tuple[object, list[dict[str, Any]]] = (None, [])
 
@@ -61,13 +61,13 @@ class Messenger:
         self, policy: Policy, view: View, report: Mapping[str, Any], tour: tuple[TourStep, ...] = ()
     ) -> tuple[View, dict[str, Any]]:
         """The view with a row, if it had none; and the message."""
-        view, listing = rows.look_up(self.study, policy, view)
+        view, listing = rows.look_up(self.study, policy, view, self.study.dataset)
         if not (self._scene and self._scene.shows(policy, view)):
-            self._scene = _Scene.of(self.study, policy, view)
+            self._scene = SentScene.of(self.study, policy, view)
         assert view.row is not None
         rules = rules_with(self.study, policy)
         if self._example[0] != (wanted := (view.row, view.own, rules)):
-            example = rows.example(self.study, rules, view.row)
+            example = rows.example(self.study, rules, view.row, self.study.dataset)
             example |= {"key": secrets.token_hex(4), "form": own_row.form(self.study, view.row)}
             if view.own and any(view.own.values()):
                 example |= self._own(policy, rules, view.row, view.own)

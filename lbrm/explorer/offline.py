@@ -10,10 +10,11 @@ import numpy as np
 from lbrm.base.arrays import Ints
 from lbrm.core.policy import Policy
 from lbrm.core.rules import rules_for
+from lbrm.data.dataset import Dataset
 from lbrm.data.split import HELD_OUT, HeldOut
 from lbrm.display.page import packed
 from lbrm.explorer import rows, tours
-from lbrm.explorer.messages import Messenger
+from lbrm.explorer.messages import SentScene
 from lbrm.explorer.scene import rules_with, scene
 from lbrm.explorer.view import View
 from lbrm.studies.study import Study
@@ -30,29 +31,35 @@ def offline_explorer(
     policy: Policy,
     part: HeldOut,
     tour: tuple[TourStep, ...],
+    shown: Dataset,
     needed_rules: tuple[str, ...] = (),
 ) -> dict[str, Any]:
-    """With many rows, it offers only the policy's rule and the ``needed_rules``."""
-    view, _ = rows.look_up(study, policy, replace(View.of(study, policy), part=part))
+    """Its only ids, values and pictures are those of ``shown``, from `privacy.shown_rows`.
+
+    With many rows, it offers only the policy's rule and the ``needed_rules``.
+    """
+    view, _ = rows.look_up(study, policy, replace(View.of(study, policy), part=part), shown)
     assert view.row is not None
     is_small = len(study.part(part)) <= _ALL_RULES_UP_TO
     with_stops = list(rules_for(policy.prices)) if is_small else [policy.rule.id, *needed_rules]
     return {
         "scene": scene(study, policy, part, with_stops, study.baseline),
         "view": asdict(view),
-        "examples": _examples(study, policy, part, view.row),
+        "examples": _examples(study, policy, part, view.row, shown),
         "heldOut": len(study.validation) + len(study.test),
-        **_tour(study, policy, tour),
+        **_tour(study, policy, tour, shown),
     }
 
 
-def _examples(study: Study, policy: Policy, part: HeldOut, first: int) -> dict[str, list[str]]:
+def _examples(
+    study: Study, policy: Policy, part: HeldOut, first: int, shown: Dataset
+) -> dict[str, list[str]]:
     """In packed batches, as many as fit: ``first``, its part at random, then the other."""
     rules, room = rules_with(study, policy), _BYTES_FOR_ROWS
     examples: dict[str, list[str]] = {name: [] for name in HELD_OUT}
     for name in sorted(HELD_OUT, key=lambda each: each != part):
         for positions in _batches(study.part(name).rows, first, study.seed):
-            batch = packed(rows.examples(study, rules, study.part(name), positions))
+            batch = packed(rows.examples(study, rules, study.part(name), positions, shown))
             room -= len(batch)
             if room < 0 and examples[part]:
                 return examples
@@ -67,12 +74,19 @@ def _batches(held_out: Ints, first: int, seed: int) -> Iterator[Ints]:
         yield np.sort(order[start : start + _ROWS_AT_ONCE])
 
 
-def _tour(study: Study, policy: Policy, tour: tuple[TourStep, ...]) -> dict[str, Any]:
-    """For each step, all that a live explorer would be sent. Steps share their scenes."""
-    messenger, steps, scenes = Messenger(study), [], {}
+def _tour(
+    study: Study, policy: Policy, tour: tuple[TourStep, ...], shown: Dataset
+) -> dict[str, Any]:
+    """For each step, its scene, its row and its listing. Steps share their scenes."""
+    scenes: list[SentScene] = []
+    steps = []
     for caption, recorded in tours.playable(study, tour):
-        view, sent = messenger.message(recorded.policy(study, policy), recorded, {}, tour)
-        scenes[sent["sceneId"]] = json.loads(sent["scene"])
-        shows = {"scene": len(scenes) - 1, "example": sent["example"], "listing": sent["listing"]}
+        own = recorded.policy(study, policy)
+        view, listing = rows.look_up(study, own, recorded, shown)
+        assert view.row is not None
+        if not (scenes and scenes[-1].shows(own, view)):
+            scenes.append(SentScene.of(study, own, view))
+        example = rows.example(study, rules_with(study, own), view.row, shown)
+        shows = {"scene": len(scenes) - 1, "example": example, "listing": listing}
         steps.append({"caption": caption, "view": asdict(view)} | shows)
-    return {"tour": steps, "tourScenes": list(scenes.values())}
+    return {"tour": steps, "tourScenes": [json.loads(each.text) for each in scenes]}

@@ -1,4 +1,7 @@
-"""Single rows for the explorer: finding them, and what it shows of each."""
+"""Single rows for the explorer: finding them, and what it shows of each.
+
+Ids, values and pictures come from ``shown``, which is the study's dataset or one without them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -62,7 +65,9 @@ def matching(study: Study, policy: Policy, part: HeldOut, kind: str, value: Any 
     return np.flatnonzero(outcomes == _OUTCOMES[kind])
 
 
-def look_up(study: Study, policy: Policy, view: View) -> tuple[View, dict[str, Any] | None]:
+def look_up(
+    study: Study, policy: Policy, view: View, shown: Dataset
+) -> tuple[View, dict[str, Any] | None]:
     """The view with a row, if it had none, and the listing that its query asks for."""
     if view.row is not None and not view.query:
         return view, None
@@ -71,33 +76,34 @@ def look_up(study: Study, policy: Policy, view: View) -> tuple[View, dict[str, A
     if view.row is None:
         position = found[query["index"] % len(found)] if len(found) else 0
         view = replace(view, row=int(study.part(view.part).rows[position]))
-    return view, _listing(study, policy, view.part, found, query) if view.query else None
+    return view, _listing(
+        study.part(view.part), policy, found, query, shown
+    ) if view.query else None
 
 
 def _listing(
-    study: Study, policy: Policy, part: HeldOut, found: Ints, query: Mapping[str, Any]
+    part: Part, policy: Policy, found: Ints, query: Mapping[str, Any], shown: Dataset
 ) -> dict[str, Any]:
-    data, own = study.dataset, study.part(part)
-    most = (_IN_A_GALLERY if has_pictures(data) else _LISTED) * query.get("pages", 1)
+    most = (_IN_A_GALLERY if has_pictures(shown) else _LISTED) * query.get("pages", 1)
 
     def entries(positions: Ints) -> list[dict[str, Any]]:
-        judged = judge(study.hierarchy, own.answers(policy)[positions], own.truth[positions])
-        rows = own.rows[positions]
+        judged = judge(part.hierarchy, part.answers(policy)[positions], part.truth[positions])
+        rows = part.rows[positions]
         return [
             {
                 "row": row,
                 "title": title[:_MOST_LETTERS],
                 "outcome": outcome,
-                "picture": picture_url(data, row),
+                "picture": picture_url(shown, row),
             }
             for row, title, outcome in zip(
-                rows.tolist(), headings(data, rows), judged.outcomes.tolist(), strict=True
+                rows.tolist(), headings(shown, rows), judged.outcomes.tolist(), strict=True
             )
         ]
 
     listing: dict[str, Any] = {"total": len(found), "rows": entries(found[:most])}
-    if has_pictures(data) and query["kind"] == "nodes":
-        stays = _stays(own, policy.rule, query["value"])
+    if has_pictures(shown) and query["kind"] == "nodes":
+        stays = _stays(part, policy.rule, query["value"])
         others = np.setdiff1d(np.fromiter(stays, int), found)[:most]
         listing["others"] = entries(others)
         positions = [*found[:most], *others]
@@ -123,26 +129,25 @@ def _stays(part: Part, rule: Rule, nodes: list[int]) -> dict[int, list[tuple[flo
     }
 
 
-def example(study: Study, rules: Sequence[Rule], row: int) -> dict[str, Any]:
+def example(study: Study, rules: Sequence[Rule], row: int, shown: Dataset) -> dict[str, Any]:
     """All that the explorer shows of one row, at every setting of every rule."""
     rows = np.array([row])
     (path,) = risk_paths(study.row_beliefs(row), rules, study.dataset.labels[rows])
-    return _about(study, rows)[0] | path
+    return _about(study, shown, rows)[0] | path
 
 
 def examples(
-    study: Study, rules: Sequence[Rule], part: Part, positions: Ints
+    study: Study, rules: Sequence[Rule], part: Part, positions: Ints, shown: Dataset
 ) -> list[dict[str, Any]]:
     """The same, for some rising positions among a part."""
     paths: list[dict[str, Any]] = []
     for beliefs in part.beliefs(positions):
         paths += risk_paths(beliefs, rules, part.truth[positions[len(paths) :][: len(beliefs)]])
-    about = _about(study, part.rows[positions])
+    about = _about(study, shown, part.rows[positions])
     return [each | path for each, path in zip(about, paths, strict=True)]
 
 
-def _about(study: Study, rows: Ints) -> list[dict[str, Any]]:
-    data = study.dataset
+def _about(study: Study, data: Dataset, rows: Ints) -> list[dict[str, Any]]:
     features = data.features.take(rows).loaded()
     columns = {name: list(cells) for name, cells in features.words.items()}
     numbers = features.schema.numbers

@@ -14,6 +14,7 @@ from lbrm.display.page import offline_page
 from lbrm.display.rule_names import full_name
 from lbrm.explorer import tours
 from lbrm.explorer.offline import offline_explorer
+from lbrm.explorer.privacy import shown_rows
 from lbrm.explorer.sample_tours import tour_of
 from lbrm.lesson.challenges import (
     DEFAULT_STUDENTS,
@@ -30,20 +31,20 @@ from lbrm.studies.tour import TourStep
 _OPENING_ALPHA = 1.5
 
 
-def render_lesson(study: Study, students: int = DEFAULT_STUDENTS) -> str:
+def render_lesson(study: Study, students: int = DEFAULT_STUDENTS, with_rows: bool = False) -> str:
     """The steps, the explorer with its tour, and a variant of the challenges for each student."""
     card, policy = study.dataset.card, study.choose(alpha=_OPENING_ALPHA)
     variants = [
         [challenge.for_browser() for challenge in variant.values()]
         for variant in _variants(Challenges(study), students)
     ]
-    tour = study.tour or tour_of(study)
+    tour, shown = study.tour or tour_of(study), shown_rows(study, with_rows)
     data = {
         "name": card.name,
         # Work is kept under it. More students, or another tour, leave it the same.
         "id": hashlib.sha256(json.dumps([card.name, variants[0]]).encode()).hexdigest()[:8],
         "steps": [_step(study, step) for step in STEPS],
-        "explorer": offline_explorer(study, policy, "validation", tour, OTHER_RULES),
+        "explorer": offline_explorer(study, policy, "validation", tour, shown, OTHER_RULES),
         "variants": variants,
     }
     title = f"When to stop: {card.name}"

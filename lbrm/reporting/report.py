@@ -3,13 +3,15 @@
 import pandas as pd
 
 from lbrm.analysis import failures
-from lbrm.base.errors import count, worded
+from lbrm.base.errors import Message, count, parts_of, worded
 from lbrm.core.policy import Policy
+from lbrm.data.dataset import Dataset
 from lbrm.display.markup import Markup, bullets, join, table, tag
 from lbrm.display.numbers import percent
 from lbrm.display.page import offline_page
 from lbrm.explorer import rows
 from lbrm.explorer.offline import offline_explorer
+from lbrm.explorer.privacy import shown_rows, without_cells
 from lbrm.explorer.thumbnails import images, picture_url
 from lbrm.reporting import costs, decision
 from lbrm.reporting.failures import culprits
@@ -26,9 +28,9 @@ _MOST_LEVELS = 5
 _EXAMPLES_OF_A_KIND = 2
 
 
-def render_report(study: Study, policy: Policy) -> str:
+def render_report(study: Study, policy: Policy, with_rows: bool = False) -> str:
     """The headline and the sliders come first, and the findings below them."""
-    card = study.dataset.card
+    card, shown = study.dataset.card, shown_rows(study, with_rows)
     title = f"{card.name}: how specific to be"
     purpose = f"{card.task} An unsure model says less, rather than guess."
     header = tag(
@@ -36,11 +38,11 @@ def render_report(study: Study, policy: Policy) -> str:
         tag("h1", title),
         tag("p", purpose, class_="quiet"),
         tag("p", _headline(study, policy), class_="lead"),
-        decision.warnings(study, _in_plain_words),
+        decision.warnings(study, lambda warning: _in_plain_words(study, shown, warning)),
         class_="lbrm prose",
     )
-    body = join(header, tag("main", tag("div", id="explorer"), _findings(study, policy)))
-    data = offline_explorer(study, policy, "test", study.tour)
+    body = join(header, tag("main", tag("div", id="explorer"), _findings(study, policy, shown)))
+    data = offline_explorer(study, policy, "test", study.tour, shown)
     return offline_page(title, body, data, "reporting/in-report.js", "reporting/report.css")
 
 
@@ -55,7 +57,7 @@ def _headline(study: Study, policy: Policy) -> str:
     )
 
 
-def _findings(study: Study, policy: Policy) -> Markup:
+def _findings(study: Study, policy: Policy, shown: Dataset) -> Markup:
     target = decision.default_target(study, policy)
     return tag(
         "div",
@@ -76,16 +78,30 @@ def _findings(study: Study, policy: Policy) -> Markup:
         ),
         table(culprits(study, policy), "The nodes that cause most error"),
         tag("h2", "Examples"),
-        table(_example_table(study, policy), "Examples"),
+        table(_example_table(study, policy, shown), "Examples"),
         tag("h2", "Method and data"),
-        bullets(_method(study, policy)),
+        bullets([*_method(study, policy), *_notes(study, shown)]),
         class_="lbrm prose findings",
     )
 
 
-def _in_plain_words(message: str) -> str:
-    """The report's reader has neither flags nor controls."""
+def _in_plain_words(study: Study, shown: Dataset, message: str) -> str:
+    """The report's reader has neither flags nor controls, and sees only the cells of ``shown``."""
+    if shown is not study.dataset:
+        parts = parts_of(message)
+        message = Message(*(without_cells(study, x) if isinstance(x, str) else x for x in parts))
     return worded(message, lambda option: f"the option “{option.name.replace('_', ' ')}”")
+
+
+def _notes(study: Study, shown: Dataset) -> list[str]:
+    notes = [each for each in study.notes if each not in study.warnings]
+    if shown is not study.dataset:
+        notes = [each for each in notes if each not in study.dataset.notes]
+        notes.append(
+            "Rows go by their number. Their ids, values and pictures are left out, and so are any "
+            "notes on how they were read."
+        )
+    return [_in_plain_words(study, shown, each) for each in notes]
 
 
 def _levels(study: Study) -> list[int]:
@@ -102,16 +118,16 @@ def _branches(study: Study, policy: Policy, target: float, level: int) -> Markup
     return tag("details", tag("summary", words), found)
 
 
-def _example_table(study: Study, policy: Policy) -> pd.DataFrame:
+def _example_table(study: Study, policy: Policy, shown: Dataset) -> pd.DataFrame:
     """Test rows of each kind, evenly spread."""
     data, lines = study.dataset, []
     for kind, words in _EXAMPLES.items():
         found = study.test.rows[rows.matching(study, policy, "test", kind)]
         spread = found[:: max(1, len(found) // _EXAMPLES_OF_A_KIND)][:_EXAMPLES_OF_A_KIND]
-        for row, heading in zip(spread.tolist(), rows.headings(data, spread), strict=True):
-            shown = join(images([picture_url(data, row)]), heading[:200])
+        for row, heading in zip(spread.tolist(), rows.headings(shown, spread), strict=True):
+            about = join(images([picture_url(shown, row)]), heading[:200])
             truth = data.hierarchy.paths[data.labels[row]]
-            lines.append((words, shown, study.explain(policy, row).answer, truth))
+            lines.append((words, about, study.explain(policy, row).answer, truth))
     columns = ["Outcome", "Row", "Answer", "Truth"]
     return pd.DataFrame(lines, columns=columns, dtype=object).drop_duplicates("Row")
 
@@ -144,5 +160,4 @@ def _method(study: Study, policy: Policy) -> list[str]:
         "The error (WTIE) is the mean number of steps in the hierarchy from answer to truth. A "
         f"step of a wrong answer counts α = {policy.alpha:.3g}, "
         f"and one of a true but broad answer β = {2 - policy.alpha:.3g}.",
-        *(_in_plain_words(each) for each in study.notes if each not in study.warnings),
     ]

@@ -174,6 +174,9 @@ class SourceForms:
     caption: str = ""
     #: Whether Explore also shows its figures in a form that can be saved.
     saving: bool = False
+    #: Whether the report, and the file for a class, hold the rows' ids, values and pictures.
+    report_with_rows: bool = False
+    lesson_with_rows: bool = False
 
 
 @dataclass

@@ -13,7 +13,7 @@ from lbrm.reporting import costs, decision, render_report
 from lbrm.reporting.failures import culprits
 from lbrm.studies.file import contents, write_study
 from lbrm.ui.pages.decide import pricing
-from lbrm.ui.shared import downloads, frame, naming, number_box, show, widgets
+from lbrm.ui.shared import downloads, frame, naming, number_box, rows_box, show, widgets
 from lbrm.ui.shared.widgets import Binding, field
 from lbrm.ui.shared.wording import in_app_words
 from lbrm.ui.state.history import Way
@@ -136,14 +136,14 @@ def take_away(shown: ShownStudy) -> None:
         st.header("The report", anchor=False)
         show.hint(
             "One HTML file, which works offline and prints: the decision in plain words, the "
-            "trade-off, the branches, and the live explorer. It holds the class names, and the "
-            "ids and values of as many held-out rows as fit in 3 MB, for its search."
+            "trade-off, the branches, and the live explorer."
         )
         naming.boxes(shown.source)
+        rows_box.draw(study, field(shown.forms, "report_with_rows"))
         downloads.button(
             "Download the report",
             f"{name}-report.html",
-            lambda: render_report(study, policy),
+            lambda: render_report(study, policy, shown.forms.report_with_rows),
             type="primary",
         )
     with right:

@@ -10,7 +10,7 @@ from lbrm.display.markup import tag
 from lbrm.display.table_files import to_csv
 from lbrm.lesson.challenges import MOST_VARIANTS
 from lbrm.lesson.class_file import answer_key, render_lesson
-from lbrm.ui.shared import downloads, frame, number_box, pickers, show
+from lbrm.ui.shared import downloads, frame, number_box, pickers, rows_box, show
 from lbrm.ui.shared.session import tab, visitor
 from lbrm.ui.shared.widgets import field
 from lbrm.ui.state.shown import ShownStudy
@@ -58,14 +58,14 @@ def _for_a_class(shown: ShownStudy) -> None:
         tag(
             "p",
             "It works from a memory stick, with no network: the lesson, the explorer on these "
-            "data, the tour, and challenges with other targets for each student’s number. It "
-            "holds the values of held-out rows.",
+            "data, the tour, and challenges with other targets for each student’s number.",
         ),
     )
     study = shown.source.with_tour(shown.study)
+    rows_box.draw(study, field(shown.forms, "lesson_with_rows"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         students = number_box.draw("Students", field(shown, "students"), 1, MOST_VARIANTS, 120)
-        lesson = partial(render_lesson, study, students)
+        lesson = partial(render_lesson, study, students, shown.forms.lesson_with_rows)
         downloads.button("The file for the class", "class.html", lesson, type="primary")
         downloads.button(
             "The teacher’s key",
