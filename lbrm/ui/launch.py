@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 from lbrm.base.errors import InputError
@@ -11,7 +12,13 @@ from lbrm.studies.study import Study
 from lbrm.ui.state import sample_cache, workspace
 
 
-def launch(study: Study | None, host: str, port: int | None, folder: Path | None = None) -> None:
+def launch(
+    study: Study | None,
+    host: str,
+    port: int | None,
+    folder: Path | None = None,
+    public_names: Sequence[str] = (),
+) -> None:
     """In this process, so that a study and rules loaded with ``--plugin`` reach the pages."""
     try:
         if folder:
@@ -23,7 +30,10 @@ def launch(study: Study | None, host: str, port: int | None, folder: Path | None
         sample_cache.sample_job(SAMPLES[0], DEFAULT_MODEL, threading.main_thread())
     from streamlit.web import cli
 
+    from lbrm.ui.server import public_origin
+
     flags = [f"--server.address={host}", f"--browser.serverAddress={host}"]
+    flags += [f"--server.corsAllowedOrigins={public_origin(name)}" for name in public_names]
     if port is not None:
         flags.append(f"--server.port={port}")
     if sys.stdout.isatty():  # someone is there to see a browser open
