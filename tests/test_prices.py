@@ -105,7 +105,7 @@ def test_the_priced_rule_needs_both_prices(shop):
 def test_the_comparison_and_its_range_by_hand(foods):
     policy = foods.choose("best", **PRICES)
     costs = compare_costs(foods, policy, policy.prices)
-    assert costs.table.loc["Review everything"].tolist() == [0, 1, 0, 2, 0]
+    assert costs.table.loc["Review everything"].tolist() == [0, 1, 0, 2, 2, 2]
     assert costs.table["cost"]["Never stop"] == pytest.approx(
         10 * (1 - foods.score(foods.choose(foods.baseline)).ha)
     )

@@ -9,7 +9,8 @@ from lbrm.base.arrays import Floats, leading_true_count
 from lbrm.core.intervals import Estimate
 from lbrm.core.judged import Judged
 from lbrm.core.policy import Policy
-from lbrm.core.prices import Prices
+from lbrm.core.prices import Prices, needs_review
+from lbrm.core.setbacks import Shares
 from lbrm.studies.study import Study
 
 NEAR = 0.02
@@ -22,7 +23,7 @@ _FACTORS = 2 ** (np.arange(-40, 41) / 8)  # from a 32nd to 32 times
 class Costs:
     """On test rows, and for one row."""
 
-    #: By way of working: the shares automated, reviewed and wrong; the cost and its 95% margin.
+    #: By way of working: the shares automated, reviewed and wrong; the cost and its 95% range.
     table: pd.DataFrame
     #: The cheapest way but the policy.
     rival: str
@@ -30,6 +31,8 @@ class Costs:
     saving: Estimate
     #: The same, if every answer that needs a person cost a whole review.
     saving_at_whole_reviews: float
+    #: Against that way.
+    got_worse: dict[str, Shares]
 
 
 def compare_costs(study: Study, policy: Policy, prices: Prices) -> Costs:
@@ -41,23 +44,25 @@ def compare_costs(study: Study, policy: Policy, prices: Prices) -> Costs:
     own = ways[THIS_POLICY] = study.test.judged(replace(policy, prices=prices))
 
     def line(way: Judged) -> dict[str, float]:
-        average = way.weighting.average
+        average, cost = way.weighting.average, way.loss
         return {
             "automated": average(way.rows.automated),
             "reviewed": average(way.rows.reviewed),
             "wrong": average(way.rows.wrong),
-            "cost": way.loss.value,
-            "cost_margin": way.loss.margin,
+            "cost": cost.value,
+            "cost_low": cost.low,
+            "cost_high": cost.high,
         }
 
     def at_whole_reviews(way: Judged) -> float:
-        assert way.rows.review_share is not None
-        whole = replace(way.rows, review_share=np.ceil(way.rows.review_share))
-        return way.weighting.average(whole.cost(prices))
+        """Nobody knows beforehand that a broader answer is wrong, so it is reviewed too."""
+        stops = prices.whole_review_prices(study.hierarchy)[way.answers]
+        if_wrong = way.losses + stops * needs_review(study.hierarchy, prices)[way.answers]
+        return way.weighting.average(np.where(way.rows.wrong, if_wrong, stops))
 
     table = pd.DataFrame(map(line, ways.values()), list(ways))
     harsh = at_whole_reviews(ways[rival]) - at_whole_reviews(own)
-    return Costs(table, rival, ways[rival].gap(own), harsh)
+    return Costs(table, rival, ways[rival].gap(own), harsh, own.got_worse(ways[rival]))
 
 
 def near_best_range(

@@ -13,6 +13,7 @@ from lbrm.base.errors import InputError, quote
 from lbrm.core.intervals import Estimate
 from lbrm.core.judged import Judged
 from lbrm.core.policy import Basis, Policy
+from lbrm.core.setbacks import Shares, as_plain_values
 from lbrm.data.fingerprints import fingerprints
 from lbrm.data.matching import NEW, match_rows
 from lbrm.data.split import TEST, TRAIN
@@ -55,6 +56,11 @@ class Diff:
         return BETTER if gap.value < 0 else WORSE
 
     @cached_property
+    def got_worse(self) -> dict[str, Shares]:
+        """Which of the shares "wrong" and "named_exactly" did, whatever the verdict."""
+        return self.new.got_worse(self.old)
+
+    @cached_property
     def changes(self) -> pd.DataFrame:
         """The rows whose answer differs."""
         data, tree = self.study.dataset, self.study.hierarchy
@@ -72,6 +78,7 @@ class Diff:
         """As plain values."""
         return {
             "verdict": self.verdict,
+            "got_worse": as_plain_values(self.got_worse),
             "metric": "cost" if self.new.policy.prices else "wtie",
             "rows": len(self.rows),
             "old": self.old.loss.value,
@@ -95,9 +102,10 @@ def diff(
     :param old_policy: by default the old study's saved one, or else its `Study.choose`.
     :param new_policy: likewise, of the new study.
     :return: a result whose ``verdict`` is "better", "worse" or "no clear difference". It also has
-        the ``difference`` in error or cost, with its ``value`` and 95% ``margin``; the rows whose
-        answer ``changes``, as a DataFrame; ``notes``; and ``figures()``, which gives what
-        ``lbrm diff --json`` prints.
+        the ``difference`` in error or cost, with its ``value`` and 95% ``margin``; ``got_worse``,
+        which maps "wrong" and "named_exactly" to their ``old`` and ``new`` shares, if they did;
+        the rows whose answer ``changes``, as a DataFrame; ``notes``; and ``figures()``, which
+        gives what ``lbrm diff --json`` prints.
 
     >>> import lbrm
     >>> study = lbrm.study("foods")

@@ -22,6 +22,7 @@ from lbrm.core.policy import Policy
 from lbrm.core.prices import Prices
 from lbrm.core.rules import RULES, Rule
 from lbrm.core.rules.local_risk import Lbrm
+from lbrm.core.setbacks import WORSE_SIGNS
 from lbrm.core.staircase import Staircase
 from lbrm.data.dataset import Dataset
 from lbrm.studies.study import Study
@@ -103,12 +104,14 @@ class Experiment:
         """Table II: means over the runs, with 95% margins, and each rule's gap to the best."""
         at = self.alphas.index(alpha)
         best = self.best(alpha)
-        best_losses = [each.losses for each in self._judged(best, at)]
+        winners = self._judged(best, at)
         table = {}
         for rule in self.rules:
             trials, by_run = [run.trials[rule] for run in self.runs], self._judged(rule, at)
             judged, losses = [each.rows for each in by_run], [each.losses for each in by_run]
-            gap, margin = self._estimate([a - b for a, b in zip(losses, best_losses, strict=True)])
+            gaps = [own - winner.losses for own, winner in zip(losses, winners, strict=True)]
+            limits = by_run[0].gap_limits(winners[0]) if self.prices and rule != best else None
+            gap, margin = self._estimate(gaps, limits)
             parameter = np.mean([trial.parameters[at] for trial in trials])
             row: dict[str, Any] = {
                 "parameter": parameter if self.rule(rule).tunable else None,
@@ -119,11 +122,12 @@ class Experiment:
             row["hf"], row["hf_margin"] = self._estimate([rows.hf for rows in judged])
             if self.prices:
                 row["validation_cost"] = np.mean([self._validation_loss(t, at) for t in trials])
-                row["cost"], row["cost_margin"] = self._estimate(losses)
+                row["cost"], row["cost_margin"] = self._estimate(losses, by_run[0].cost_limits)
                 row["automated"] = self._estimate([rows.automated for rows in judged])[0]
             verdict = UNCLEAR if abs(gap) <= margin + 1e-12 else WORSE if gap > 0 else BETTER
             verdict = BEST if rule == best else verdict
             table[rule] = row | {"gap": gap, "gap_margin": margin, "verdict": verdict}
+            table[rule] |= self._clear_differences(by_run, winners)
             pairs = zip(by_run, (run.twins for run in self.runs), strict=True)
             unseen = [each.take(~twins) for each, twins in pairs if twins.any()]
             if known := [each.ha.value for each in unseen if len(each)]:
@@ -133,6 +137,16 @@ class Experiment:
             .astype({"parameter": float})
             .rename_axis("rule")
         )
+
+    def _clear_differences(self, by_run: list[Judged], winners: list[Judged]) -> dict[str, str]:
+        """The names of the shares in which a rule is clearly worse than the best, and better."""
+        found: dict[str, list[str]] = {"worse_in": [], "better_in": []}
+        for name, sign in WORSE_SIGNS.items():
+            pairs = zip(by_run, winners, strict=True)
+            gap, margin = self._estimate([a.watched[name] - b.watched[name] for a, b in pairs])
+            if abs(gap) > margin + 1e-12:
+                found["worse_in" if sign * gap > 0 else "better_in"].append(name)
+        return {column: " ".join(names) for column, names in found.items()}
 
     def wtie_by_alpha(self) -> pd.DataFrame:
         """Mean test WTIE, α × rules, each rule tuned anew at each α."""
@@ -166,17 +180,21 @@ class Experiment:
     def _judged(self, rule: str, at: int) -> list[Judged]:
         return [self._judge(run, run.trials[rule], at) for run in self.runs]
 
-    def _estimate(self, values: list[Floats]) -> tuple[float, float]:
+    def _estimate(
+        self, values: list[Floats], limits: tuple[float, float] | None = None
+    ) -> tuple[float, float]:
         """The mean of per-row values over the runs, and its 95% margin.
 
         Runs share rows, so their spread alone would promise too much. The margin also holds
         the error of having only these rows, each counted once however often it was tested.
+        With ``limits``, it allows for values up to them that no row had.
         """
         of_row, times, weighting = self._tested
         by_row = np.bincount(of_row, np.concatenate(values)) / times
         pairs = zip(self.runs, values, strict=True)
         by_run = np.array([run.weighting.average(each) for run, each in pairs])
-        margin = np.hypot(weighting.mean(by_row).margin, margin_of(by_run))
+        of_rows = weighting.bounded_mean(by_row, *limits) if limits else weighting.mean(by_row)
+        margin = np.hypot(of_rows.margin, margin_of(by_run))
         return float(by_run.mean()), float(margin)
 
     @cached_property

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,10 +18,10 @@ from lbrm.base.errors import InputError, count
 from lbrm.base.parallel import Workers
 from lbrm.core.goal import Goal
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.core.intervals import Estimate
 from lbrm.core.metrics import Outcome
 from lbrm.core.policy import Policy
 from lbrm.core.prices import PriceLine
+from lbrm.core.setbacks import NAMED, WRONG, Shares, as_plain_values, setbacks
 from lbrm.data.dataset import NameVectors
 from lbrm.data.features import Features
 from lbrm.data.spec import NumberColumn
@@ -34,22 +34,7 @@ from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
 
 BETTER, WORSE, MIXED, UNCLEAR = "better", "worse", "mixed", "no clear difference"
-NAMED, MERGED, CAUTIOUS, WRONG, FIRST_GUESS = (
-    "named_exactly",
-    "named_or_merged",
-    "too_cautious",
-    "wrong",
-    "first_guess_right",
-)
-
-
-class Shares(NamedTuple):
-    """Of the test rows."""
-
-    present: float
-    edited: float
-    #: Paired row by row.
-    change: Estimate
+MERGED, CAUTIOUS, FIRST_GUESS = "named_or_merged", "too_cautious", "first_guess_right"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,11 +68,16 @@ class Edited:
             return MIXED if loses else BETTER
         return WORSE if loses else UNCLEAR
 
+    @property
+    def got_worse(self) -> dict[str, Shares]:
+        """Which of the shares "wrong" and "named_exactly" did, whatever the verdict."""
+        return setbacks(self.shares)
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """Shares of the test rows, before and after; and the change, with its 95% margin."""
         lines = {
-            name: (each.present, each.edited, each.change.value, each.change.margin)
+            name: (each.old, each.new, each.change.value, each.change.margin)
             for name, each in self.shares.items()
         }
         columns = ["present", "edited", "change", "margin"]
@@ -101,7 +91,7 @@ class Edited:
     def figures(self) -> dict[str, Any]:
         """As plain values."""
         found = {"edits": self.draft.edits, "verdict": self.verdict, "test_rows": self.test_rows}
-        return found | self.table.to_dict("index")
+        return found | {"got_worse": as_plain_values(self.got_worse)} | self.table.to_dict("index")
 
 
 def draft_table(study: Study, draft: Draft) -> pd.DataFrame:
@@ -211,11 +201,7 @@ def compare(study: Study, edited: Study, draft: Draft, policy: Policy) -> Edited
     old = _outcomes(study, before, np.zeros(len(study.hierarchy), bool))
     new, weighting = _outcomes(edited, after, is_merged), study.test.weighting.take(is_full)
     shares = {
-        name: Shares(
-            weighting.average(old[name][is_full]),
-            weighting.average(new[name][is_full]),
-            weighting.mean(new[name][is_full].astype(float) - old[name][is_full]),
-        )
+        name: Shares.of(weighting, old[name][is_full], new[name][is_full])
         for name in old
         if name != MERGED or is_merged.any()
     }

@@ -8,6 +8,9 @@ from scipy import special
 
 from lbrm.base.arrays import Bools, Floats, Ints
 
+#: With no more skew than this, a gamma distribution is as good as normal.
+_LEAST_SKEW = 0.01
+
 
 class Estimate(NamedTuple):
     value: float
@@ -16,8 +19,8 @@ class Estimate(NamedTuple):
 
     @property
     def margin(self) -> float:
-        """Of a mean, whose interval is symmetric unless it was cut off at 0."""
-        return self.high - self.value
+        """The longer side of the interval."""
+        return max(self.high - self.value, self.value - self.low)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +85,39 @@ class Weighting:
             residuals = totals * len(totals) / len(residuals)
         margin = margin_of(residuals)
         return Estimate(mean, mean - margin, mean + margin)
+
+    def bounded_mean(self, values: Floats, least: float, most: float) -> Estimate:
+        """With a 95% interval that allows for values not yet seen, from ``least`` to ``most``.
+
+        Each end counts one more observation at its extreme, as Clopper and Pearson's do.
+
+        >>> round(Weighting.of(663).bounded_mean(np.zeros(663), 0, 1000).high, 1)
+        5.6
+        """
+        mean, units = self.average(values), self.groups
+        units = np.arange(len(values)) if units is None else units
+        weights = self.weights / self.weights.sum()
+        shares, sums = np.bincount(units, weights), np.bincount(units, weights * values)
+        means = sums[shares > 0] / shares[shares > 0]
+        shares = np.append(shares[shares > 0], 1 / self.effective_rows)
+        low = -_upper_end(np.append(-means, -least), shares)
+        high = _upper_end(np.append(means, most), shares)
+        return Estimate(mean, min(max(low, least), mean), max(min(high, most), mean))
+
+
+def _upper_end(values: Floats, weights: Floats) -> float:
+    """The 97.5% point of a weighted mean under the Bayesian bootstrap.
+
+    It is read from the shifted gamma distribution that has the same first three moments.
+    """
+    shares = weights / weights.sum()
+    mean = float(shares @ values)
+    residuals = shares * (values - mean)
+    if not (spread := float(np.linalg.norm(residuals))):
+        return mean
+    skew = max(2 * float(((residuals / spread) ** 3).sum()), _LEAST_SKEW)
+    shape = 4 / skew**2
+    return float(mean + spread * (special.gammaincinv(shape, 0.975) - shape) / shape**0.5)
 
 
 def margin_of(values: Floats) -> float:

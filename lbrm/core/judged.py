@@ -9,9 +9,10 @@ import numpy as np
 from lbrm.base.arrays import Bools, Floats, Ints
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.intervals import Estimate, Weighting
-from lbrm.core.metrics import Scores, Totals, judge, score
+from lbrm.core.metrics import Outcome, Scores, Totals, judge, score
 from lbrm.core.policy import Policy
 from lbrm.core.promise import Promise
+from lbrm.core.setbacks import NAMED, WRONG, Shares, setbacks
 
 #: The verdicts on a promise, the worst first.
 BROKEN, UNDECIDED, HELD = VERDICTS = "broken", "undecided", "held"
@@ -55,7 +56,28 @@ class Judged:
 
     @property
     def loss(self) -> Estimate:
+        """The interval of a cost allows for dear mistakes that these rows happen to lack."""
+        if self.policy.prices:
+            return self.weighting.bounded_mean(self.losses, *self.cost_limits)
         return self.mean(self.losses)
+
+    @property
+    def cost_limits(self) -> tuple[float, float]:
+        """The least and the most that a row could cost under this rule."""
+        tree, rule, prices = self.hierarchy, self.policy.rule, self.policy.prices
+        assert prices
+        possible = np.ones(len(tree), bool)
+        if rule.id == "rej-rt":
+            possible = np.arange(len(tree)) == ROOT
+        elif not rule.tunable and tree.is_leaf[self.answers].all():
+            possible = tree.is_leaf
+        least, most = prices.extremes(tree, possible)
+        return min(least, float(self.losses.min())), max(most, float(self.losses.max()))
+
+    def gap_limits(self, other: "Judged") -> tuple[float, float]:
+        """The least and the most by which a row's cost could exceed that under another policy."""
+        (least, most), (other_least, other_most) = self.cost_limits, other.cost_limits
+        return least - other_most, most - other_least
 
     @property
     def wtie(self) -> Estimate:
@@ -72,7 +94,21 @@ class Judged:
 
     def gap(self, other: "Judged") -> Estimate:
         """By how much the loss exceeds another policy's on the same rows, paired row by row."""
-        return self.weighting.mean(self.losses - other.losses)
+        gaps = self.losses - other.losses
+        if self.policy.prices and other.policy.prices:
+            return self.weighting.bounded_mean(gaps, *self.gap_limits(other))
+        return self.weighting.mean(gaps)
+
+    @property
+    def watched(self) -> dict[str, Floats]:
+        """For each share that a verdict watches, 1 for the rows that are in it."""
+        outcomes = {WRONG: Outcome.WRONG, NAMED: Outcome.RIGHT}
+        return {name: (self.rows.outcomes == own).astype(float) for name, own in outcomes.items()}
+
+    def got_worse(self, other: "Judged") -> dict[str, Shares]:
+        """The shares in which it does worse than another policy on the same rows."""
+        old, new = other.watched, self.watched
+        return setbacks({name: Shares.of(self.weighting, old[name], new[name]) for name in new})
 
     def scores(self, twins: Bools | None = None) -> Scores:
         policy, tree, weights = self.policy, self.hierarchy, self.weighting.weights

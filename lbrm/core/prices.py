@@ -52,6 +52,18 @@ class Prices:
         shares, fixed = self._stops(tree)
         return self.review * shares + fixed
 
+    def whole_review_prices(self, tree: Hierarchy) -> Floats:
+        """The same, if no answer were cheaper to finish for being narrower."""
+        shares, fixed = self._stops(tree)
+        return self.review * np.ceil(shares) + fixed
+
+    def extremes(self, tree: Hierarchy, answers: Bools) -> tuple[float, float]:
+        """The least and the most that a row of a leaf can cost, if these nodes are answered."""
+        prices = self.stop_prices(tree)[answers].tolist()
+        if np.delete(answers, ROOT).any():
+            prices += [self.wrong, *(line.price for line in self.lines if line.truth is not None)]
+        return min(prices), max(prices)
+
     def _stops(self, tree: Hierarchy) -> tuple[Floats, Floats]:
         """Each node's share of a review, and the price that a line gives it instead."""
         shares, fixed = tree.heights / max(tree.heights[ROOT], 1), np.zeros(len(tree))

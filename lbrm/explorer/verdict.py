@@ -8,6 +8,7 @@ from lbrm.core.policy import Policy
 from lbrm.core.prices import Prices
 from lbrm.core.rules import Rule
 from lbrm.display.numbers import figure, percent
+from lbrm.display.setbacks import setback_clause
 from lbrm.studies.study import Study
 
 _NEVER_STOP = ("std", "likeliest-leaf")
@@ -32,13 +33,15 @@ def verdicts(
 
     sentences, last_without_lead = [], None
     for alpha in alphas:
-        difference = judged(rule, alpha).gap(judged(baseline, alpha))
+        ours, theirs = judged(rule, alpha), judged(baseline, alpha)
+        difference = ours.gap(theirs)
         gap, margin = difference.value, difference.margin
+        setback = setback_clause(ours.got_worse(theirs), gap > margin)
         size = f"{figure(abs(gap))} ± {figure(margin)} {'less' if gap < 0 else 'more'} {loss}"
         if abs(gap) <= margin:
-            outcome = f"shows no clear difference from {other} ({size})."
+            outcome = f"shows no clear difference from {other} ({size}){setback}."
         else:
-            outcome = f"is {'better' if gap < 0 else 'worse'} than {other}: {size}."
+            outcome = f"is {'better' if gap < 0 else 'worse'} than {other}: {size}{setback}."
         if gap >= -margin:
             last_without_lead = alpha
         elif baseline.id in _NEVER_STOP and last_without_lead:

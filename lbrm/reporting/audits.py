@@ -13,7 +13,9 @@ from lbrm.auditing.suspects import row_texts
 from lbrm.base.errors import count, quote, quote_all
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.intervals import Estimate
+from lbrm.core.setbacks import NAMED, WRONG
 from lbrm.display.numbers import figure, percent, share_in_words
+from lbrm.display.setbacks import setback_clause
 from lbrm.studies.study import Study
 
 NO_MISPLACED = "No class behaves more like another branch’s than like its own."
@@ -27,17 +29,17 @@ _NOT_TRAINED_ON = "Each row was judged by a model that did not train on it."
 _LONGEST_TEXT = 110
 
 _SHARES = {
-    comparison.NAMED: "Named exactly",
+    NAMED: "Named exactly",
     comparison.MERGED: "Named exactly, or as a merged class",
     comparison.CAUTIOUS: "Too cautious, or no answer",
-    comparison.WRONG: "Wrong",
+    WRONG: "Wrong",
     comparison.FIRST_GUESS: "Right, if it never stopped",
 }
 _VERDICTS = {
     comparison.BETTER: "The edited hierarchy does better",
     comparison.WORSE: "The edited hierarchy does worse",
     comparison.MIXED: "The edited hierarchy is a trade-off",
-    comparison.UNCLEAR: "The edits make no clear difference",
+    comparison.UNCLEAR: "The edited hierarchy makes no clear difference",
 }
 
 
@@ -152,23 +154,24 @@ def levels_in_words(tree: Hierarchy) -> dict[int, str]:
 
 def verdict(edited: Edited) -> tuple[str, str]:
     """In a few words, and in figures."""
-    named, wrong = edited.shares[comparison.NAMED], edited.shares[comparison.WRONG]
+    named, wrong = edited.shares[NAMED], edited.shares[WRONG]
     words = (
-        f"Of {count(edited.test_rows, 'test row')}, {percent(named.edited, 1)} are named exactly "
-        f"and {percent(wrong.edited, 1)} are wrong, against {percent(named.present, 1)} and "
-        f"{percent(wrong.present, 1)} now."
+        f"Of {count(edited.test_rows, 'test row')}, {percent(named.new, 1)} are named exactly "
+        f"and {percent(wrong.new, 1)} are wrong, against {percent(named.old, 1)} and "
+        f"{percent(wrong.old, 1)} now."
     )
     if merged := edited.shares.get(comparison.MERGED):
         words += (
-            f" Another {percent(merged.edited - named.edited, 1)} get the name of a merged class, "
+            f" Another {percent(merged.new - named.new, 1)} get the name of a merged class, "
             "which is easier to get right and says less."
         )
-    return f"{_VERDICTS[edited.verdict]}.", words
+    is_worse = edited.verdict in (comparison.WORSE, comparison.MIXED)
+    return f"{_VERDICTS[edited.verdict]}{setback_clause(edited.got_worse, is_worse)}.", words
 
 
 def comparison_table(edited: Edited) -> pd.DataFrame:
     lines = [
-        (_SHARES[name], percent(each.present, 1), percent(each.edited, 1), _points(each.change))
+        (_SHARES[name], percent(each.old, 1), percent(each.new, 1), _points(each.change))
         for name, each in edited.shares.items()
     ]
     return pd.DataFrame(lines, columns=["Test rows", "Present", "Edited", "Change, in points"])

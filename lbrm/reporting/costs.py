@@ -20,6 +20,7 @@ from lbrm.core.policy import Policy
 from lbrm.core.prices import Prices
 from lbrm.display.markup import Markup, join, table, tag
 from lbrm.display.numbers import amount, price
+from lbrm.display.setbacks import setback_clause
 from lbrm.studies.study import Study
 
 _RIVALS = {
@@ -41,14 +42,15 @@ def comparison(study: Study, policy: Policy) -> Markup:
     lines = []
     for name, way in costs.table.iterrows():
         shares = (f"{way[key] * rows:,.0f}" for key in ("automated", "reviewed", "wrong"))
-        low, high = max(way["cost"] - way["cost_margin"], 0), way["cost"] + way["cost_margin"]
+        low, high = way["cost_low"], way["cost_high"]
         cells = [name, *shares, monthly(way["cost"]), f"{monthly(low)} to {monthly(high)}"]
         lines.append([tag("b", cell) for cell in cells] if name == THIS_POLICY else cells)
     columns = ["Way of working", "Automated", "Reviewed", "Wrong", "Cost a month", "95% interval"]
     gloss = (
         f"Of {rows:,} {study.dataset.card.noun} a month, judged by "
         f"{count(len(study.test), 'test row')}. The cut-off answers the likeliest class if "
-        "it is sure enough and sends the rest for review, and is tuned for the same prices."
+        "it is sure enough and sends the rest for review, and is tuned for the same prices. The "
+        "intervals allow for mistakes that these rows happen to lack."
     )
     return join(
         tag("p", _lead(costs, prices), class_="lead"),
@@ -64,16 +66,18 @@ def headline(study: Study, policy: Policy, prices: Prices) -> str:
 
 
 def _lead(costs: Costs, prices: Prices) -> str:
-    saving = costs.saving
-    cost, gap, margin = (
-        amount(abs(each) * prices.monthly_rows, prices.currency)
-        for each in (costs.table["cost"][THIS_POLICY], saving.value, saving.margin)
-    )
-    direction = "less" if saving.value >= 0 else "more"
-    unclear = " That is no clear difference." if abs(saving.value) <= saving.margin else ""
+    def monthly(cost: float) -> str:
+        return amount(abs(cost) * prices.monthly_rows, prices.currency)
+
+    def saved(gap: float) -> str:
+        return f"{monthly(gap)} {'less' if gap >= 0 else 'more'}"
+
+    saving, setback = costs.saving, setback_clause(costs.got_worse, costs.saving.value < 0)
+    unclear = " That is no clear difference." if saving.low <= 0 <= saving.high else ""
     return (
-        f"This policy costs {cost} a month: {gap} ± {margin} {direction} than "
-        f"{_RIVALS[costs.rival]}, the cheapest other way.{unclear}"
+        f"This policy costs {monthly(costs.table['cost'][THIS_POLICY])} a month: "
+        f"{saved(saving.value)} than {_RIVALS[costs.rival]}, the cheapest other way{setback}. "
+        f"It may cost from {saved(saving.high)} to {saved(saving.low)}.{unclear}"
     )
 
 
@@ -84,7 +88,7 @@ def _assumption(costs: Costs, prices: Prices) -> str:
         f"A wrong answer costs {price(prices.wrong, prices.currency)}, and a review from scratch "
         f"{price(prices.review, prices.currency)}{exception}. A narrower answer is "
         "assumed to be cheaper to finish, in proportion to the levels left. If each took a whole "
-        f"review, this policy would cost {amount(abs(gap), prices.currency)} "
+        f"review, also the wrong ones, this policy would cost {amount(abs(gap), prices.currency)} "
         f"{'less' if gap >= 0 else 'more'} than {_RIVALS[costs.rival]}."
     )
 

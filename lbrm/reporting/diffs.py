@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from lbrm.analysis.diff import CHANGES, UNCLEAR, Diff
+from lbrm.analysis.diff import CHANGES, UNCLEAR, WORSE, Diff
 from lbrm.base.errors import count
 from lbrm.core.judged import Judged
 from lbrm.core.metrics import Outcome
 from lbrm.display.numbers import amount, figure, percent
+from lbrm.display.setbacks import setback_clause
 
 
 def verdict(found: Diff, old: str = "the old one", new: str = "The new one") -> str:
@@ -18,6 +19,7 @@ def verdict(found: Diff, old: str = "the old one", new: str = "The new one") -> 
     start = f"{new} is {found.verdict} than {old}"
     if found.verdict == UNCLEAR:
         start = f"{new} shows no clear difference from {old}"
+    start += setback_clause(found.got_worse, found.verdict == WORSE)
     loss = "a row costs" if prices else "its error (WTIE) is"
     direction = "lower" if gap.value <= 0 else "higher"
     return (

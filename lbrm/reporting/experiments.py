@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lbrm.analysis.experiment import BEST, BETTER, UNCLEAR, Experiment
+from lbrm.analysis.experiment import BEST, BETTER, UNCLEAR, WORSE, Experiment
 from lbrm.base.errors import count
 from lbrm.base.plain_numbers import plain
 from lbrm.core.prices import Prices
 from lbrm.core.rules import RULES, find_rule
 from lbrm.data.dataset import Dataset
 from lbrm.display.numbers import figure, percent
+from lbrm.display.setbacks import BETTER_WORDS, WORSE_WORDS
 
 
 def readable(table: pd.DataFrame, prices: Prices | None = None) -> pd.DataFrame:
@@ -36,7 +37,27 @@ def readable(table: pd.DataFrame, prices: Prices | None = None) -> pd.DataFrame:
     columns["HF"] = interval("hf")
     gaps = [gap if gap.startswith("−") else f"+{gap}" for gap in interval("gap")]
     columns["Gap to the best"] = np.where(table["verdict"] == BEST, "", gaps)
-    return pd.DataFrame(columns | {"Verdict": table["verdict"].to_numpy()})
+    return pd.DataFrame(columns | {"Verdict": table.apply(_verdict, axis=1).to_numpy()})
+
+
+def _verdict(line: "pd.Series[Any]") -> str:
+    """With what it would hide: where the rule loses to the best or, if it is worse, wins."""
+    column, words = "worse_in", WORSE_WORDS
+    if line["verdict"] == WORSE:
+        column, words = "better_in", BETTER_WORDS
+    hidden = " and ".join(words[name] for name in line[column].split())
+    return f"{line['verdict']}, but {hidden}" if hidden else str(line["verdict"])
+
+
+def setbacks_of_best(table: pd.DataFrame) -> str:
+    """A sentence on where the best rule clearly loses to the others; empty if nowhere."""
+    beaten = table["better_in"].str.split().explode().value_counts()
+    phrases = [
+        f"{words} than {count(beaten[name], 'other rule')}"
+        for name, words in WORSE_WORDS.items()
+        if name in beaten
+    ]
+    return f"But the winner {', and '.join(phrases)}." if phrases else ""
 
 
 def table_caption(dataset: Dataset, runs: int, alpha: float) -> str:

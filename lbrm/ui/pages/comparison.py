@@ -107,9 +107,12 @@ def table(study: Study, experiment: Experiment, alpha: float) -> None:
     if UNCLEAR in titles:
         others = count(len(titles[UNCLEAR]), "other rule")
         rest.append(f"Test rows show no clear difference from {others}.")
-    lead = f"{titles[BEST][0]} has the least error on the validation rows. " + (
-        " ".join(rest) or "On test rows, every other rule below is clearly worse."
+    sentences = (
+        f"{titles[BEST][0]} has the least error on the validation rows.",
+        " ".join(rest) or "On test rows, every other rule below is clearly worse.",
+        experiments.setbacks_of_best(main),
     )
+    lead = " ".join(filter(None, sentences))
     caption = experiments.table_caption(study.dataset, len(experiment.runs), alpha)
     gloss = "The overlap is with the true path, and gaps are paired row by row."
     show.html(
