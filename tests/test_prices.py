@@ -106,8 +106,9 @@ def test_the_comparison_and_its_range_by_hand(foods):
     policy = foods.choose("best", **PRICES)
     costs = compare_costs(foods, policy, policy.prices)
     assert costs.table.loc["Review everything"].tolist() == [0, 1, 0, 2, 2, 2]
+    never = foods.score(foods.choose(foods.baseline))
     assert costs.table["cost"]["Never stop"] == pytest.approx(
-        10 * (1 - foods.score(foods.choose(foods.baseline)).ha)
+        (10 * never.wrong + 2 * never.no_answer) / never.rows
     )
     assert costs.saving.value == pytest.approx(
         costs.table["cost"][CUT_OFF] - costs.table["cost"][THIS_POLICY]

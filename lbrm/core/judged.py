@@ -66,12 +66,9 @@ class Judged:
         """The least and the most that a row could cost under this rule."""
         tree, rule, prices = self.hierarchy, self.policy.rule, self.policy.prices
         assert prices
-        possible = np.ones(len(tree), bool)
-        if rule.id == "rej-rt":
-            possible = np.arange(len(tree)) == ROOT
-        elif not rule.tunable and tree.is_leaf[self.answers].all():
-            possible = tree.is_leaf
-        least, most = prices.extremes(tree, possible)
+        says_nothing = rule.id == "rej-rt"
+        possible = prices.stop_prices(tree)[[ROOT]] if says_nothing else prices.possible(tree)
+        least, most = float(possible.min()), float(possible.max())
         return min(least, float(self.losses.min())), max(most, float(self.losses.max()))
 
     def gap_limits(self, other: "Judged") -> tuple[float, float]:

@@ -57,12 +57,9 @@ class Prices:
         shares, fixed = self._stops(tree)
         return self.review * np.ceil(shares) + fixed
 
-    def extremes(self, tree: Hierarchy, answers: Bools) -> tuple[float, float]:
-        """The least and the most that a row of a leaf can cost, if these nodes are answered."""
-        prices = self.stop_prices(tree)[answers].tolist()
-        if np.delete(answers, ROOT).any():
-            prices += [self.wrong, *(line.price for line in self.lines if line.truth is not None)]
-        return min(prices), max(prices)
+    def possible(self, tree: Hierarchy) -> Floats:
+        """Every price that a row may come to."""
+        return np.array([*self.stop_prices(tree), self.wrong, *(each.price for each in self.lines)])
 
     def _stops(self, tree: Hierarchy) -> tuple[Floats, Floats]:
         """Each node's share of a review, and the price that a line gives it instead."""

@@ -89,7 +89,8 @@ export function riskPath() {
     const outcome = stair.outcome === null ? "" : `: ${scene.outcomes[stair.outcome]}`;
     verdict.replaceChildren(swatch(stair.outcome), "Answers ", html("b", { "data-answer": true, title: name }, name), html("span", {}, outcome));
     const stops = example.nodes[stair.answer].children.length > 0;
-    write(reason, stops ? `It stops because ${rule.stopsBecause}.` : "Nothing on the way made the rule stop.");
+    const because = example.isUnlike ? "it is unlike the training rows, and is left to a person" : rule.stopsBecause;
+    write(reason, stops ? `It stops because ${because}.` : "Nothing on the way made the rule stop.");
     cards = path.map((node) => stepCard(tree, example, rule, path, stair.answer, node));
     steps.replaceChildren(...cards.map((card) => card.element));
     const chips = example.rules[rule.id].stairs.map((each) => chip(scene, `from ${each.from}`, each, each === stair));

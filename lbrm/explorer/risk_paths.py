@@ -11,6 +11,7 @@ from lbrm.base.arrays import Ints, groups
 from lbrm.base.plain_numbers import LARGEST, SMALLEST
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.metrics import judge
+from lbrm.core.policy import staircase_of
 from lbrm.core.rules import Rule
 
 #: In place of the start of a stair that is too small or too large to write out.
@@ -38,6 +39,8 @@ def risk_paths(
         paths.append(
             {"truth": None, "trueNodes": [], "descent": descent, "nodes": {}, "rules": by_rule}
         )
+    for row, path in enumerate(paths):
+        path["isUnlike"] = row in beliefs.unlike
     if truth is not None:
         above = tree.ancestors[truth].tolil().rows
         for path, node, nodes in zip(paths, truth.tolist(), above, strict=True):
@@ -48,7 +51,7 @@ def risk_paths(
 
 def _stairs(beliefs: Beliefs, rule: Rule, truth: Ints | None) -> list[list[dict[str, Any]]]:
     """For each row, the stairs within the rule's range."""
-    stairs = rule.staircase(beliefs)
+    stairs = staircase_of(rule, beliefs)
     outcomes = [None] * len(stairs.answers)
     if truth is not None:
         of_stair = np.repeat(truth, np.diff(stairs.offsets))

@@ -67,6 +67,7 @@
  * @property {number[]} trueNodes
  * @property {Record<number, Belief>} nodes
  * @property {Record<string, {stairs: Stair[], risks: Record<number, [number, number]>}>} rules
+ * @property {boolean} isUnlike It is unlike the training rows, and so stays at the root.
  * @property {string} [key] Only Python, live, adds these three. This one changes with the example.
  * @property {Form} [form]
  * @property {string} [problem] With a row of one's own.
