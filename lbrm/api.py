@@ -237,6 +237,8 @@ def compare(
     - ``wtie``, ``ha``, ``hf`` and the ``gap`` to the best rule, on test rows. Each has a 95%
       margin, as in ``wtie_margin``.
     - ``verdict``, which says whether that gap is clear.
+    - ``worse_in`` and ``better_in``, which name the shares, ``wrong`` and ``named_exactly``, in
+      which a rule clearly differs from the best.
     - With prices, ``validation_cost``, ``cost``, ``cost_margin`` and ``automated``.
     - ``ha_without_twins``, if some test rows duplicate training rows.
 
@@ -381,7 +383,8 @@ def save(
     :param path: the file to write. If it exists and is no study, it is refused.
     :param policy: by default the study's saved one.
     :param rows: whether the file holds each row's id and values. Without them the study can still
-        answer and be explored, but not be trained anew.
+        answer and be explored, but not be trained anew. Its model also loses the words and values
+        that only one row had, and a tuned policy is tuned again.
 
     >>> import lbrm
     >>> study = lbrm.study("foods")
@@ -406,12 +409,21 @@ def load(path: str | os.PathLike[str]) -> Study:
     return read_study(path)
 
 
-def report(study: Study, path: str | os.PathLike[str], policy: Policy | None = None) -> None:
+def report(
+    study: Study,
+    path: str | os.PathLike[str],
+    policy: Policy | None = None,
+    *,
+    with_rows: bool = False,
+) -> None:
     """Write one HTML file that explains a policy to others, and works offline.
 
-    :param study: a `Study`. The report holds its class names, and some held-out rows as examples.
+    :param study: a `Study`. The report holds its class names, and risk paths under names such as
+        "Row 17".
     :param path: the file to write. If it exists and is no report or lesson, it is refused.
     :param policy: by default the study's saved one.
+    :param with_rows: also put in the ids, values and pictures of as many held-out rows as fit in
+        3 MB. A sample's are always in.
 
     >>> import lbrm
     >>> rows = lbrm.read([[0], [5], [9]] * 20, ["Meat > Beef", "Meat > Lamb", "Fish"] * 20)
@@ -419,7 +431,7 @@ def report(study: Study, path: str | os.PathLike[str], policy: Policy | None = N
     >>> lbrm.report(study, "report.html", study.choose())
     """
     with targets.writing(path, targets.PAGE) as stream:
-        stream.write(render_report(study, study.predictor(policy).policy).encode())
+        stream.write(render_report(study, study.predictor(policy).policy, with_rows).encode())
 
 
 def _dataset(source: Any) -> Dataset:

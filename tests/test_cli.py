@@ -4,7 +4,9 @@ from functools import partial
 
 import pytest
 
+import lbrm
 from tests.browser.driver import LBRM
+from tests.synthetic import products
 
 
 @pytest.mark.parametrize(
@@ -39,3 +41,17 @@ def test_ctrl_c_ends_a_command_cleanly(tmp_path):
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == ("Stopped.\n", 130)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_without_rows_the_figures_are_those_of_the_saved_study(run, tmp_path):
+    rows = products(400)
+    rows["note"] = [
+        f"{name} by person{at // 2}x and only{at}x" for at, name in enumerate(rows["shop"])
+    ]
+    rows.to_csv(table := tmp_path / "t.csv", index=False)
+    options = ["--label", "category", "--text", "note", "--model", "linear", "--without-rows"]
+    whole = run("fit", table, *options[:-1], "--out", tmp_path / "s.lbrm", "--json").json
+    printed = run("fit", table, *options, "--out", tmp_path / "s.lbrm", "--json").json
+    saved = lbrm.load(tmp_path / "s.lbrm")
+    assert printed["parameter"] == saved.policy.parameter != whole["parameter"]
+    assert printed["wtie"] == saved.score(saved.policy).wtie

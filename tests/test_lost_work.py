@@ -160,6 +160,14 @@ def test_one_typed_label_protects_a_file(run, command, column):
     assert "would be lost" in run(*command.split(), "--out", "out.csv").error
 
 
+def test_so_does_a_column_beside_the_answer(run):
+    run(*WRITERS["predict"].split(), "out.xlsx")
+    table = pd.read_excel("out.xlsx")
+    table.insert(table.columns.get_loc("depth"), "should be", "Home")
+    table.to_excel("out.xlsx", index=False)
+    assert "would be lost" in run(*WRITERS["predict"].split(), "out.xlsx").error
+
+
 def test_a_filled_workbook_with_more_classes_than_rows_is_kept(here):
     classes = [f"Kind > class {number}" for number in range(40)]
     lbrm.review(classes, "new.csv", limit=5, out="q.xlsx")

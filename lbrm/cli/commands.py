@@ -83,12 +83,25 @@ def lbrm() -> None:
     type=click.Path(file_okay=False, writable=True, path_type=Path),
     help="A folder in which every study is saved, and listed for all visitors.",
 )
+@click.option(
+    "--public-name",
+    "public_names",
+    multiple=True,
+    metavar="NAME",
+    help="A further name to answer to, such as a reverse proxy’s. It can be repeated.",
+)
 @options.plugin
-def app(study: str | None, port: int | None, host: str, workspace: Path | None) -> None:
+def app(
+    study: str | None,
+    port: int | None,
+    host: str,
+    workspace: Path | None,
+    public_names: tuple[str, ...],
+) -> None:
     """Open the app, on a saved STUDY if one is given."""
     from lbrm.ui.launch import launch
 
-    launch(None if study is None else api.load(study), host, port, workspace)
+    launch(None if study is None else api.load(study), host, port, workspace, public_names)
 
 
 @lbrm.command()
@@ -189,9 +202,11 @@ def fit(
         policy = study.tune(goal)
     else:
         policy = study.choose(goal.rule, alpha=goal.alpha, parameter=parameter, prices=goal.prices)
-    scores = study.score(policy)
     with targets.writing(out, targets.STUDY) as stream:
         saved = write_study(study, policy, stream, not without_rows)
+    # Without its rows, the saved study may have another model and setting.
+    shown, policy = (saved, saved.predictor().policy) if without_rows else (study, policy)
+    scores = shown.score(policy)
     notes = tuple(dict.fromkeys(study.notes + saved.dataset.notes))
     tell(notes, study.warnings)
     if as_json:
@@ -211,7 +226,7 @@ def fit(
             {"policy": policy, "test rows": f"{scores.rows:,}"} | metrics | {"saved as": out}
         )
         if policy.promise:
-            click.echo("\n" + with_flags(promises.statement(study, policy)))
+            click.echo("\n" + with_flags(promises.statement(shown, policy)))
 
 
 def _prices(

@@ -41,6 +41,7 @@ class _OnFoodsByDefault(click.Command):
     help="Where to write each variant’s targets and solutions: .csv or .xlsx.",
 )
 @naming
+@options.with_rows
 @options.model
 @options.seed
 @options.workers
@@ -52,6 +53,7 @@ def lesson(
     key: str | None,
     name: str | None,
     noun: str | None,
+    with_rows: bool,
     model: str,
     seed: int,
     jobs: int,
@@ -65,13 +67,13 @@ def lesson(
             dataset if isinstance(dataset, Study) else build_study(dataset, model, seed, workers)
         )
     study = called(study, name, noun)
-    page = render_lesson(study, students)
+    page = render_lesson(study, students, with_rows)
     with targets.writing(out, targets.PAGE) as stream:
         stream.write(page.encode())
     tell(study.notes, study.warnings)
     if (made := len(Challenges(study).variant(1))) < len(KINDS):
         tell([f"These data leave a fair range for only {made} of the {len(KINDS)} challenges."])
-    click.echo(f"Wrote {out}, for {students:,} students. It holds held-out rows.", err=True)
+    click.echo(f"Wrote {out}, for {students:,} students.", err=True)
     if key:
         with targets.writing(key, targets.ANSWER_KEY) as stream:
             writer_for(key)([answer_key(study, students)], stream)

@@ -127,6 +127,11 @@ goal = _all_of(
 without_rows = click.option(
     "--without-rows", is_flag=True, help="Leave out the rows’ ids and values."
 )
+with_rows = click.option(
+    "--with-rows",
+    is_flag=True,
+    help="Put in the ids, values and pictures of held-out rows. A sample’s are always in.",
+)
 columns = _all_of(
     _reading_flags(*COLUMNS),
     *(

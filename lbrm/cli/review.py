@@ -17,6 +17,7 @@ from lbrm.reviewing import learning
 from lbrm.reviewing.beginning import first_queue
 from lbrm.reviewing.drawing import AUDIT_ROWS, draw_queue
 from lbrm.studies import targets
+from lbrm.studies.file import write_study
 from lbrm.studies.study import Study
 
 _LISTED = 20
@@ -122,9 +123,13 @@ def learn(
             seed if options.is_given("seed") else None,
         )
     study, policy = learned.study, learned.renewal.policy
-    api.save(study, out, rows=not without_rows)
+    with targets.writing(out, targets.STUDY) as stream:
+        saved = write_study(study, policy, stream, not without_rows)
+    on_saving = [each for each in saved.dataset.notes if each not in study.notes]
     notes = [each for each in study.notes if each not in (learned.summary, learned.renewal.words)]
     found = _diff(earlier, study, notes)
+    # Without its rows, the saved study may have another model and setting.
+    shown, policy = (saved, saved.predictor().policy) if without_rows else (study, policy)
     if as_json:
         figures = {
             "added": {name.replace(" ", "_"): rows for name, rows in learned.added.items()},
@@ -137,13 +142,14 @@ def learn(
             "more_audit_rows": learned.renewal.more_audit_rows,
             "diff": found and found.figures(),
         }
-        tell(study.notes, study.warnings)
-        show_json(figures | asdict(study.score(policy)) | remarks(study.notes, study.warnings))
+        notes = [*study.notes, *on_saving]
+        tell(notes, study.warnings)
+        show_json(figures | asdict(shown.score(policy)) | remarks(notes, study.warnings))
         return
-    tell(notes, study.warnings)
-    statement = promises.statement(study, policy) if policy.promise else ""
+    tell([*notes, *on_saving], study.warnings)
+    statement = promises.statement(shown, policy) if policy.promise else ""
     if not policy.promise:
-        statement = promises.naming(study.score(policy), "the test rows")
+        statement = promises.naming(shown.score(policy), "the test rows")
     for line in (learned.summary, f"The policy is {policy}. {statement}", learned.renewal.words):
         if line:
             click.echo(with_flags(line))

@@ -87,11 +87,12 @@ def predict(
 @click.argument("study")
 @options.out("the report, as HTML")
 @naming
+@options.with_rows
 @options.plugin
-def report(study: str, out: str, name: str | None, noun: str | None) -> None:
+def report(study: str, out: str, name: str | None, noun: str | None, with_rows: bool) -> None:
     """Explain a saved STUDY in one page that works offline."""
     targets.check_target(out, targets.PAGE, study)
-    api.report(called(api.load(study), name, noun), out)
+    api.report(called(api.load(study), name, noun), out, with_rows=with_rows)
     click.echo(f"Wrote {out}.", err=True)
 
 

@@ -7,6 +7,7 @@ table may be a sample that people have labelled, since such a sample is just row
 import itertools
 import json
 import os
+import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,6 +31,10 @@ from lbrm.studies.file import read_study
 from lbrm.studies.queue_file import AUDIT, CLASSES_SHEET, DECISION, count_decisions, is_queue
 from lbrm.studies.queue_keys import KEY
 
+_ANSWER_COLUMN = re.compile(
+    r"answer|depth|probability|reason|needs_review|answer_id|warning"
+    r"|(candidate|level)_\d+(_probability)?"
+)
 _PAGE_START = 1_000  # bytes
 
 
@@ -124,9 +129,11 @@ def _is_page(path: Path) -> bool:
 
 
 def _is_answers(path: Path) -> bool:
-    """A column that someone has added after the answer's own shows that they worked in it."""
-    columns = _header(path)
-    return not columns or (columns[-1] == "warning" and {"answer", "needs_review"} <= set(columns))
+    """Another column among or after the answer's own shows that someone has worked in it."""
+    if not (columns := _header(path)):
+        return True
+    own = list(itertools.dropwhile(lambda name: name != "answer", columns))
+    return "needs_review" in own and all(map(_ANSWER_COLUMN.fullmatch, own))
 
 
 def _has_header(headers: Sequence[Sequence[str]], path: Path) -> bool:
@@ -183,7 +190,9 @@ def _header(path: Path) -> tuple[str, ...]:
         if suffix in (".jsonl", ".ndjson"):
             return tuple(json.loads(stream.readline()))
     if suffix == ".xlsx":
-        return tuple(name for name in _only_sheet(File.of(path))[0] if not is_continued(str(name)))
+        return tuple(
+            name for name in map(str, _only_sheet(File.of(path))[0]) if not is_continued(name)
+        )
     return tuple(read_table(path).frame.columns)
 
 
