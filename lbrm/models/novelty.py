@@ -4,7 +4,7 @@ Three checks each give a row a score, and set their limit by the training rows' 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,6 +18,7 @@ from lbrm.data.spec import TableSpec
 _MOST_ROWS, _MOST_CELLS = 10_000, 2_000_000  # of the training rows, drawn at random
 _TAIL = 0.002  # the share of training rows that may lie beyond a limit
 _MOST_BLANK = 0.25  # of the columns; so many may always be blank
+_DRAWS = 2_000
 _MOST_RELATED_COLUMNS, _ROWS_A_COLUMN = 100, 20
 _TIGHT = 0.03  # the variance below which a sum of standardised columns is a relation
 _NAMED = 3  # columns in a reason
@@ -33,8 +34,11 @@ class Gaps:
 
     @classmethod
     def fit(cls, is_blank: Bools) -> Self:
-        weights = 1 - is_blank.mean(axis=0)
-        seen = _high((is_blank * weights).sum(axis=1))
+        """Few rows show few combinations, so blanks are also drawn at their columns' rates."""
+        rates = is_blank.mean(axis=0)
+        weights, gappy = 1 - rates, rates[rates > 0]
+        drawn = np.random.default_rng(0).random((_DRAWS, len(gappy))) < gappy
+        seen = max(_high(is_blank @ weights), _high(drawn @ (1 - gappy)))
         return cls(weights, max(seen, _MOST_BLANK * float(weights.sum())))
 
     def scores(self, is_blank: Bools) -> Floats:
@@ -63,7 +67,10 @@ class Magnitudes:
         # A cell scores less than 1. One cell is enough only where it is half of the row.
         columns = numbers.shape[1]
         least = 0.85 if columns < 4 else max(1.4, 0.02 * columns)
-        return cls._with_limit(numbers, max(least, _high(np.concatenate(scores))))
+        found = cls._with_limit(numbers, max(least, _high(np.concatenate(scores))))
+        # Halves of few rows overstate it. Half a row far out is too much, unless that is usual.
+        most = max(0.93 * max(1, columns // 2), _high(found.scores(numbers).sum(axis=1)))
+        return replace(found, limit=min(found.limit, most))
 
     @classmethod
     def _with_limit(cls, numbers: Floats, limit: float) -> Self:

@@ -9,6 +9,9 @@ import lbrm
 from lbrm.core.hierarchy import ROOT
 from lbrm.core.policy import staircase_of
 from lbrm.core.rules import RULES
+from lbrm.data.features import Features
+from lbrm.data.spec import TableSpec
+from lbrm.models.novelty import Novelty
 
 CLASSES = np.array(["A > X", "A > Y", "B > Z", "B > W"])
 COLUMNS = list("abcdefgh")
@@ -118,3 +121,16 @@ def test_the_queue_and_the_estimator(study):
     table = measurements(300)
     classifier = lbrm.LBRMClassifier("linear", rule="std").fit(table[COLUMNS], table["kind"])
     assert set(classifier.predict(rows)) == {classifier.hierarchy_.answer_paths[ROOT]}
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3, 5])
+def test_small_tables_tell_another_unit_from_an_ordinary_row(columns):
+    ordinary, other = [], []
+    for seed in range(10):
+        trained, new = np.random.default_rng(seed).lognormal(size=(2, 60, columns))
+        novelty = Novelty.fit(Features.from_numbers(trained), TableSpec())
+        ordinary.append(len(novelty.reasons(Features.from_numbers(new))) / 60)
+        new[:, : max(1, columns // 2)] *= 1000
+        other.append(len(novelty.reasons(Features.from_numbers(new))) / 60)
+    assert np.mean(ordinary) < 0.01
+    assert np.mean(other) > 0.9
