@@ -134,3 +134,12 @@ def test_padded_codes_that_repeat_are_categories():
     table = TABLE.assign(depot=(250 * OTHER).map("{:04}".format), share=CHANCE.round(2).astype(str))
     schema = lbrm.read(table, label="category").features.schema
     assert ("depot" in schema.categories, "share" in schema.numbers) == (True, True)
+
+
+def test_a_new_rows_code_that_lost_its_zeros_is_the_same_category(tmp_path):
+    table = TABLE.assign(depot=(110 * KIND.where(CHANCE < 0.7, OTHER)).map("{:04}".format))
+    study = lbrm.study(lbrm.read(table, label="category"), model="linear")
+    lbrm.save(study, tmp_path / "s.lbrm", study.choose())
+    study = lbrm.load(tmp_path / "s.lbrm")
+    as_text, as_numbers = (lbrm.predict(study, t) for t in (table, table.astype({"depot": int})))
+    assert as_text["probability"].tolist() == as_numbers["probability"].tolist()

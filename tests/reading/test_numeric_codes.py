@@ -7,6 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import lbrm
+from lbrm.reading.labels.lookup import NodeLookup
+from lbrm.reading.tables.formats import read_table
+from lbrm.studies.queue_file import read_decisions
 
 PAIRS = [(110, "0110", "110"), (1.1, "1.10", "1.1"), (1, "1.0", "01")]
 
@@ -68,3 +71,13 @@ def test_long_ids_beside_a_null_keep_their_digits_in_parquet(tmp_path):
     data = lbrm.read(tmp_path / "rows.parquet", label="y", id="ref")
     assert data.extras["ref"].tolist() == [str(ids[0]), str(ids[1]), ""]
     np.testing.assert_array_equal(data.features.numbers[:, 0], [1, np.nan, 3])
+
+
+def test_a_queues_decision_is_read_likewise(tmp_path):
+    queue = pd.DataFrame({"x": [1, 2], "audit": False, "decision": ["other", 110]})
+    queue.to_excel(tmp_path / "queue.xlsx", index=False)
+    table = read_table(tmp_path / "queue.xlsx")
+    one = lbrm.Hierarchy.from_paths(["A > 0110", "other"])
+    assert one.paths[read_decisions(table, NodeLookup(one)).nodes].tolist() == ["other", "A > 0110"]
+    with pytest.raises(lbrm.InputError, match=r"row 3.*Class 0110.*Class 110"):
+        read_decisions(table, NodeLookup(tree("0110", "110")))

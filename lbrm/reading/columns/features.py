@@ -32,15 +32,20 @@ def fit_spec(table: Table, roles: Mapping[str, str], decimal: str | None) -> Tab
     }
     numeric |= {name: lists.fit_vectors(table, name) for name in named("vector")}
     numeric |= {name: lists.fit_scores(table, name) for name in named("scores")}
-    categories = (
-        CategoryColumn(name, tuple(sorted(BLANKS & set(_words(table, name).str.lower().unique()))))
-        for name in named("category")
-    )
+    categories = (_fit_category(name, _words(table, name)) for name in named("category"))
     return TableSpec(
         tuple(numeric[name] for name in roles if name in numeric),
         tuple(categories),
         tuple(named("text")),
     )
+
+
+def _fit_category(name: str, values: "pd.Series[str]") -> CategoryColumn:
+    distinct = values.drop_duplicates()
+    codes = distinct[distinct.str.fullmatch(r"\d+")]
+    is_padded = codes.str.len().nunique() == 1 and codes.str.match(r"0\d").any()
+    not_blank = tuple(sorted(BLANKS & set(distinct.str.lower())))
+    return CategoryColumn(name, not_blank, len(codes.iloc[0]) if is_padded else 0)
 
 
 def read_features(table: Table, spec: TableSpec, decimal: str | None, notes: list[str]) -> Features:
@@ -57,6 +62,8 @@ def read_features(table: Table, spec: TableSpec, decimal: str | None, notes: lis
     words = {}
     for column in spec.categories:
         values = _words(table, found[column.name])
+        if column.width:
+            values = values.mask(values.str.fullmatch(r"\d+"), values.str.zfill(column.width))
         blank = is_blank(values) & ~values.str.lower().isin(column.not_blank)
         words[column.name] = values.mask(blank, "")
     words |= {name: _words(table, found[name]) for name in spec.texts}

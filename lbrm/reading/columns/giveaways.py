@@ -49,9 +49,15 @@ class _Classes:
         self.finest = np.where(is_finest, labels, _BLANK)
         self.parents, *broader = _broader_classes(tree, labels, is_finest)
         self.levels = [labels, self.finest, self.parents, *broader]
+        #: A column with more distinct numbers is a measurement, unless classes have numeric codes.
+        has_codes = all(self._code(node).isdigit() for node in np.unique(labels[is_finest]))
+        self.most_numbers = np.inf if has_codes else len(tree) + _COPY_SLIPS * len(labels)
 
     def are_given_away(self, cells: "pd.Series[Any]", role: str) -> bool:
-        values = self._without_filler(_numbered(cells))
+        values = _numbered(cells)
+        if role == "number" and values.max() > self.most_numbers:
+            return False
+        values = self._without_filler(values)
         may_be_copy = any(_may_settle(each, values) for each in (self.finest, self.parents))
         if may_be_copy and any(self._is_copy(values, each) for each in self.levels):
             return True
@@ -92,9 +98,12 @@ class _Classes:
         rows = rows[(values != _BLANK) & (classes != _BLANK)].drop_duplicates()
         return rows["value"].to_numpy(), rows["class"].to_numpy()
 
+    def _code(self, node: int) -> str:
+        return self.tree.ids[node] or self.tree.names[node]
+
     def _are_numeric_codes(self, cells: "pd.Series[Any]", classes: Ints) -> bool:
         """Whether they begin with their class's own code, as 1101 does with 11."""
-        codes = [(self.tree.ids[node] or self.tree.names[node]).lstrip("0") for node in classes]
+        codes = [self._code(node).lstrip("0") for node in classes]
         begin = [text.startswith(code) for text, code in zip(as_text(cells), codes, strict=True)]
         return bool(np.mean(begin, where=classes != _BLANK) >= 1 - _COPY_SLIPS)
 

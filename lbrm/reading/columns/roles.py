@@ -25,6 +25,7 @@ _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\
 _OF_ONE_KIND = 0.8
 #: Fewer leading zeros than this are slips, unless all cells are long and of one width.
 _PADDED = 0.05
+_LEADING_ZERO = r"\s*0\d"
 
 
 def propose_role(table: Table, name: str) -> tuple[str, str]:
@@ -33,7 +34,7 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
         return "number", ""
     if name in table.roles:
         return table.roles[name], "it is the table’s index"
-    if is_padded(table.frame[name]):
+    if _is_padded(table.frame[name]):
         return _role_of_codes(as_text(table.frame[name]).str.strip())
     if name in table.plain and not _ID_NAME.fullmatch(name):
         return "number", ""
@@ -46,18 +47,22 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
     return _role_of_text(as_text(column).str.strip())
 
 
-def is_padded(column: "pd.Series[Any]") -> bool:
+def _is_padded(column: "pd.Series[Any]") -> bool:
     """Whether it holds digits with leading zeros, as codes have and quantities do not."""
-    if is_typed(column):
+    if is_typed(column) or (column.dtype == object and holds_vectors(column)):
         return False
-    cells = as_text(column.iloc[:: max(1, len(column) // LOOK_AT)])
-    if not (padded := cells.str.fullmatch(r"\s*0\d+\s*")).any():
+    ends = (column.head(LOOK_AT), column.tail(LOOK_AT))  # a quick look settles most columns
+    if not any(as_text(end).str.match(_LEADING_ZERO).any() for end in ends):
         return False
-    cells = cells[~is_blank(cells)].str.strip()
-    widths = cells[cells.str.fullmatch(r"\d+")].str.len()
-    if len(widths) < _OF_ONE_KIND * len(cells):
+    cells = as_text(column).str.strip()
+    cells = cells[~is_blank(cells)]
+    digits = cells[cells.str.fullmatch(r"\d+")]
+    if len(digits) < _OF_ONE_KIND * len(cells):
         return False
-    return bool(padded.sum() >= _PADDED * len(cells) or widths.min() == widths.max() > 3)
+    widths = digits.str.len()
+    return bool(
+        digits.str.match(_LEADING_ZERO).mean() >= _PADDED or widths.min() == widths.max() > 3
+    )
 
 
 def _role_of_codes(cells: "pd.Series[str]") -> tuple[str, str]:
