@@ -25,7 +25,7 @@ _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\
 _OF_ONE_KIND = 0.8
 #: Fewer leading zeros than this are slips, unless all cells are long and of one width.
 _PADDED = 0.05
-_LEADING_ZERO = r"\s*0\d"
+_LEADING_ZERO = r"^ *0[0-9]"
 
 
 def propose_role(table: Table, name: str) -> tuple[str, str]:
@@ -52,7 +52,7 @@ def _is_padded(column: "pd.Series[Any]") -> bool:
     if is_typed(column) or (column.dtype == object and holds_vectors(column)):
         return False
     ends = (column.head(LOOK_AT), column.tail(LOOK_AT))  # a quick look settles most columns
-    if not any(as_text(end).str.match(_LEADING_ZERO).any() for end in ends):
+    if not any(as_text(end).str.contains(_LEADING_ZERO).any() for end in ends):
         return False
     cells = as_text(column).str.strip()
     cells = cells[~is_blank(cells)]
@@ -61,7 +61,7 @@ def _is_padded(column: "pd.Series[Any]") -> bool:
         return False
     widths = digits.str.len()
     return bool(
-        digits.str.match(_LEADING_ZERO).mean() >= _PADDED or widths.min() == widths.max() > 3
+        digits.str.contains(_LEADING_ZERO).mean() >= _PADDED or widths.min() == widths.max() > 3
     )
 
 
