@@ -5,6 +5,8 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
+import click
+
 from lbrm.base.errors import InputError
 from lbrm.models import DEFAULT_MODEL
 from lbrm.reading.samples import HOME, SAMPLES
@@ -39,6 +41,8 @@ def launch(
     if sys.stdout.isatty():  # someone is there to see a browser open
         flags += ["--server.headless=false", "--server.showEmailPrompt=false"]
     try:
-        cli.main(["run", str(HOME / "app.py"), *flags], "streamlit")
+        cli.main(["run", str(HOME / "app.py"), *flags], "streamlit", standalone_mode=False)
+    except click.Abort:  # Ctrl-C is how a server ends
+        return
     except OSError as error:
         raise InputError(f"the app cannot listen on {host}: {error.strerror}.") from None

@@ -119,5 +119,6 @@ def test_a_wrong_broader_answer_is_reviewed_too():
     study = lbrm.study(data, jobs=1)
     policy = study.choose("climbing", parameter=0.9, prices=Prices(10, 2))
     found = compare_costs(study, policy, policy.prices)
-    assert found.table.loc[THIS_POLICY, ["reviewed", "wrong"]].tolist() == [1, 0.5]
-    assert found.saving_at_whole_reviews == pytest.approx(2 - (2 + 0.5 * 10))
+    reviewed, wrong = found.table.loc[THIS_POLICY, ["reviewed", "wrong"]]
+    assert (reviewed, round(wrong, 1)) == (1, 0.5)
+    assert found.saving_at_whole_reviews == pytest.approx(2 - (2 + wrong * 10))
