@@ -162,7 +162,7 @@ def test_one_typed_label_protects_a_file(run, command, column):
 
 def test_so_does_a_column_beside_the_answer(run):
     run(*WRITERS["predict"].split(), "out.xlsx")
-    table = pd.read_excel("out.xlsx")
+    table = pd.read_excel("out.xlsx", engine="calamine")
     table.insert(table.columns.get_loc("depth"), "should be", "Home")
     table.to_excel("out.xlsx", index=False)
     assert "would be lost" in run(*WRITERS["predict"].split(), "out.xlsx").error
