@@ -10,7 +10,7 @@ from lbrm.core.curve import sweep
 from lbrm.core.metrics import score
 from lbrm.core.rules import RULES
 from lbrm.data.features import Features
-from lbrm.data.pitfalls import row_hashes
+from lbrm.data.fingerprints import row_hashes
 from lbrm.data.split import TRAIN, Splitter
 from lbrm.display.outcomes import of_hundred
 from lbrm.explorer.verdict import verdicts

@@ -19,7 +19,7 @@ class Assessment:
     def of(cls, policy: Policy, part: Part, promise: Promise | None) -> "Assessment":
         """The promise need not be the policy's own."""
         judged = part.judged(policy)
-        verdict = judged.verdict(promise, part.branches, part.skipped) if promise else None
+        verdict = judged.verdict(promise, part.branches, part.look) if promise else None
         return cls(policy, judged, verdict)
 
     def figures(self) -> dict[str, Any]:

@@ -62,6 +62,11 @@ class Check:
         notes = list(self.data.rows.notes)
         if left_out := int(self.used.left_out.sum()):
             notes.append(f"Left out of the check: {count(left_out, 'row')} ({self.used.reasons}).")
+        if self.labelled and self.policy.promise and self.data.look.is_early:
+            notes.append(
+                "Not every row of the sample is labelled yet. The promise gets a stricter test "
+                "until then, so that you can check as often as you like."
+            )
         return (*notes, *self.warnings)
 
     def figures(self) -> dict[str, Any]:
@@ -169,7 +174,7 @@ def check(
     if len(judged):
         origin = "audit" if data.is_audit else "checked"
         basis = Basis(origin, len(judged), prints[judged], int(used.tested[judged].sum()))
-        part = study.new_part(basis, data.dataset, judged, data.skipped)
+        part = study.new_part(basis, data.dataset, judged, data.look)
         return _with_labels(found, part, fresh, now.answers)
     if data.has_labels and not len(data.labelled):
         objection = "Only a queue’s audit rows can judge a policy, and none has a decision."

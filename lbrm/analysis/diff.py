@@ -143,7 +143,7 @@ def _old_answers(old: Study, policy: Policy, new: Study) -> Ints:
     answers[is_tested] = old.test.answers(policy)[np.searchsorted(old.test.rows, found[is_tested])]
     if (found == NEW).any() and _can_answer(old, new):
         rows = new.test.rows[found == NEW]
-        data = replace(new.dataset, hierarchy=old.hierarchy, labels=np.zeros(len(new.dataset), int))
+        data = new.dataset.on_hierarchy(old.hierarchy, np.zeros(len(new.hierarchy), int))
         answers[found == NEW] = old.new_part(Basis("test", len(rows)), data, rows).answers(policy)
     return answers
 
@@ -166,7 +166,7 @@ def _are_split_alike(old: Study, new: Study) -> bool:
 
     def held_out(study: Study) -> list[tuple[int, str]]:
         rows = study.split.parts > TRAIN
-        paths = study.hierarchy.paths[study.dataset.labels[rows]]
+        paths = study.hierarchy.paths[study.dataset.truth[rows]]
         return list(zip(study.split.parts[rows].tolist(), paths, strict=True))
 
     return old.seed == new.seed and held_out(old) == held_out(new)

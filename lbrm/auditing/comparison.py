@@ -120,9 +120,7 @@ def edited_study(study: Study, draft: Draft, workers: Workers) -> Study:
     # The edits may have been suggested by the other rows, so no repeated run may test on those.
     parts = np.where(study.split.parts == TEST, TEST, OPEN if data.parts is None else data.parts)
     data = replace(
-        data,
-        hierarchy=tree,
-        labels=draft.numbers[data.labels],
+        data.on_hierarchy(tree, draft.numbers),
         parts=parts.astype(np.int8),
         spec=replace(study.spec, labels=replace(study.spec.labels, aliases=aliases)),
         name_vectors=data.name_vectors

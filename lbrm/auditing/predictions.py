@@ -109,7 +109,7 @@ def out_of_fold(study: Study, workers: Workers) -> list[Fold]:
     folds = [Fold(ChunkScorer(data, study.model, *each), trained) for each in held_out]
     if not can_retrain(study):
         return folds
-    splitter = Splitter(data.labels[trained], _FOLDS, (1, 1, 1), data.groups_of(trained))
+    splitter = Splitter(data.labels[trained], _FOLDS, (1, 1, 1), data.units_of(trained))
     for fold, places in groups(splitter.fill(np.full(len(trained), OPEN), study.seed)):
         others = np.setdiff1d(suggesting_rows(study), trained[places])
         prefix = f"Fold {fold + 1} of {len(_FOLDS)}: "

@@ -169,7 +169,7 @@ def audit_folds(study: Study, folds: list[Fold], workers: Workers) -> Audit:
     tree, data = study.hierarchy, study.dataset
     found, unknown = predict_rows(study, folds, workers)
     fitting = found.take(np.isin(found.rows, suggesting_rows(study)) & tree.is_leaf[found.labels])
-    weighting = Weighting.of(len(data), data.weights, data.groups)
+    weighting = Weighting.of(len(data), data.weights, data.units)
     fitting = fitting.take(weighting.weights[fitting.rows] > 0)
     weighting = weighting.take(fitting.rows)
     return Audit(

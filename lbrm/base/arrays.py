@@ -32,3 +32,13 @@ def leading_true_count(flags: Bools) -> int:
     2
     """
     return len(flags) if flags.all() else int(flags.argmin())
+
+
+def first_of_each(numbers: Ints) -> Ints:
+    """For each position, the first that has its number.
+
+    >>> first_of_each(np.array([7, 3, 7])).tolist()
+    [0, 1, 0]
+    """
+    _, first, of_position = np.unique(numbers, return_index=True, return_inverse=True)
+    return first[of_position]

@@ -1,3 +1,3 @@
 """The release. It stands here, so that a checkout that is not installed knows it too."""
 
-VERSION = "1.1.0"
+VERSION = "1.2.0"

@@ -9,6 +9,7 @@ import numpy as np
 from lbrm.base.arrays import Bools, Floats, Ints
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.intervals import Estimate, Weighting
+from lbrm.core.looks import ONLY_LOOK, Look
 from lbrm.core.metrics import Outcome, Scores, Totals, judge, score
 from lbrm.core.policy import Policy
 from lbrm.core.promise import Promise
@@ -120,13 +121,14 @@ class Judged:
         found = self.verdict(replace(promise, each_branch=False), []).accuracy
         return found.value if found else None
 
-    def verdict(self, promise: Promise, branches: Sequence[int], skipped: int = 0) -> Verdict:
+    def verdict(self, promise: Promise, branches: Sequence[int], look: Look = ONLY_LOOK) -> Verdict:
         """It held if every stratum's lower bound passes, and is broken if some upper bound fails.
 
         Any one stratum can break it, so for that they share the risk (Bonferroni). Rows that were
-        ``skipped`` widen the bounds, as each may be right or wrong.
+        skipped widen the bounds, as each may be right or wrong.
         """
         tree, weighting = self.hierarchy, self.weighting.per_group()
+        promise, skipped = look.test_of(promise), look.skipped
         marks = promise.marks(tree, self.answers, self.truth)
         strata = promise.strata(tree, self.truth, branches)
         shared = promise.shared_among(max(len(strata), 1))

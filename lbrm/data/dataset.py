@@ -1,15 +1,20 @@
 """Labelled rows with their hierarchy."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from lbrm.base.arrays import Floats, Ints
+from lbrm.base.arrays import Bools, Floats, Ints
+from lbrm.base.errors import InputError
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.data.features import Features
 from lbrm.data.spec import TableSpec
-from lbrm.data.split import SHARES, TEST, TRAIN, VALIDATION, Split, Splitter
+from lbrm.data.split import PARTS, SET_ASIDE, SHARES, TEST, TRAIN, VALIDATION, Split, Splitter
+
+_FEWEST_UNITS = 10
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,11 @@ class Dataset:
     #: The sizes of the three parts, in proportion.
     shares: tuple[int, ...] = SHARES
     name_vectors: NameVectors | None = None
+    #: Rows with one number are copies of each other. They too stay together, and count once.
+    #: None if nobody has looked for any.
+    copies: Ints | None = None
+    #: Each row's label before any was changed at the model's suggestion; None if none was.
+    original_labels: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -106,10 +116,51 @@ class Dataset:
     @property
     def splitter(self) -> Splitter:
         wanted = (VALIDATION, TEST) if self.imported else (TRAIN, VALIDATION, TEST)
-        return Splitter(self.labels, wanted, self.shares, self.groups)
+        return Splitter(self.labels, wanted, self.shares, self.groups, self.units)
 
     def split(self, seed: int) -> Split:
-        return self.splitter.draw(seed, self.parts)
+        return Split(self.without_twins(self.splitter.draw(seed, self.parts).parts))
+
+    def twins(self, parts: Ints) -> Bools:
+        """For each row, whether it is held out and a copy of a training row."""
+        if self.copies is None or self.imported:
+            return np.zeros(len(self), bool)
+        return (parts > TRAIN) & np.isin(self.copies, self.copies[parts == TRAIN])
+
+    def without_twins(self, parts: Ints) -> Ints:
+        """The parts, with the `twins` set aside. A split that was given may have some."""
+        kept = np.where(self.twins(parts), SET_ASIDE, parts).astype(np.int8)
+        for part in (VALIDATION, TEST):
+            if part in parts and part not in kept:
+                raise InputError(
+                    f"every {PARTS[part]} row has the same values as a training row, so none can "
+                    "judge the model. Give other rows, or let the split be drawn."
+                )
+        return kept
+
+    @property
+    def truth(self) -> Ints:
+        """The labels that may judge a model. One that a model has suggested would flatter it."""
+        return self.labels if self.original_labels is None else self.original_labels
+
+    @cached_property
+    def units(self) -> Ints | None:
+        """Rows with one number are one observation, as a group or as copies. None if no two are."""
+        if self.copies is None or len(np.unique(self.copies)) == len(self):
+            return self.groups
+        if self.groups is None:
+            return self.copies
+        joined = _connected(self.groups, self.copies)
+        # Common texts can chain most groups together, which would leave nothing to split.
+        most = max(len(self) // _FEWEST_UNITS, np.bincount(self.groups).max())
+        return joined if np.bincount(joined).max() <= most else self.groups
+
+    def on_hierarchy(self, hierarchy: Hierarchy, nodes: Ints) -> "Dataset":
+        """``nodes`` gives each present node's number in the other hierarchy."""
+        original = None if self.original_labels is None else nodes[self.original_labels]
+        return replace(
+            self, hierarchy=hierarchy, labels=nodes[self.labels], original_labels=original
+        )
 
     def take(self, rows: Ints) -> "Dataset":
         return replace(
@@ -120,6 +171,8 @@ class Dataset:
             parts=None if self.parts is None else self.parts[rows],
             weights=self.weights_of(rows),
             groups=self.groups_of(rows),
+            copies=None if self.copies is None else self.copies[rows],
+            original_labels=None if self.original_labels is None else self.original_labels[rows],
             thumbnails=tuple(self.thumbnails[row] for row in rows) if self.thumbnails else (),
         )
 
@@ -128,6 +181,9 @@ class Dataset:
 
     def groups_of(self, rows: Ints) -> Ints | None:
         return None if self.groups is None else self.groups[rows]
+
+    def units_of(self, rows: Ints) -> Ints | None:
+        return None if self.units is None else self.units[rows]
 
     def titles(self, rows: Ints) -> list[str]:
         """What to call some rows: their id, else their text, else their number."""
@@ -143,3 +199,13 @@ class Dataset:
         """The number of rows at or below each node."""
         at = np.bincount(self.labels, minlength=len(self.hierarchy))
         return (self.hierarchy.descendants @ at).astype(int)
+
+
+def _connected(first: Ints, second: Ints) -> Ints:
+    """A number for each row, which it shares with all rows that either numbering links it to."""
+    from scipy.sparse.csgraph import connected_components  # slow to import, and seldom needed
+
+    others = first.max() + 1 + second
+    size = others.max() + 1
+    links = sparse.coo_array((np.ones(len(first)), (first, others)), shape=(size, size))
+    return connected_components(links, directed=False)[1][first]

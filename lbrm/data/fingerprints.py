@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.base.arrays import Ints, Matrix
+from lbrm.base.arrays import Floats, Ints, Matrix
 from lbrm.data.dataset import Dataset
 from lbrm.data.features import Features, dense
-from lbrm.data.pitfalls import row_hashes
 from lbrm.data.spec import TableSpec
 
 VALUES, ID, GROUP = range(3)
@@ -61,3 +60,23 @@ def _rounded(numbers: Matrix) -> Matrix:
     values = rounded.data if sparse.issparse(rounded) else rounded
     values[np.isnan(values)] = np.nan
     return rounded
+
+
+def row_hashes(features: Features) -> Ints:
+    """Equal for rows of equal values, whether the numbers are dense or sparse."""
+    numbers = features.numbers
+    factors = np.random.default_rng(0).integers(2**63, size=numbers.shape[1], dtype=np.uint64) | 1
+
+    def mixed(values: Floats) -> Ints:
+        """0 for a zero, and otherwise bits that all depend on the whole value."""
+        bits = np.add(values, 0.0, dtype=np.float64).view(np.uint64)
+        return bits ^ (bits >> 32)
+
+    if sparse.issparse(numbers):
+        sums = np.append(np.uint64(0), (mixed(numbers.data) * factors[numbers.indices]).cumsum())
+        hashes = np.diff(sums[numbers.indptr])
+    else:
+        hashes = (mixed(numbers) * factors).sum(axis=1)
+    if features.words.shape[1]:
+        hashes += pd.util.hash_pandas_object(features.words, index=False).to_numpy()
+    return hashes

@@ -4,14 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
-from lbrm.base.arrays import Bools, Floats, Ints
+from lbrm.base.arrays import Bools
 from lbrm.base.errors import note, option, quote
+from lbrm.data.copies import with_copies
 from lbrm.data.dataset import Dataset, Imported
-from lbrm.data.features import Features, dense
-from lbrm.data.split import FEW_ROWS, TRAIN, Split
+from lbrm.data.features import dense
+from lbrm.data.split import FEW_ROWS, Split
 
 _LOOK_AT = 20_000  # rows, evenly spread, when looking for a text that names the class
 
@@ -28,9 +27,10 @@ def pitfalls(dataset: Dataset, split: Split) -> Pitfalls:
         twins = np.zeros(len(dataset), bool)
         found = _predictions_as_truth(dataset, dataset.imported)
     else:
-        twins, found = _twins(dataset, split), _texts_that_name_the_class(dataset)
-    if twins.any():
-        what = "Held-out rows that duplicate a training row flatter the results, and any promise"
+        twins = with_copies(dataset).twins(split.parts)
+        found = _texts_that_name_the_class(dataset)
+    if twins.any():  # in a study that an earlier release has split
+        what = "Until it is trained again, held-out copies of training rows flatter this study"
         found.append(note(what, int(twins.sum()), "row", f"row {twins.argmax() + 1}"))
     tree, counts = dataset.hierarchy, dataset.rows_below
     if len(small := np.flatnonzero(tree.is_leaf & (counts > 0) & (counts < FEW_ROWS))):
@@ -69,29 +69,3 @@ def _texts_that_name_the_class(dataset: Dataset) -> list[str]:
                 f"{share:.0%} of rows. If it is not known before the label is, ignore it."
             )
     return found
-
-
-def _twins(dataset: Dataset, split: Split) -> Bools:
-    chunks = dataset.features.chunks(dataset.features.block_rows)
-    hashes, trains = np.concatenate(list(map(row_hashes, chunks))), split.parts == TRAIN
-    return ~trains & np.isin(hashes, hashes[trains])
-
-
-def row_hashes(features: Features) -> Ints:
-    """Equal for rows of equal values, whether the numbers are dense or sparse."""
-    numbers = features.numbers
-    factors = np.random.default_rng(0).integers(2**63, size=numbers.shape[1], dtype=np.uint64) | 1
-
-    def mixed(values: Floats) -> Ints:
-        """0 for a zero, and otherwise bits that all depend on the whole value."""
-        bits = np.add(values, 0.0, dtype=np.float64).view(np.uint64)
-        return bits ^ (bits >> 32)
-
-    if sparse.issparse(numbers):
-        sums = np.append(np.uint64(0), (mixed(numbers.data) * factors[numbers.indices]).cumsum())
-        hashes = np.diff(sums[numbers.indptr])
-    else:
-        hashes = (mixed(numbers) * factors).sum(axis=1)
-    if features.words.shape[1]:
-        hashes += pd.util.hash_pandas_object(features.words, index=False).to_numpy()
-    return hashes

@@ -7,14 +7,15 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from lbrm.base.arrays import Ints, groups
+from lbrm.base.arrays import Ints, first_of_each, groups
 from lbrm.base.errors import InputError, count, option, quote
 
 PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
 #: A row whose part is still to be drawn.
 OPEN = -1
-#: In a study, such a row neither trains nor judges: it was picked, and its group is held out.
+#: In a study, such a row neither trains nor judges: it was picked and its group is held out, or
+#: it was to be held out and is a copy of a training row.
 SET_ASIDE = OPEN
 #: A class with fewer rows than this is small.
 FEW_ROWS = 10
@@ -43,12 +44,14 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class Splitter:
-    """Draws stratified splits, in which the rows of a group stay together."""
+    """Draws stratified splits, in which the rows of a group stay together, as do copies."""
 
     labels: Ints
     wanted: tuple[int, ...] = (TRAIN, VALIDATION, TEST)
     shares: tuple[int, ...] = SHARES
     groups: Ints | None = None
+    #: The groups joined with the rows that are copies of each other, as in `Dataset.units`.
+    units: Ints | None = None
 
     def draw(self, seed: int, given: Ints | None = None) -> Split:
         """A wanted part that is not ``given`` is drawn from the open and the training rows, so
@@ -58,8 +61,9 @@ class Splitter:
         parts = self._drawn(parts, np.flatnonzero(parts <= TRAIN), missing, seed)
         for part in self.wanted:
             if not (parts == part).any():
-                what = "labelled row" if self.groups is None else "group"
-                size = len(self.labels if self.groups is None else np.unique(self.groups))
+                size = len(self.labels if self.units is None else np.unique(self.units))
+                what = "labelled row" if size == len(self.labels) else "different row"
+                what = what if self.groups is None else "group"
                 raise InputError(
                     f"with {count(size, what)}, none is left for the {PARTS[part]} part. Add "
                     "rows: a few for each class at least."
@@ -90,10 +94,12 @@ class Splitter:
         if not 0 <= seed < 2**32:
             raise InputError(f"the seed must lie between 0 and {2**32 - 1}; {seed} does not.")
         if among and len(pool):
-            units = pool if self.groups is None else self.groups[pool]
-            _, first, of_row = np.unique(units, return_index=True, return_inverse=True)
+            drawn = pool if self.groups is None else self.groups[pool]
+            _, first, of_row = np.unique(drawn, return_index=True, return_inverse=True)
             shares, random = [self.shares[part] for part in among], np.random.default_rng(seed)
             parts[pool] = _assign(self.labels[pool[first]], among, shares, random)[of_row]
+            if self.units is not None:
+                parts[pool] = parts[pool[first_of_each(self.units[pool])]]
         return parts
 
 

@@ -13,8 +13,9 @@ from lbrm.base.arrays import Bools, Ints, Matrix
 from lbrm.base.errors import InputError, quote
 from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import ADDED_ROOT, ROOT, SEPARATOR, Hierarchy
+from lbrm.data.copies import with_copies
 from lbrm.data.dataset import Dataset
-from lbrm.data.split import OPEN, TEST
+from lbrm.data.split import OPEN, TEST, TRAIN
 from lbrm.discovery.growth import Grown, Settings, grow
 from lbrm.discovery.risk import fit_classes, random_subproblems, restrict
 from lbrm.models.learners import Learner
@@ -126,13 +127,15 @@ def discover(
         raise InputError(
             "learning a hierarchy trains classifiers, so it needs features, not probabilities."
         )
+    dataset = with_copies(dataset)
     model, split, source = f"ensemble-{learner}", dataset.split(seed), dataset.hierarchy
     recipe, train = models.NODE_RECIPES[model], split.rows("train")
     models.require_training_memory(model, source, dataset.features)
     features = dataset.features.loaded()
     inputs = recipe.preprocessor(features.take(train)).encode(features)
     seen = np.unique(dataset.labels[train])
-    nodes = np.concatenate([seen, np.setdiff1d(np.union1d(source.leaves, dataset.labels), seen)])
+    labelled = np.unique(np.concatenate([source.leaves, dataset.labels, dataset.truth]))
+    nodes = np.concatenate([seen, np.setdiff1d(labelled, seen)])
     order = np.argsort(nodes)
     classes = order[np.searchsorted(nodes[order], dataset.labels)]
 
@@ -150,10 +153,10 @@ def discover(
     names = _names(source, nodes)
     tree = grown.hierarchy(ids, names)
     node_of = {key: node for node, key in enumerate(tree.ids)}
+    numbers = np.zeros(len(source), int)
+    numbers[nodes] = [node_of[key] for key in ids]
     learned = replace(
-        dataset,
-        hierarchy=tree,
-        labels=np.array([node_of[key] for key in ids])[classes],
+        dataset.on_hierarchy(tree, numbers),
         # The hierarchy has seen the training rows, so repeated runs must never test on them.
         parts=np.where(split.parts == TEST, TEST, OPEN).astype(np.int8),
         notes=tuple(grown.notes(names)),
@@ -162,7 +165,7 @@ def discover(
     answers = np.concatenate([tree.leaves[b.leaves.argmax(axis=1)] for b in study.test.beliefs()])
 
     error = partial(_trained_error, recipe.learner, inputs, classes, train, seed)
-    held = np.setdiff1d(np.arange(len(dataset)), train)
+    held = np.flatnonzero(split.parts > TRAIN)
     subproblems = _check_estimates(
         grown, partial(error, held), len(nodes), seed, workers.stage(0.7, 1)
     )

@@ -132,7 +132,7 @@ def _stays(part: Part, rule: Rule, nodes: list[int]) -> dict[int, list[tuple[flo
 def example(study: Study, rules: Sequence[Rule], row: int, shown: Dataset) -> dict[str, Any]:
     """All that the explorer shows of one row, at every setting of every rule."""
     rows = np.array([row])
-    (path,) = risk_paths(study.row_beliefs(row), rules, study.dataset.labels[rows])
+    (path,) = risk_paths(study.row_beliefs(row), rules, study.dataset.truth[rows])
     return _about(study, shown, rows)[0] | path
 
 

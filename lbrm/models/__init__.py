@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from lbrm.base import limits
+from lbrm.base.arrays import Ints
 from lbrm.base.errors import InputError, option, quote, suggest
 from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
@@ -25,6 +26,7 @@ from lbrm.models.per_node import NodeModel, fit_routers
 from lbrm.models.preprocessing import Preprocessor, Scaling
 from lbrm.models.quick import quick_plans
 
+_NEARLY_ALL = 0.95
 _SHORT_TEXT_WORDS = 6
 # A branch of short texts has little in common, so a node learns its classes, if that is quick.
 _SHORT_TEXTS_BY_CLASS_UP_TO = 20_000_000  # rows × classes
@@ -108,7 +110,7 @@ def train(model: Any, data: Dataset, seed: int, workers: Workers) -> Model:
     """Fit the named model, or a scikit-learn classifier at each node, on all of these rows."""
     check_model(model)
     require_training_memory(model, data.hierarchy, data.features)
-    data = replace(data, features=data.features.loaded())
+    data = replace(data, features=data.features.loaded(), groups=_kept_in_one_fold(data))
     recipe = NODE_RECIPES[model] if isinstance(model, str) else external_recipe(model)
     preprocessor = recipe.preprocessor(data.features)
     by_letters = [each.column for each in preprocessor.texts if each.analyser == "letters"]
@@ -140,6 +142,12 @@ def train(model: Any, data: Dataset, seed: int, workers: Workers) -> Model:
     prior = class_frequencies(data.hierarchy, data.labels, data.weights, fitted.per_edge)
     spelt = dict.fromkeys(each.column for each in fitted.vocabularies if each.analyser == "letters")
     return replace(fitted, evidence=Evidence.fit(data, prior, spelt))
+
+
+def _kept_in_one_fold(data: Dataset) -> Ints | None:
+    """A few copies mislead no choice within training, and to heed them would mean more fits."""
+    is_negligible = data.units is None or len(np.unique(data.units)) > _NEARLY_ALL * len(data)
+    return data.groups if is_negligible else data.units
 
 
 def require_training_memory(model: Any, hierarchy: Hierarchy, features: Features) -> None:

@@ -78,7 +78,7 @@ def calibrate(
             + ". Add rows, or leave it out."
         )
     folds = max(_ONE_IN, len(rows) // _most_rows(data))
-    taken = rows[logistic.folds_of(data.labels[rows], folds, seed, data.groups_of(rows)) == 0]
+    taken = rows[logistic.folds_of(data.labels[rows], folds, seed, data.units_of(rows)) == 0]
     fit = _Fit.on(model, data, taken)
     if not (always or fit.is_clear_gain):
         return model, split
@@ -105,7 +105,7 @@ def miscalibration(model: ImportedModel, data: Dataset, split: Split) -> list[st
 
 
 def _independent_rows(data: Dataset, rows: Ints) -> int:
-    return len(np.unique(rows if data.groups is None else data.groups[rows]))
+    return len(np.unique(rows if data.units is None else data.units[rows]))
 
 
 def _most_rows(data: Dataset) -> int:

@@ -11,6 +11,7 @@ from lbrm.base.arrays import Bools, Ints
 from lbrm.base.errors import Doubt, InputError, note, option, quote, quote_all, within
 from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.copies import with_copies
 from lbrm.data.dataset import Card, Dataset, Imported
 from lbrm.data.features import Features, join_features
 from lbrm.data.spec import EmbeddedColumn, LabelSpec, RankedColumns, TableSpec
@@ -86,7 +87,7 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
     features = join_features(
         [_features(table, spec, imported, options, notes) for table in rows.tables]
     )
-    return Dataset(
+    dataset = Dataset(
         rows.lookup.hierarchy,
         rows.nodes,
         features,
@@ -103,6 +104,7 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
         name_vectors=encode_names(rows.lookup.hierarchy, embedded, workers or Workers()),
         doubts=tuple(dict.fromkeys(each for each in notes if isinstance(each, Doubt))),
     )
+    return with_copies(dataset)
 
 
 def read_labels_alone(source: Any, options: Options) -> Dataset:

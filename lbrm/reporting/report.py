@@ -126,7 +126,7 @@ def _example_table(study: Study, policy: Policy, shown: Dataset) -> pd.DataFrame
         spread = found[:: max(1, len(found) // _EXAMPLES_OF_A_KIND)][:_EXAMPLES_OF_A_KIND]
         for row, heading in zip(spread.tolist(), rows.headings(shown, spread), strict=True):
             about = join(images([picture_url(shown, row)]), heading[:200])
-            truth = data.hierarchy.paths[data.labels[row]]
+            truth = data.hierarchy.paths[data.truth[row]]
             lines.append((words, about, study.explain(policy, row).answer, truth))
     columns = ["Outcome", "Row", "Answer", "Truth"]
     return pd.DataFrame(lines, columns=columns, dtype=object).drop_duplicates("Row")

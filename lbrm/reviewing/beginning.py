@@ -140,15 +140,28 @@ def first_dataset(
     queues: Sequence[Decisions], lookup: NodeLookup, options: Options, workers: Workers
 ) -> Dataset:
     """The decided rows, read as `lbrm.read` reads a table. Its extras hold their keys."""
-    options = replace(options, picture=_picture_column(queues[0].table, options))
-    table = _joined([each.table for each in queues], options)
+    notes: list[str] = []
+    tables = [_without_added_columns(each, options, notes) for each in queues]
+    options = replace(options, picture=_picture_column(tables[0], options))
+    table = _joined(tables, options)
     table = with_column(table, KEY, [str(key) for each in queues for key in each.keys])
     nodes = np.concatenate([each.nodes for each in queues])
     options = replace(options, ignore=(*options.ignore, KEY))
     dataset = _read(table, nodes, lookup.hierarchy, options, workers)
     assert dataset.spec
     labels = LabelSpec((DECISION,), aliases=dict(lookup.aliases))
-    return replace(dataset, spec=replace(dataset.spec, labels=labels))
+    spec = replace(dataset.spec, labels=labels)
+    return replace(dataset, spec=spec, notes=(*notes, *dataset.notes))
+
+
+def _without_added_columns(queue: Decisions, options: Options, notes: list[str]) -> Table:
+    """New rows will not have them. One that the user names stays."""
+    named = (options.id, options.group, options.picture, *options.ignore, *options.roles)
+    table = queue.table
+    kept = table.match(map(str, filter(None, named)))
+    if added := [name for name in queue.added if name not in kept]:
+        notes.append(f"Added to the queue, and so not learned from: {quote_all(added)}.")
+    return replace(table, frame=table.frame.drop(columns=added))
 
 
 def _joined(tables: list[Table], options: Options) -> Table:

@@ -1,6 +1,6 @@
 """Learning from the decisions in review queues: the next study, and its policy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from lbrm.base.arrays import Ints
 from lbrm.base.errors import Doubt, InputError, count, option
 from lbrm.base.parallel import Workers
 from lbrm.core.goal import Goal
+from lbrm.core.looks import ONLY_LOOK, Look
 from lbrm.core.metrics import Outcome
 from lbrm.core.policy import Policy
 from lbrm.data.dataset import Dataset
@@ -23,7 +24,7 @@ from lbrm.reviewing.merging import merge, place_rows, without_repeats
 from lbrm.reviewing.renewal import Renewal, audit_rows_needed, renew
 from lbrm.studies.goals import changed_goal
 from lbrm.studies.queue_file import AUDIT, DECISION, Decisions, own_name, read_decisions
-from lbrm.studies.queue_keys import learned_keys, skipped
+from lbrm.studies.queue_keys import Key, learned_keys, look_at_audit, skipped
 from lbrm.studies.rounds import Round
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
@@ -86,12 +87,13 @@ def learn(
     goal, parameter = _wanted(earlier, lookup, terms)
     expected = [AUDIT, DECISION, *map(own_name, earlier.spec.given_columns if earlier else ())]
     tables = (read_table(each, options.encoding, options.sheet, expected) for each in sources)
-    queues = without_repeats([read_decisions(table, lookup) for table in tables], lookup.hierarchy)
+    handed_back = [read_decisions(table, lookup) for table in tables]
+    queues = without_repeats(handed_back, lookup.hierarchy)
 
-    relabelled = mended = parts = np.zeros(0, int)
+    relabelled = parts = np.zeros(0, int)
     if earlier:
         merged = merge(earlier, queues, options.decimal, workers, notes)
-        dataset, relabelled, mended = merged.dataset, merged.relabelled, merged.mended
+        dataset, relabelled = merged.dataset, merged.relabelled
         parts = earlier.split.parts
     else:
         dataset = _first_rows(queues, lookup, options, workers)
@@ -107,26 +109,41 @@ def learn(
     if earlier:
         audited = np.intersect1d(audited, list(present)).astype(int)
     rounds = _earlier_rounds(earlier, has_changed=len(parts) > known or len(relabelled) > 0)
-    flattering = earlier.rounds[-1].mended if earlier and earlier.rounds else 0
-    flattering += int(np.count_nonzero(parts[mended] > TRAIN))
+    look = _look(earlier, present.values(), handed_back)
     # The counts come first, since the validation rows take those of the last round.
-    counts = Round(0, 0.0, 0.0, skipped(keys.values()), flattering)
+    counts = Round(0, 0.0, 0.0, skipped(keys.values()), _mended(earlier), look.risk)
     study = replace(study, rounds=(*rounds, counts))
     if parameter is None:
-        renewal = renew(study, goal, audited, skipped(present.values()), earlier)
+        renewal = renew(study, goal, audited, look, earlier)
     else:
         fixed = study.choose(goal.rule, alpha=goal.alpha, parameter=parameter, prices=goal.prices)
         renewal = Renewal(fixed, "The setting was made by hand or for another mix, and is kept.")
 
     rounds = (*rounds, _round(study, renewal.policy, counts))
-    learned = Learned(
-        study, _sizes(parts[known:]), len(relabelled), skipped(present.values()), renewal
-    )
+    learned = Learned(study, _sizes(parts[known:]), len(relabelled), look.skipped, renewal)
+    if doubted := np.count_nonzero((dataset.labels != dataset.truth) & (parts > TRAIN)):
+        notes.append(
+            f"The model had asked about {count(doubted, 'held-out row')} whose label then changed. "
+            "Such rows go on judging it by their earlier labels, or it would mark its own work."
+        )
     notes[:0] = filter(None, (learned.summary, renewal.words))
     dataset = replace(study.dataset, notes=tuple(dict.fromkeys(notes)))
     return replace(
         learned, study=replace(study, dataset=dataset, policy=renewal.policy, rounds=rounds)
     )
+
+
+def _look(earlier: Study | None, decided: Collection[Key], queues: Sequence[Decisions]) -> Look:
+    """Queues without an audit bring no new evidence, and leave it at the earlier look."""
+    if decided:
+        begun = {key.queue for key in decided}
+        listed = (key for each in queues for key in each.keys if key.queue in begun)
+        return look_at_audit(decided, listed)
+    return Look(earlier.rounds[-1].risk) if earlier and earlier.rounds else ONLY_LOOK
+
+
+def _mended(earlier: Study | None) -> int:
+    return earlier.rounds[-1].mended if earlier and earlier.rounds else 0
 
 
 def _check_start(earlier: Study, model: Any) -> None:

@@ -11,9 +11,10 @@ from lbrm.base.arrays import Bools, Ints
 from lbrm.base.errors import InputError, count, note, quote
 from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
+from lbrm.data.copies import with_copies
 from lbrm.data.dataset import Dataset
 from lbrm.data.features import join_features
-from lbrm.data.fingerprints import GROUP, fingerprints
+from lbrm.data.fingerprints import GROUP, ID, fingerprints
 from lbrm.data.matching import NEW
 from lbrm.data.split import SET_ASIDE, TEST, TRAIN, VALIDATION
 from lbrm.reading.cells import as_text
@@ -30,9 +31,8 @@ TEST_ONE_IN = 4
 class Merged:
     #: The study's rows in their places, and then the new ones.
     dataset: Dataset
-    #: Of the study's rows: those with another label now; and of those, the model's own suspects.
+    #: Of the study's rows, those with another label now.
     relabelled: Ints
-    mended: Ints
 
 
 def without_repeats(queues: Sequence[Decisions], tree: Hierarchy) -> list[Decisions]:
@@ -63,21 +63,32 @@ def merge(
     workers: Workers,
     notes: list[str],
 ) -> Merged:
-    """A row that the study already has gets its decision as its label, and is not added again."""
-    dataset, prints = study.dataset, fingerprints(study.dataset)
-    labels, added, suspects = dataset.labels.copy(), [], []
+    """A row that the study already has gets its decision as its label, and is not added again.
+
+    If the model chose to ask about that row, the row still judges by the label that it had.
+    Otherwise the model's mistakes would be mended away, and those that it shares would stay.
+    """
+    dataset, prints = with_copies(study.dataset), fingerprints(study.dataset)
+    labels, truth, added = dataset.labels.copy(), dataset.truth.copy(), []
     for queue in queues:
         found = _by_key(dataset, prints, queue)
-        suspects += [row for row, key in zip(found, queue.keys, strict=True) if _is_own(key)]
-        labels[found[found != NEW]] = queue.nodes[found != NEW]
-        if (found == NEW).any():
-            new = _read(study, queue.take(found == NEW), decimal, workers, notes)
-            found = find_rows(prints, fingerprints(new))
+        is_known = found != NEW
+        labels[found[is_known]] = queue.nodes[is_known]
+        truth[found[is_known & queue.is_audit]] = queue.nodes[is_known & queue.is_audit]
+        if not is_known.all():
+            new = _read(study, queue.take(~is_known), decimal, workers, notes)
+            found = _by_id_or_values(prints, fingerprints(new))
             labels[found[found != NEW]] = new.labels[found != NEW]
             added.append(new.take(np.flatnonzero(found == NEW)))
-    relabelled = np.flatnonzero(labels != dataset.labels)
-    joined = _joined([replace(dataset, labels=labels, spec=study.spec), *added])
-    return Merged(joined, relabelled, relabelled[np.isin(relabelled, suspects)])
+    original = None if np.array_equal(labels, truth) else truth
+    own = replace(dataset, labels=labels, original_labels=original, spec=study.spec)
+    return Merged(_joined([own, *added]), np.flatnonzero(labels != dataset.labels))
+
+
+def _by_id_or_values(old: Ints, new: Ints) -> Ints:
+    """A row with an id that no earlier row has is a new row, whatever its values."""
+    has_new_id = old[:, ID].any() & (new[:, ID] != 0) & ~np.isin(new[:, ID], old[:, ID])
+    return np.where(has_new_id, NEW, find_rows(old, new))
 
 
 def place_rows(dataset: Dataset, earlier: Ints, audit_rows_needed: int) -> Ints:
@@ -85,7 +96,7 @@ def place_rows(dataset: Dataset, earlier: Ints, audit_rows_needed: int) -> Ints:
 
     Audit rows are held out. The others were picked, and so may train a model but never judge it.
     """
-    keys, units = learned_keys(dataset), dataset.groups
+    keys, units = learned_keys(dataset), dataset.units
     units = np.arange(len(dataset)) if units is None else units
     new = np.arange(len(earlier), len(dataset))
     is_audit: Bools = np.array([keys[row].is_audit for row in new.tolist()], np.bool_)
@@ -109,7 +120,7 @@ def place_rows(dataset: Dataset, earlier: Ints, audit_rows_needed: int) -> Ints:
     parts[parts == SET_ASIDE] = SET_ASIDE if dataset.imported else TRAIN
     is_random = is_audit if has_model else np.ones(len(new), bool)
     parts[~is_random & (parts > TRAIN)] = SET_ASIDE
-    return np.append(earlier, parts).astype(np.int8)
+    return dataset.without_twins(np.append(earlier, parts))
 
 
 def _test_rows(audited: int, needed: int, has_test_rows: bool) -> int:
@@ -174,7 +185,10 @@ def _readable(faults: "pd.Series[str]", queue: Decisions, notes: list[str]) -> B
 
 
 def _joined(datasets: list[Dataset]) -> Dataset:
-    """With what the first one says of them all. New rows have a weight of 1."""
+    """With what the first one says of them all.
+
+    New rows have a weight of 1. None is a copy: where a new batch repeats values, so will the next.
+    """
     first, rows = datasets[0], sum(map(len, datasets))
     extras = [each.extras.reset_index(drop=True).reindex(range(len(each))) for each in datasets]
     joined = replace(
@@ -184,6 +198,12 @@ def _joined(datasets: list[Dataset]) -> Dataset:
         extras=pd.concat(extras, ignore_index=True).fillna("").astype("str"),
         thumbnails=tuple(picture for each in datasets for picture in each.thumbnails),
     )
+    new = np.arange(len(first), rows)
+    if first.copies is not None:
+        joined = replace(joined, copies=np.append(first.copies, first.copies.max() + 1 + new))
+    if first.original_labels is not None:
+        original = np.append(first.original_labels, joined.labels[new])
+        joined = replace(joined, original_labels=original)
     if first.weights is not None:
         joined = replace(joined, weights=np.append(first.weights, np.ones(rows - len(first))))
     if first.groups is not None:

@@ -24,15 +24,14 @@ from lbrm.studies.queue_file import (
     AUDIT,
     CANDIDATE_COLUMNS,
     COLUMNS,
+    COLUMNS_IN_FRONT,
     DECISION,
     own_name,
     read_decisions,
 )
-from lbrm.studies.queue_keys import KEY, Key, digest, own_source
+from lbrm.studies.queue_keys import KEY, Key, digest, hash_columns, own_source
 from lbrm.studies.study import Study
 
-#: Of a wider table's own columns, the rest come after the queue's, which must be in view.
-_COLUMNS_IN_FRONT = 14
 _NAMING_ROWS = 20
 
 
@@ -93,8 +92,10 @@ def make_queue(
     # Queues with the same audit, however long they are, are one queue to whoever counts skips.
     first = [str(source) for source in sources[: min(audit_rows, _NAMING_ROWS)]]
     name = digest(pd.util.hash_array(np.array(first, object)))
+    drawn = int(is_audit.sum()), hash_columns(rows.frame.columns)
     keys = [
-        str(Key(name, bool(is_audit[at]), at + 1, *source)) for at, source in enumerate(sources)
+        str(Key(name, bool(is_audit[at]), at + 1, *source, *drawn))
+        for at, source in enumerate(sources)
     ]
     added = pd.DataFrame(
         {ANSWER: answers}
@@ -102,9 +103,9 @@ def make_queue(
         | {AUDIT: is_audit, DECISION: "", KEY: keys}
     )
     own = rows.frame.rename(columns=own_name)
-    if own.shape[1] > _COLUMNS_IN_FRONT:
+    if own.shape[1] > COLUMNS_IN_FRONT:
         own = own[sorted(own, key=lambda column: _holds_numbers(own[column]))]
-    front, back = own.iloc[:, :_COLUMNS_IN_FRONT], own.iloc[:, _COLUMNS_IN_FRONT:]
+    front, back = own.iloc[:, :COLUMNS_IN_FRONT], own.iloc[:, COLUMNS_IN_FRONT:]
     frame = pd.concat([front, added, back], axis=1)
     picture = rows.picture and own_name(rows.picture)
     return Queue(replace(rows, frame=frame, picture=picture), hierarchy)

@@ -9,6 +9,7 @@ from lbrm.base.arrays import Ints
 from lbrm.base.errors import InputError, count
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.judged import BROKEN
+from lbrm.core.looks import Look
 from lbrm.core.policy import Basis, Policy
 from lbrm.display.numbers import exact_percent
 from lbrm.reviewing.merging import TEST_ONE_IN
@@ -45,13 +46,13 @@ def audit_rows_needed(goal: Goal, earlier: Study | None) -> int:
     return math.ceil(needed)
 
 
-def renew(study: Study, goal: Goal, audited: Ints, skipped: int, earlier: Study | None) -> Renewal:
+def renew(study: Study, goal: Goal, audited: Ints, look: Look, earlier: Study | None) -> Renewal:
     """``audited`` are the validation rows that the present queues drew at random."""
     if not goal.promise:
         return Renewal(study.tune(goal))
     study.check_goal(goal)
     needed, validation = audit_rows_needed(goal, earlier), study.validation
-    audit = study.new_part(Basis("audit", len(audited)), study.dataset, audited, skipped)
+    audit = study.new_part(Basis("audit", len(audited)), study.dataset, audited, look)
     if _independent_rows(audit) >= needed or len(audit) == len(validation):
         rows, words = audit, f"The promise rests on {audit.basis} alone."
     else:
@@ -77,7 +78,9 @@ def _independent_rows(part: Part) -> int:
 
 
 def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
-    """That the world is no longer like the earlier validation rows."""
+    """That the earlier validation rows do not speak for new ones."""
+    if earlier.rounds and earlier.rounds[-1].mended:
+        return "some of their labels were replaced where the model doubted them"
     policy = earlier.policy
     if not policy:
         return ""
@@ -93,7 +96,7 @@ def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
 def _unmet(goal: Goal, rows: Part, why: str, more: int) -> Renewal:
     """The setting that seems to reach the accuracy, with no promise; the goal is remembered."""
     assert goal.promise
-    hoped, plain = replace(goal.promise, confidence=0.5), rows.without_skipped()
+    hoped, plain = replace(goal.promise, confidence=0.5), rows.as_if_complete()
     try:
         policy = tune(replace(goal, promise=hoped), plain)
     except InputError:

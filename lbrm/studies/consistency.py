@@ -25,8 +25,8 @@ def check_consistency(study: Study, policy: Policy) -> None:
 
 
 def _rows_fit(data: Dataset) -> bool:
-    features, rows = data.features, len(data)
-    optional = (data.parts, data.weights, data.groups)
+    features, rows, labels = data.features, len(data), (data.labels, data.truth)
+    optional = (data.parts, data.weights, data.groups, data.copies, data.original_labels)
     return (
         features.numbers.shape == (rows, len(features.schema.numbers))
         and len(features.words) == rows
@@ -34,9 +34,9 @@ def _rows_fit(data: Dataset) -> bool:
         and all(len(each) == rows for each in optional if each is not None)
         and {len(data.thumbnails), len(data.extras)} <= {0, rows}
         and data.id_column in (None, *data.extras)
-        and 0 <= data.labels.min() <= data.labels.max() < len(data.hierarchy)
+        and all(0 <= each.min() <= each.max() < len(data.hierarchy) for each in labels)
         and (data.parts is None or OPEN <= data.parts.min() <= data.parts.max() < len(PARTS))
-        and (data.groups is None or data.groups.min() >= 0)
+        and all(each is None or each.min() >= 0 for each in (data.groups, data.copies))
         and (data.weights is None or 0 <= data.weights.min() <= data.weights.max() < np.inf)
     )
 

@@ -104,13 +104,15 @@ def _storable(study: Study, rows: bool, notes: list[str]) -> Study:
                 outputs[part] = model_outputs(study.model, dataset, kept, Workers(study.jobs))
     bare = replace(
         dataset,
-        labels=dataset.labels[held_out],
+        labels=dataset.truth[held_out],
+        original_labels=None,
         features=Features.from_numbers(np.empty((len(held_out), 0))),
         extras=pd.DataFrame(),
         id_column=None,
         parts=None,
         thumbnails=(),
         groups=dataset.groups_of(held_out),
+        copies=None if dataset.copies is None else dataset.copies[held_out],
         spec=study.spec,
         weights=dataset.weights_of(held_out),
         notes=tuple(notes),  # the readers' notes quote cells

@@ -169,6 +169,8 @@ _DATASET = Record(
         "groups": Nullable(INTEGERS),
         "shares": ListOf(INTEGER),
         "name_vectors": Nullable(_NAME_VECTORS),
+        "copies": Nullable(INTEGERS),
+        "original_labels": Nullable(INTEGERS),
     },
 )
 _PITFALLS = Record("pitfalls", Pitfalls, {"warnings": ListOf(Note()), "twins": Array("b")})
@@ -394,6 +396,7 @@ _ROUND = Record(
         "wrong": NUMBER,
         "skipped": INTEGER,
         "mended": INTEGER,
+        "risk": NUMBER,
     },
 )
 

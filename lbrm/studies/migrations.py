@@ -76,6 +76,8 @@ def _from_version_3(manifest: Manifest) -> None:
 
 
 _ADDED_IN_VERSION_4: dict[str, Manifest] = {
+    "dataset": {"copies": None, "original_labels": None},
+    "round": {"risk": 1.0},
     "category-column": {"width": 0},
     "evidence": {"novelty": None},
     "node-model": {"has_rare_terms": True},

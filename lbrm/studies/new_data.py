@@ -11,7 +11,9 @@ from lbrm.base.arrays import Ints
 from lbrm.base.errors import InputError, count, note, option, quote, within
 from lbrm.base.parallel import Workers
 from lbrm.core.hierarchy import ROOT, Hierarchy
+from lbrm.core.looks import Look
 from lbrm.core.metrics import nearest_known, new_class_under
+from lbrm.data.copies import find_copies
 from lbrm.data.dataset import Dataset
 from lbrm.data.spec import LabelSpec, TableSpec
 from lbrm.reading.cells import as_text, is_blank
@@ -20,7 +22,7 @@ from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.reading.tables.table import Table
 from lbrm.studies.predictor import NewRows, Predictor
 from lbrm.studies.queue_file import CANDIDATE_COLUMNS, DECISION, Decisions, is_queue, read_decisions
-from lbrm.studies.queue_keys import KEY, skipped
+from lbrm.studies.queue_keys import KEY, look_at_audit
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,9 @@ class NewData:
     label_columns: tuple[str, ...]
     #: Also if they are a queue's decisions outside its audit, which are not among the rows.
     has_labels: bool
-    #: Whether the rows are the audit of a review queue; and how many of those were passed over.
+    look: Look
+    #: Whether the rows are the audit of a review queue.
     is_audit: bool = False
-    skipped: int = 0
 
     @property
     def spec(self) -> TableSpec:
@@ -72,7 +74,10 @@ def read_new_data(
     labels = np.full(len(table), ROOT)
     labels[labelled] = truth
     dataset = replace(as_dataset(predictor, rows), labels=labels)
-    return NewData(table, rows, dataset, labelled, spec.columns, len(labelled) > 0)
+    if len(labelled):
+        dataset = replace(dataset, copies=find_copies(dataset, trains=False))
+    look = Look.at(len(labelled), len(table))
+    return NewData(table, rows, dataset, labelled, spec.columns, len(labelled) > 0, look)
 
 
 def _read_audit(
@@ -82,19 +87,21 @@ def _read_audit(
     audit = queue.take(queue.is_audit) if queue.is_audit.any() else queue
     rows = predictor.read(audit.table, decimal, workers=workers)
     labelled = np.flatnonzero(audit.is_audit & audit.is_decided)
-    gaps = skipped(audit.keys[row] for row in labelled)
+    look = look_at_audit([audit.keys[row] for row in labelled], queue.keys)
     rows.notes.append(
         f"This is a review queue, so only its {count(queue.is_audit.sum(), 'audit row')} can speak "
         "for new rows."
     )
-    if gaps:
+    if look.skipped:
         rows.notes.append(
-            f"Skipped in the midst of the audit: {count(gaps, 'row')}. The verdict allows for each "
-            "of those being wrong."
+            f"Skipped in the midst of the audit: {count(look.skipped, 'row')}. The verdict allows "
+            "for each of those being wrong."
         )
     dataset = replace(as_dataset(predictor, rows), labels=audit.nodes)
     has_labels = bool(queue.is_decided.any())
-    return NewData(audit.table, rows, dataset, labelled, (DECISION,), has_labels, True, gaps)
+    return NewData(
+        audit.table, rows, dataset, labelled, (DECISION,), has_labels, look, is_audit=True
+    )
 
 
 def as_dataset(predictor: Predictor, rows: NewRows) -> Dataset:

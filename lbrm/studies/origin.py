@@ -7,7 +7,7 @@ from typing import Self
 
 from lbrm.base.version import VERSION
 from lbrm.data.dataset import Dataset
-from lbrm.data.pitfalls import row_hashes
+from lbrm.data.fingerprints import row_hashes
 
 
 @dataclass(frozen=True)

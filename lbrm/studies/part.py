@@ -13,6 +13,7 @@ from lbrm.core.curve import Curve, sweep
 from lbrm.core.hierarchy import ROOT
 from lbrm.core.intervals import Weighting, one_of_each
 from lbrm.core.judged import Judged
+from lbrm.core.looks import ONLY_LOOK, Look
 from lbrm.core.policy import Basis, Policy
 from lbrm.core.prices import Prices
 from lbrm.core.rules import Rule
@@ -34,20 +35,20 @@ class Part:
         classes: Ints,
         seed: int,
         jobs: int,
-        skipped: int = 0,
+        look: Look = ONLY_LOOK,
     ) -> None:
         #: What a policy that is tuned here records.
         self.basis = basis
         self.hierarchy = scorer.dataset.hierarchy
         #: Positions among the dataset's rows.
         self.rows = scorer.rows
-        self.truth = scorer.dataset.labels[scorer.rows]
+        self.truth = scorer.dataset.truth[scorer.rows]
         self.weights = scorer.dataset.weights_of(scorer.rows)
-        self.groups = scorer.dataset.groups_of(scorer.rows)
+        #: Rows with one number are one observation: of one group, or copies of each other.
+        self.groups = scorer.dataset.units_of(scorer.rows)
         #: The labels that such rows can have, whether or not one of these has them.
         self.classes = classes
-        #: Further rows that were drawn with these, but never labelled. Any of them may be wrong.
-        self.skipped = skipped
+        self.look = look
         self._scorer, self._seed, self._jobs = scorer, seed, jobs
         # No weight changes these two, so reweighted copies share them.
         self._staircases, self._subsets = Cache[Staircase](), Cache[Part]()
@@ -78,7 +79,7 @@ class Part:
         part._curves, part._fitted_rules = Cache(), Cache()
         return part
 
-    def without_skipped(self) -> "Part":
+    def as_if_complete(self) -> "Part":
         return Part(self.basis, self._scorer, self.classes, self._seed, self._jobs)
 
     def independent(self) -> "Part":
@@ -137,7 +138,7 @@ class Part:
         subset = self._subsets.get(name)
         if subset is None:
             scorer = self._scorer.take(positions)
-            subset = Part(self.basis, scorer, self.classes, self._seed, self._jobs, self.skipped)
+            subset = Part(self.basis, scorer, self.classes, self._seed, self._jobs, self.look)
             self._subsets.put(name, subset)
         if self.weights is None and subset.classes is self.classes:
             return subset

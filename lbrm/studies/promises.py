@@ -21,7 +21,7 @@ def keep(promise: Promise, rule: Rule, rows: Part, prices: Prices | None) -> tup
 
     With weights the walk counts effective rows, and is no longer an exact test.
     """
-    tree, independent = rows.hierarchy, rows.independent()
+    tree, independent, promise = rows.hierarchy, rows.independent(), rows.look.test_of(promise)
     if isinstance(promise.depth, int) and promise.depth > tree.depth:
         raise InputError(f"the hierarchy has only {tree.depth} levels, not {promise.depth}.")
     walked = independent
@@ -34,10 +34,12 @@ def keep(promise: Promise, rule: Rule, rows: Part, prices: Prices | None) -> tup
     passed = cautious_first[promise.walk(trials, errors)]
     if not len(passed):
         cause = _too_few(promise, rule, independent) or _too_wrong(promise, rule, trials, errors)
-        if rows.groups is not None:
-            cause += " Only one row of each group is counted."
-        if rows.skipped:
-            cause += f" Skipped audit rows count as wrong, and there are {rows.skipped:,}."
+        if len(independent) < len(rows):
+            cause += " Rows of one group, or with the same values, count once."
+        if rows.look.skipped:
+            cause += f" Skipped audit rows count as wrong, and there are {rows.look.skipped:,}."
+        if rows.look.is_early:
+            cause += " The test is stricter until the whole sample is labelled."
         raise InputError(f"{cause} {_what_can(promise, trials, errors)}")
     boldest_first = passed[::-1]
     best = curve.totals.cost(prices)[boldest_first].round(12).argmin() if prices else 0
@@ -71,7 +73,8 @@ def _counts(promise: Promise, curve: Curve, part: Part) -> tuple[Ints, Ints]:
         errors.append(np.minimum(np.ceil(wrong * rows_per_weight - _ROUNDING), trials[-1]))
     if not trials:
         raise InputError("no row belongs to a top-level branch.")
-    return np.array(trials, int) + part.skipped, np.array(errors, int) + part.skipped
+    skipped = part.look.skipped
+    return np.array(trials, int) + skipped, np.array(errors, int) + skipped
 
 
 def _too_few(promise: Promise, rule: Rule, part: Part) -> str:

@@ -2,6 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import chain, combinations, islice
+from operator import xor
 
 import numpy as np
 import pandas as pd
@@ -13,14 +16,18 @@ from lbrm.reading.cells import as_text, fold, tidy
 from lbrm.reading.labels.lookup import NodeLookup
 from lbrm.reading.tables.table import Table
 from lbrm.studies.answers import CANDIDATES
-from lbrm.studies.queue_keys import KEY, Key, digest
+from lbrm.studies.queue_keys import KEY, Key, digest, hash_columns
 
 ANSWER, AUDIT, DECISION = "answer", "audit", "decision"
 CANDIDATE_COLUMNS = tuple(f"candidate_{rank + 1}" for rank in range(CANDIDATES))
 COLUMNS = (ANSWER, *CANDIDATE_COLUMNS, AUDIT, DECISION, KEY)
+#: Of a wider table's own columns, the rest come after the queue's, which must be in view.
+COLUMNS_IN_FRONT = 14
 #: The workbook's second sheet.
 CLASSES_SHEET = "All classes"
 _MOST_LISTED = 30
+#: Few enough that no choice of columns has the right hash by chance.
+_MOST_CHOICES = 20_000
 #: Without a key, the column `AUDIT` is all there is. Spreadsheets translate "true".
 _TRUE = frozenset({"true", "1", "yes", "x", "wahr", "vrai", "verdadero", "vero", "waar"})
 _FALSE = frozenset({"false", "0", "no", "falsch", "faux", "falso", "onwaar", ""})
@@ -33,6 +40,8 @@ class Decisions:
     #: The root, for a row without a decision.
     nodes: Ints
     keys: tuple[Key, ...]
+    #: The table's columns that people added to the queue.
+    added: tuple[str, ...] = ()
 
     @property
     def is_audit(self) -> Bools:
@@ -44,7 +53,8 @@ class Decisions:
 
     def take(self, chosen: Bools) -> "Decisions":
         rows = np.flatnonzero(chosen)
-        return Decisions(self.table.take(rows), self.nodes[rows], tuple(self.keys[r] for r in rows))
+        keys = tuple(self.keys[row] for row in rows)
+        return replace(self, table=self.table.take(rows), nodes=self.nodes[rows], keys=keys)
 
 
 def own_name(column: str) -> str:
@@ -68,7 +78,7 @@ def read_decisions(table: Table, lookup: NodeLookup) -> Decisions:
                 f"{quote(DECISION)}. Make one with “lbrm review”, or on the Review page."
             )
         own = own_columns(table)
-        return Decisions(own, _nodes(table, lookup), _keys(table, own))
+        return Decisions(own, _nodes(table, lookup), _keys(table, own), added_columns(table))
 
 
 def own_columns(table: Table) -> Table:
@@ -76,6 +86,33 @@ def own_columns(table: Table) -> Table:
     renamed = {name: name[len("input ") :] for name in frame if own_name(name) != name}
     notes = tuple(each for each in table.notes if not each.endswith(f"{quote(CLASSES_SHEET)}."))
     return replace(table, frame=frame.rename(columns=renamed), notes=notes)
+
+
+def added_columns(table: Table) -> tuple[str, ...]:
+    """Those that the queue did not have when it was drawn, such as initials or a comment."""
+    names = own_columns(table).columns
+    (column,) = table.match([KEY])
+    keys = filter(None, map(Key.parse, as_text(table.column(column)))) if column else ()
+    if (drawn := next((key.columns for key in keys), None)) is not None:
+        hashes = {name: hash_columns([name]) for name in reversed(names)}
+        wanted = drawn ^ hash_columns(names)
+        choices = chain.from_iterable(combinations(hashes, size) for size in range(len(names)))
+        for added in islice(choices, _MOST_CHOICES):
+            if reduce(xor, map(hashes.__getitem__, added), 0) == wanted:
+                return added
+    return _after_own_columns(table)
+
+
+def _after_own_columns(table: Table) -> tuple[str, ...]:
+    """The columns that stand where a queue as it is drawn has none of the rows' own."""
+    first, key = table.match([CANDIDATE_COLUMNS[0], KEY])
+    if not first:
+        return ()
+    header, of_queue = list(table.columns), table.match(COLUMNS)
+    start = header.index(first)
+    is_wide = sum(name not in of_queue for name in header[:start]) >= COLUMNS_IN_FRONT
+    end = header.index(key or table.find(DECISION)) if is_wide else len(header)
+    return tuple(name for name in header[start:end] if name not in of_queue)
 
 
 def _nodes(table: Table, lookup: NodeLookup) -> Ints:

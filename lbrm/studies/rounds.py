@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from lbrm.core.looks import Look
+
 
 @dataclass(frozen=True)
 class Round:
@@ -11,5 +13,11 @@ class Round:
     wrong: float
     #: Audit rows that were skipped and never decided, in this round and all before it.
     skipped: int = 0
-    #: Likewise, held-out labels that were changed after the model had called them suspect.
+    #: Held-out labels that a release up to 1.1 replaced, after the model had called them suspect.
     mended: int = 0
+    #: The share of a promise's risk that this round's look at its audit may take.
+    risk: float = 1.0
+
+    @property
+    def look(self) -> Look:
+        return Look(self.risk, self.skipped)

@@ -16,11 +16,13 @@ from lbrm.core.curve import Curve
 from lbrm.core.explanation import Explanation, explain
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.looks import ONLY_LOOK, Look
 from lbrm.core.metrics import Scores
 from lbrm.core.policy import Basis, Policy
 from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise
 from lbrm.core.rules import Rule, find_rule, rules_for
+from lbrm.data.copies import notes_on_copies
 from lbrm.data.dataset import Dataset
 from lbrm.data.pitfalls import Pitfalls, pitfalls
 from lbrm.data.spec import TableSpec
@@ -107,9 +109,8 @@ class Study:
             warnings.append(f"With only {rows}, every figure is very rough.")
         if self.rounds and (mended := self.rounds[-1].mended):
             warnings.append(
-                f"The labels of {count(mended, 'held-out row')} were mended where the model "
-                "doubted them. Mistakes that it agrees with remain, so the figures and any promise "
-                "flatter."
+                f"The labels of {count(mended, 'held-out row')} were replaced where the model "
+                "doubted them, by a release up to 1.1. So this study’s figures flatter."
             )
         if self.policy and self.policy.basis and (unmet := self.policy.basis.unmet):
             warnings.append(
@@ -122,7 +123,9 @@ class Study:
     def notes(self) -> tuple[str, ...]:
         """What reading repaired or set aside, and then the `warnings`."""
         trained = self.dataset.labels[self.split.rows("train")]
-        return (*self.dataset.notes, *self.model.notes(self.hierarchy, trained), *self.warnings)
+        copies = notes_on_copies(self.dataset, self.split) if self.has_rows else []
+        untrained = self.model.notes(self.hierarchy, trained)
+        return (*self.dataset.notes, *copies, *untrained, *self.warnings)
 
     def choose(
         self,
@@ -187,8 +190,8 @@ class Study:
         - New rows are not drawn like the validation rows, as when classes are new or their mix
           changes. `lbrm.check` looks for that.
         - Rows depend on each other, as those of one patient do, and were read without a ``group``.
-        - The model has seen the validation rows or their duplicates, as an imported one may have.
-        - The validation labels are wrong, or were mended only where the model doubted them.
+        - An imported model has seen the validation rows, or their duplicates.
+        - The validation labels are wrong.
         - You try many models, seeds or rules and keep the boldest policy, or you change its
           parameter afterwards. The rule "best" allows for its own choice.
 
@@ -233,8 +236,8 @@ class Study:
           too cautious answers that are the root.
         - ``named``, the share of rows answered with a leaf, and ``named_accuracy``, the share of
           those that is right.
-        - ``ha_without_twins``, the HA of the rows that duplicate no training row. It is None if no
-          row does.
+        - ``ha_without_twins``, the HA of the rows that duplicate no training row. It is None unless
+          a release up to 1.1 made the study, and some row does.
         - With prices, the mean ``cost`` of a row and the share of rows that is ``automated``.
         - With a promise at a depth, the share ``answered`` that deep, and its
           ``answered_accuracy``.
@@ -434,11 +437,11 @@ class Study:
             raise InputError(f"only validation and test rows are scored, not {name} rows.")
         return self.test if name == "test" else self.validation
 
-    def new_part(self, basis: Basis, dataset: Dataset, rows: Ints, skipped: int = 0) -> Part:
+    def new_part(self, basis: Basis, dataset: Dataset, rows: Ints, look: Look = ONLY_LOOK) -> Part:
         """Some rising ``rows`` of another dataset, which has this study's columns and hierarchy."""
-        classes = np.union1d(self.dataset.labels, dataset.labels[rows])
+        classes = np.union1d(self.dataset.labels, dataset.truth[rows])
         scorer = ChunkScorer(dataset, self.model, rows, None)
-        return Part(basis, scorer, classes, self.seed, self.jobs, skipped)
+        return Part(basis, scorer, classes, self.seed, self.jobs, look)
 
     def rule(self, rule_id: str, prices: Prices | None = None) -> Rule:
         """Fitted on the validation rows."""
@@ -461,5 +464,5 @@ class Study:
             self.dataset, self.model, self.split.rows(name), self.outputs.get(name)
         )
         basis, classes = Basis(name, len(scorer.rows)), np.unique(self.dataset.labels)
-        skipped = self.rounds[-1].skipped if self.rounds and name == "validation" else 0
-        return Part(basis, scorer, classes, self.seed, self.jobs, skipped)
+        look = self.rounds[-1].look if self.rounds and name == "validation" else ONLY_LOOK
+        return Part(basis, scorer, classes, self.seed, self.jobs, look)

@@ -6,6 +6,7 @@ from typing import Any
 from lbrm import models
 from lbrm.base import limits
 from lbrm.base.parallel import Workers
+from lbrm.data.copies import with_copies
 from lbrm.data.dataset import Dataset
 from lbrm.data.split import HELD_OUT, Split
 from lbrm.models.model import ImportedModel, Model
@@ -20,7 +21,9 @@ def build_study(
     dataset: Dataset, recipe: Any, seed: int, workers: Workers, split: Split | None = None
 ) -> Study:
     """Split the rows and train, unless the dataset already holds probabilities."""
-    split = split or dataset.split(seed)
+    if split is None:
+        dataset = with_copies(dataset)  # an earlier release has not looked for any
+        split = dataset.split(seed)
     if given := dataset.imported:
         imported = ImportedModel(given.leaves, given.logits, given.top_k)
         if given.calibrate is not False:

@@ -49,7 +49,7 @@ def smaller_studies(study: Study, seed: int, workers: Workers) -> list[Study]:
 def _growing_subsets(study: Study, seed: int) -> list[Ints]:
     """Of the training rows. More labels would come as more groups, so groups are drawn whole."""
     rows = study.split.rows("train")
-    units = rows if study.dataset.groups is None else study.dataset.groups[rows]
+    units = rows if study.dataset.units is None else study.dataset.units[rows]
     shuffled = random_source(seed).permutation(np.unique(units))
     sizes = sorted({math.ceil(share * len(shuffled)) for share in _SHARES})
     return [rows[np.isin(units, shuffled[:size])] for size in sizes]

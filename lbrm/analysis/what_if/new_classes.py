@@ -138,6 +138,8 @@ def hide_classes(study: Study, nodes: Collection[int], workers: Workers) -> NewC
     tree, data, parts = study.hierarchy, study.dataset, study.split.parts
     is_hidden = np.any([tree.is_under(node)[tree.leaves] for node in nodes], axis=0)
     is_known = tree.leaf_sets @ ~is_hidden > 0
+    used_labels = np.where(parts > TRAIN, data.truth, data.labels)
+    data = replace(data, labels=used_labels, original_labels=None)
     is_new = ~is_known[data.labels]
     _require_rows(int((~is_hidden).sum()), is_new, study.split)
     smaller, numbers = _pruned(tree, is_known)
@@ -151,7 +153,7 @@ def hide_classes(study: Study, nodes: Collection[int], workers: Workers) -> NewC
         tuple(tree.paths[tree.leaves[is_hidden]]),
         known,
         replace(known, dataset=data.take(held_out), split=Split(parts[held_out]), outputs={}),
-        tree.paths[study.dataset.labels[held_out]],
+        tree.paths[study.dataset.truth[held_out]],
         numbers,
     )
 

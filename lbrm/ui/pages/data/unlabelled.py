@@ -1,5 +1,7 @@
 """The Data page for a table that has no labels yet. With a hierarchy, it leads to Review."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from lbrm.base.errors import InputError, count
@@ -8,7 +10,7 @@ from lbrm.reading.files import File
 from lbrm.reading.options import Options
 from lbrm.reading.tables.table import Table
 from lbrm.reviewing.beginning import has_labels, read_classes
-from lbrm.studies.queue_file import is_queue, own_columns
+from lbrm.studies.queue_file import added_columns, is_queue, own_columns
 from lbrm.ui.pages.data import source_form
 from lbrm.ui.shared import frame, show, widgets
 from lbrm.ui.shared.session import tab
@@ -27,7 +29,7 @@ def draw(table: Table, options: Options, file: File) -> bool:
     bound = entry(own.data_form.choices, "has labels", False, "columns")
     if widgets.switch("Train on it as a labelled table instead", bound):
         return False
-    rows = own.memo("own columns", table, lambda: own_columns(table) if is_queue(table) else table)
+    rows = own.memo("own columns", table, lambda: _own_rows(table))
     st.header("2. Say what the columns are", anchor=False)
     options = source_form.choose_roles_without_labels(rows, options)
     st.header("3. Check the hierarchy", anchor=False)
@@ -40,6 +42,13 @@ def draw(table: Table, options: Options, file: File) -> bool:
         own.beginning = Beginning(table, options)
         frame.go_to("Review")
     return True
+
+
+def _own_rows(table: Table) -> Table:
+    if not is_queue(table):
+        return table
+    own = own_columns(table)
+    return replace(own, frame=own.frame.drop(columns=list(added_columns(table))))
 
 
 def _looks_labelled(table: Table, options: Options) -> bool:

@@ -132,6 +132,5 @@ def _offer_queue(shown: ShownStudy, found: Audit) -> None:
     rows = count(min(form.queue_rows, len(found.doubted)), "row")
     show.hint(
         f"The queue has {rows}, each with its present label as the first candidate. Once people "
-        "have decided them, the Review page or “lbrm learn” mends the labels. Mended validation "
-        "and test rows flatter the figures, since the model picked them."
+        "have decided them, the Review page or “lbrm learn” mends the labels."
     )
