@@ -267,7 +267,7 @@ def audit(
     """Find labels to look at again, and classes that may belong elsewhere in the hierarchy.
 
     Every row is judged by a model that did not train on it: the held-out rows by the study's own,
-    and the training rows in three folds. No test row has a part in what is said of the hierarchy.
+    and the training rows in four folds. No test row has a part in what is said of the hierarchy.
 
     :param source: a `Study` or its file; or a `Dataset` or a sample's name, which is trained first.
     :param model: as for `study`. A study has settled it.

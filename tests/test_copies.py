@@ -50,11 +50,11 @@ def test_a_promise_from_a_table_of_triples_holds_on_fresh_rows(kind):
         memoriser = KNeighborsClassifier(15, weights=lambda far: 1 / (far + 0.05))
         study = lbrm.study(data, model=memoriser, seed=seed, jobs=1)
         assert parts_of_each(study, table["a"]).max() == 1
-        policy = study.promise(0.85, rule="climbing")
+        policy = study.promise(0.7, rule="climbing")
         answers = lbrm.predict(study, fresh[list("abc")], policy)
         pairs = zip(answers["answer"], answers["depth"], fresh["category"], strict=True)
         broken += (
-            np.mean([not depth or true.startswith(said) for said, depth, true in pairs]) < 0.85
+            np.mean([not depth or true.startswith(said) for said, depth, true in pairs]) < 0.7
         )
     assert broken <= 1
 

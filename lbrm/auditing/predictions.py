@@ -18,8 +18,8 @@ from lbrm.data.split import HELD_OUT, OPEN, SET_ASIDE, TRAIN, Splitter
 from lbrm.studies.scoring import ChunkScorer
 from lbrm.studies.study import Study
 
-#: Of the training rows. Each fold's model has nearly as many rows as the study's own.
-_FOLDS = (0, 1, 2)
+#: Of the training rows.
+_FOLDS = (0, 1, 2, 3)
 #: Below the class at which it leaves a label, the model names only what it finds this likely.
 _SURE_ENOUGH = 0.5
 
@@ -101,7 +101,11 @@ class Fold(NamedTuple):
 
 
 def out_of_fold(study: Study, workers: Workers) -> list[Fold]:
-    """The study's own model takes its held-out rows. No model is trained on a test row."""
+    """The study's own model takes its held-out rows.
+
+    No model is trained on a held-out row. Its suggestions would carry that row's label into the
+    training rows, and the next model would seem better on it than it is.
+    """
     data, trained = study.dataset, study.split.rows("train")
     held_out = [(study.split.rows(part), study.outputs.get(part)) for part in HELD_OUT]
     if len(others := _other_unseen_rows(study)):
@@ -109,9 +113,9 @@ def out_of_fold(study: Study, workers: Workers) -> list[Fold]:
     folds = [Fold(ChunkScorer(data, study.model, *each), trained) for each in held_out]
     if not can_retrain(study):
         return folds
-    splitter = Splitter(data.labels[trained], _FOLDS, (1, 1, 1), data.units_of(trained))
+    splitter = Splitter(data.labels[trained], _FOLDS, (1,) * len(_FOLDS), data.units_of(trained))
     for fold, places in groups(splitter.fill(np.full(len(trained), OPEN), study.seed)):
-        others = np.setdiff1d(suggesting_rows(study), trained[places])
+        others = np.delete(trained, places)
         prefix = f"Fold {fold + 1} of {len(_FOLDS)}: "
         stage = workers.stage(fold / len(_FOLDS), (fold + 1) / len(_FOLDS), prefix)
         model = models.train(study.recipe, data.take(others), study.seed, stage)

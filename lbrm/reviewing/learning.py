@@ -111,7 +111,7 @@ def learn(
     rounds = _earlier_rounds(earlier, has_changed=len(parts) > known or len(relabelled) > 0)
     look = _look(earlier, present.values(), handed_back)
     # The counts come first, since the validation rows take those of the last round.
-    counts = Round(0, 0.0, 0.0, skipped(keys.values()), _mended(earlier), look.risk)
+    counts = Round(0, 0.0, 0.0, skipped(keys.values()), _mended(earlier, queues), look.risk)
     study = replace(study, rounds=(*rounds, counts))
     if parameter is None:
         renewal = renew(study, goal, audited, look, earlier)
@@ -142,8 +142,16 @@ def _look(earlier: Study | None, decided: Collection[Key], queues: Sequence[Deci
     return Look(earlier.rounds[-1].risk) if earlier and earlier.rounds else ONLY_LOOK
 
 
-def _mended(earlier: Study | None) -> int:
-    return earlier.rounds[-1].mended if earlier and earlier.rounds else 0
+def _mended(earlier: Study | None, queues: Sequence[Decisions]) -> int:
+    """Up to release 1.1, the models that listed suspect labels had seen the validation rows."""
+    if not earlier:
+        return 0
+    labels, before = earlier.dataset.labels, earlier.rounds[-1].mended if earlier.rounds else 0
+    decided = (pair for each in queues for pair in zip(each.keys, each.nodes, strict=True))
+    return before + sum(
+        key.is_own and key.columns is None and bool(node != labels[key.position])
+        for key, node in decided
+    )
 
 
 def _check_start(earlier: Study, model: Any) -> None:

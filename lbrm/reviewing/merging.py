@@ -131,16 +131,12 @@ def _test_rows(audited: int, needed: int, has_test_rows: bool) -> int:
     return min(share, audited - needed) if audited >= needed else share
 
 
-def _is_own(key: Key) -> bool:
-    return key.source.startswith("own")
-
-
 def _by_key(dataset: Dataset, prints: Ints, queue: Decisions) -> Ints:
     """For each of the queue's rows, its position in the dataset, or `NEW`."""
     learned = {key.row: row for row, key in learned_keys(dataset).items()}
     found = np.array([learned.get(key.row, NEW) for key in queue.keys])
     for at, key in enumerate(queue.keys):
-        if _is_own(key):
+        if key.is_own:
             if key.position >= len(dataset) or own_source(prints[key.position]) != key.source:
                 raise InputError(
                     f"{queue.table.name}: {queue.table.place(at)} is a suspect label of another "

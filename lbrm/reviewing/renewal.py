@@ -79,8 +79,8 @@ def _independent_rows(part: Part) -> int:
 
 def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
     """That the earlier validation rows do not speak for new ones."""
-    if earlier.rounds and earlier.rounds[-1].mended:
-        return "some of their labels were replaced where the model doubted them"
+    if study.rounds[-1].mended:
+        return "they had a part in mending labels, with a release up to 1.1"
     policy = earlier.policy
     if not policy:
         return ""

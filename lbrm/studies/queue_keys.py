@@ -55,6 +55,11 @@ class Key(NamedTuple):
         return key._replace(audit_rows=int(found[6]), columns=int(found[7], 16))
 
     @property
+    def is_own(self) -> bool:
+        """Whether the queue took the row from the study itself."""
+        return self.source.startswith("own")
+
+    @property
     def row(self) -> tuple[str, int]:
         """The same in every queue that lists this row."""
         return self.source, self.position

@@ -13,7 +13,7 @@ class Round:
     wrong: float
     #: Audit rows that were skipped and never decided, in this round and all before it.
     skipped: int = 0
-    #: Held-out labels that a release up to 1.1 replaced, after the model had called them suspect.
+    #: Labels that were mended as releases up to 1.1 did it, which made held-out rows flatter.
     mended: int = 0
     #: The share of a promise's risk that this round's look at its audit may take.
     risk: float = 1.0

@@ -109,8 +109,8 @@ class Study:
             warnings.append(f"With only {rows}, every figure is very rough.")
         if self.rounds and (mended := self.rounds[-1].mended):
             warnings.append(
-                f"The labels of {count(mended, 'held-out row')} were replaced where the model "
-                "doubted them, by a release up to 1.1. So this study’s figures flatter."
+                f"A release up to 1.1 mended {count(mended, 'label')} with the help of held-out "
+                "rows, which therefore flatter the model. Only new audit rows can judge it."
             )
         if self.policy and self.policy.basis and (unmet := self.policy.basis.unmet):
             warnings.append(

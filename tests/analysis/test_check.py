@@ -101,7 +101,7 @@ def test_retuning_on_the_validation_rows_changes_nothing(shop, rule):
 def test_from_a_sample_to_a_renewed_promise(run, shop, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lbrm.save(shop, "old.lbrm", shop.promise(0.85), rows=False)
-    rows = products(1500, 3).assign(weight=lambda table: table["weight"] + 1.5)
+    rows = products(4000, 3).assign(weight=lambda table: table["weight"] + 1.5)
     rows.drop(columns="category").to_csv("new.csv", index=False)
     rows.to_csv("truth.csv", index=False)
     assert "needs labels" in run("check", "old.lbrm", "new.csv", "--retune", "--out", "g").error

@@ -119,7 +119,8 @@ def test_a_doubted_label_is_changed_and_never_judges_in_any_later_study(tmp_path
     assert not learned.warnings
 
     month = products(60, 3)
-    later = lbrm.learn(learned, decide(lbrm.review(learned, unlabelled(month), audit=0), month))
+    picked = lbrm.review(learned, unlabelled(month), learned.choose(alpha=1.9), audit=0)
+    later = lbrm.learn(learned, decide(picked, month))
     lbrm.save(later, tmp_path / "with.lbrm")
     lbrm.save(later, tmp_path / "without.lbrm", rows=False)
     for each in (learned, later, *map(lbrm.load, tmp_path.glob("*.lbrm"))):
@@ -130,13 +131,26 @@ def test_a_doubted_label_is_changed_and_never_judges_in_any_later_study(tmp_path
     assert np.array_equal(*names)
 
 
-def test_labels_that_a_release_replaced_support_no_new_promise():
-    mended = lbrm.load(PROJECT / "tests/fixtures/version-3/mended.lbrm")
-    month = products(20, 7)
-    learned = lbrm.learn(mended, decide(lbrm.review(mended, unlabelled(month), audit=0), month))
+def test_no_suggestion_for_a_training_row_depends_on_a_held_out_label():
+    data = lbrm.read(products(), label="category", id="sku")
+    data = replace(data, parts=data.split(0).parts)
+    shuffled = np.where(data.parts == 0, data.labels, np.roll(data.labels, 1))
+    found = (lbrm.audit(each, model="linear") for each in (data, replace(data, labels=shuffled)))
+    one, other = (each.doubted.take(data.parts[each.doubted.rows] == 0) for each in found)
+    assert len(one) > 20
+    assert np.array_equal(one.rows, other.rows)
+    assert np.array_equal(one.instead_probability, other.instead_probability)
+
+
+def test_rows_that_helped_an_earlier_release_to_mend_labels_support_no_new_promise():
+    released, month = PROJECT / "tests/fixtures/version-3", products(20, 7)
+    mended = lbrm.load(released / "mended.lbrm")
     assert mended.policy.promise
-    assert not learned.policy.promise
-    assert "replaced where the model doubted them" in " ".join(learned.notes)
+    queue = decide(lbrm.review(mended, unlabelled(month), audit=5), month)
+    starts = [(mended, queue), (released / "before-suspects.lbrm", released / "suspects.csv")]
+    for learned in (lbrm.learn(*each) for each in starts):
+        assert not learned.policy.promise
+        assert "had a part in mending labels" in " ".join(learned.notes)
 
 
 def test_a_new_id_never_changes_the_label_of_an_earlier_row_with_its_values(start):
