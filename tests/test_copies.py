@@ -53,9 +53,7 @@ def test_a_promise_from_a_table_of_triples_holds_on_fresh_rows(kind):
         policy = study.promise(0.7, rule="climbing")
         answers = lbrm.predict(study, fresh[list("abc")], policy)
         pairs = zip(answers["answer"], answers["depth"], fresh["category"], strict=True)
-        broken += (
-            np.mean([not depth or true.startswith(said) for said, depth, true in pairs]) < 0.7
-        )
+        broken += np.mean([not depth or true.startswith(said) for said, depth, true in pairs]) < 0.7
     assert broken <= 1
 
 

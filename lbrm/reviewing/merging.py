@@ -20,7 +20,7 @@ from lbrm.data.split import SET_ASIDE, TEST, TRAIN, VALIDATION
 from lbrm.reading.cells import as_text
 from lbrm.studies.new_data import as_dataset
 from lbrm.studies.queue_file import Decisions
-from lbrm.studies.queue_keys import KEY, Key, learned_keys, own_source
+from lbrm.studies.queue_keys import KEY, learned_keys, own_source
 from lbrm.studies.study import Study
 
 #: One audit row in so many becomes a test row, so that the figures keep up with the world.

@@ -58,11 +58,11 @@ def check_promise(goal: Goal, dataset: Dataset, seed: int) -> None:
     # A rule that learns does so on one half of the rows.
     needed = promise.rows_needed * (2 if all(rule.learns for rule in goal.rules) else 1)
     branches = [top for top in tree.children[ROOT] if tree.is_under(top)[dataset.labels].any()]
-    groups, short = dataset.groups_of(rows), {}
-    for stratum in promise.strata(tree, dataset.labels[rows], branches):
+    groups, short = dataset.units_of(rows), {}
+    for stratum in promise.strata(tree, dataset.truth[rows], branches):
         # Without a depth, which rows a stratum takes depends on the row drawn from each group.
         counted = (
-            stratum.rows if promise.depth else tree.is_under(stratum.branch)[dataset.labels[rows]]
+            stratum.rows if promise.depth else tree.is_under(stratum.branch)[dataset.truth[rows]]
         )
         found = counted.sum() if groups is None else len(np.unique(groups[counted]))
         if found < needed:
@@ -73,7 +73,7 @@ def check_promise(goal: Goal, dataset: Dataset, seed: int) -> None:
         f"a promise of {100 * promise.accuracy:.12g}% accuracy at this confidence needs at least "
         f"{needed:,} validation rows"
     )
-    if promise.depth and not tree.is_leaf[dataset.labels[rows]].all():
+    if promise.depth and not tree.is_leaf[dataset.truth[rows]].all():
         words += " whose label goes deep enough"
     if promise.each_branch:
         named = ", ".join(f"{quote(tree.names[node])} has {size:,}" for node, size in short.items())

@@ -122,7 +122,7 @@ def test_a_true_tree_helps_and_a_shuffled_one_does_not(found):
 
 
 def test_a_moved_class_and_two_twins_are_found_with_examples():
-    frame = blobs(twins=(12, 13)).replace({"label": {"A > A1": "B > A1"}})
+    frame = blobs(2_160, twins=(12, 13)).replace({"label": {"A > A1": "B > A1"}})
     found = audit_of(frame)
     moved, pair = found.misplaced.iloc[0], found.pairs.iloc[0]
     assert (moved["class"], moved["branch"]) == ("B > A1", "A")
