@@ -11,7 +11,7 @@ from scipy import sparse
 from lbrm.base.arrays import Bools, Ints, Matrix
 from lbrm.data.dataset import Dataset
 from lbrm.data.features import Features
-from lbrm.data.pitfalls import row_hashes
+from lbrm.data.fingerprints import row_hashes
 from lbrm.data.spec import TableSpec
 from lbrm.models.blend import BlendModel, Block
 from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network

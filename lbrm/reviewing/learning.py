@@ -121,7 +121,7 @@ def learn(
 
     rounds = (*rounds, _round(study, renewal.policy, counts))
     learned = Learned(study, _sizes(parts[known:]), len(relabelled), look.skipped, renewal)
-    if doubted := np.count_nonzero((dataset.labels != dataset.truth) & (parts > TRAIN)):
+    if doubted := int(np.sum((dataset.labels != dataset.truth) & (parts > TRAIN))):
         notes.append(
             f"The model had asked about {count(doubted, 'held-out row')} whose label then changed. "
             "Such rows go on judging it by their earlier labels, or it would mark its own work."
