@@ -21,8 +21,10 @@ from lbrm.base.arrays import Floats, Ints
 from lbrm.base.errors import InputError, quote
 from lbrm.base.parallel import Workers
 from lbrm.core.beliefs import Beliefs
+from lbrm.core.goal import Goal
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Scores, score
+from lbrm.core.promise import Promise
 from lbrm.data.dataset import Dataset
 from lbrm.estimator.targets import Classes, checked_labels
 from lbrm.models import DEFAULT_MODEL, is_frozen
@@ -30,6 +32,7 @@ from lbrm.reading.cells import is_list
 from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.reading.prices import read_prices
 from lbrm.reading.tables.table import from_frame
+from lbrm.studies.goals import check_promise
 
 
 def seed_from(random_state: Any) -> int:
@@ -140,23 +143,18 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
             dataset = _weighted(
                 dataset, _check_sample_weight(sample_weight, y)[nodes != UNLABELLED]
             )
-        study = api.study(
-            dataset, model=self.model, seed=seed_from(self.random_state), jobs=self.n_jobs or 1
-        )
-        prices = read_prices(study.hierarchy, self.price_wrong, self.price_review, self.prices)
-        if self.accuracy is None:
+        seed, promise = seed_from(self.random_state), None
+        prices = read_prices(dataset.hierarchy, self.price_wrong, self.price_review, self.prices)
+        if self.accuracy is not None:
+            promise = Promise(self.accuracy, self.confidence, self.depth, self.each_branch)
+        goal = Goal(self.rule, self.alpha, prices, promise)
+        check_promise(goal, dataset, seed)
+        study = api.study(dataset, model=self.model, seed=seed, jobs=self.n_jobs or 1)
+        if promise:
+            self.policy_ = study.tune(goal)
+        else:
             self.policy_ = study.choose(
                 self.rule, alpha=self.alpha, parameter=self.parameter, prices=prices
-            )
-        else:
-            self.policy_ = study.promise(
-                self.accuracy,
-                confidence=self.confidence,
-                rule=self.rule,
-                alpha=self.alpha,
-                depth=self.depth,
-                each_branch=self.each_branch,
-                prices=prices,
             )
         self.study_, self.hierarchy_ = study, study.hierarchy
         self._name_classes(Classes.of(y, nodes, study.hierarchy), encoded=paths is not None)
