@@ -98,10 +98,10 @@ def test_equal_rows_and_no_others_have_equal_hashes():
 
 def test_the_likeliest_leaf_is_an_imported_models_own_accuracy(shop):
     tree = lbrm.Hierarchy.from_paths(["A", "B > x", "B > y", "B > z"])
+    scores = pd.DataFrame([[0.4, 0.2, 0.2, 0.2], [0, 1, 0, 0]] * 50, columns=["A", "x", "y", "z"])
+    labels = ["A", "x"] * 50
     study = lbrm.study(
-        imported(
-            tree, np.array([[0.4, 0.2, 0.2, 0.2], [0, 1, 0, 0]] * 50), tree.leaves[[0, 1] * 50]
-        )
+        lbrm.read(scores, labels, hierarchy=tree, probabilities=True, calibrate=False)
     )
     assert study.score(study.choose("likeliest-leaf")).ha == 1 > study.score(study.choose("std")).ha
     assert [View.of(each, each.choose()).baseline for each in (study, shop)] == [
