@@ -181,7 +181,7 @@ class Experiment:
         return [self._judge(run, run.trials[rule], at) for run in self.runs]
 
     def _estimate(
-        self, values: list[Floats], limits: tuple[float, float] | None = None
+        self, values: Sequence[Floats], limits: tuple[float, float] | None = None
     ) -> tuple[float, float]:
         """The mean of per-row values over the runs, and its 95% margin.
 

@@ -99,9 +99,9 @@ class Weighting:
         weights = self.weights / self.weights.sum()
         shares, sums = np.bincount(units, weights), np.bincount(units, weights * values)
         means = sums[shares > 0] / shares[shares > 0]
-        shares = np.append(shares[shares > 0], 1 / self.effective_rows)
-        low = -_upper_end(np.append(-means, -least), shares)
-        high = _upper_end(np.append(means, most), shares)
+        with_one_more = np.append(shares[shares > 0].astype(float), 1 / self.effective_rows)
+        low = -_upper_end(np.append(-means, -least), with_one_more)
+        high = _upper_end(np.append(means, most), with_one_more)
         return Estimate(mean, min(max(low, least), mean), max(min(high, most), mean))
 
 

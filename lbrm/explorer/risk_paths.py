@@ -27,7 +27,8 @@ def risk_paths(
     descents = [list(dict.fromkeys(nodes)) for nodes in beliefs.descent.nodes.tolist()]
     stairs = {rule.id: _stairs(beliefs, rule, truth) for rule in rules}
     risks = {rule.id: rule.risks(beliefs) for rule in rules}
-    paths, visits = [], []
+    paths: list[dict[str, Any]] = []
+    visits = []
     for row, descent in enumerate(descents):
         answers = {stair["answer"] for each in stairs.values() for stair in each[row]}
         aside = (node for answer in answers.difference(descent) for node in tree.lineage(answer))
