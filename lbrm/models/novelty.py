@@ -18,6 +18,7 @@ from lbrm.data.spec import TableSpec
 _MOST_ROWS, _MOST_CELLS = 10_000, 2_000_000  # of the training rows, drawn at random
 _TAIL = 0.002  # the share of training rows that may lie beyond a limit
 _MOST_BLANK = 0.25  # of the columns; so many may always be blank
+_FEWEST_ROWS = 20  # fewer do not show what sizes are usual
 _DRAWS = 2_000
 _MOST_RELATED_COLUMNS, _ROWS_A_COLUMN = 100, 20
 _TIGHT = 0.03  # the variance below which a sum of standardised columns is a relation
@@ -58,14 +59,15 @@ class Magnitudes:
     @classmethod
     def fit(cls, numbers: Floats) -> Self:
         """The limit comes from each half of the rows, scored by the bounds of the other half."""
+        rows, columns = numbers.shape
+        if rows < _FEWEST_ROWS:
+            return cls._with_limit(numbers, columns)  # which no row reaches
         even, odd = numbers[::2], numbers[1::2]
         scores = [
             cls._with_limit(fitted, 0).scores(scored).sum(axis=1)
             for fitted, scored in ((even, odd), (odd, even))
-            if len(fitted)
         ]
         # A cell scores less than 1. One cell is enough only where it is half of the row.
-        columns = numbers.shape[1]
         least = 0.85 if columns < 4 else max(1.4, 0.02 * columns)
         found = cls._with_limit(numbers, max(least, _high(np.concatenate(scores))))
         # Halves of few rows overstate it. Half a row far out is too much, unless that is usual.
