@@ -282,3 +282,10 @@ def test_pictures_on_another_drive_are_named_in_full(here, monkeypatch):
         (name,) = rows.frame_in_place(here / "elsewhere")["file"]
     with DiskFolder(here / "elsewhere").reader() as read:
         assert read(name) == b"picture"
+
+
+@pytest.mark.usefixtures("_no_work")
+def test_the_estimator_refuses_an_impossible_promise_before_training():
+    rows = products(100)
+    with pytest.raises(lbrm.InputError, match="at least 299"):
+        lbrm.LBRMClassifier(accuracy=0.99).fit(unlabelled(rows), rows["category"])
