@@ -16,7 +16,7 @@ from lbrm.core.policy import Basis, Policy
 from lbrm.core.setbacks import Shares, as_plain_values
 from lbrm.data.fingerprints import fingerprints
 from lbrm.data.matching import NEW, match_rows
-from lbrm.data.split import TEST, TRAIN
+from lbrm.data.split import TEST, TRAIN, VALIDATION
 from lbrm.studies.study import Study
 
 BETTER, WORSE, UNCLEAR = "better", "worse", "no clear difference"
@@ -165,7 +165,8 @@ def _are_split_alike(old: Study, new: Study) -> bool:
     """Held-out rows of the same classes, in the same order and parts, are taken to be the same."""
 
     def held_out(study: Study) -> list[tuple[int, str]]:
-        rows = study.split.parts > TRAIN
+        # Calibrating takes validation rows, from one imported model and perhaps not the other.
+        rows = study.split.parts > (VALIDATION if study.dataset.imported else TRAIN)
         paths = study.hierarchy.paths[study.dataset.truth[rows]]
         return list(zip(study.split.parts[rows].tolist(), paths, strict=True))
 
