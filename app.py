@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from lbrm.ui import server
+from lbrm.app import server
 
 if __name__ == "__main__":  # Streamlit runs the page
-    from lbrm.ui.pages.explore import explorer
-    from lbrm.ui.shared import frame, naming, show
+    from lbrm.app.pages.explore import explorer
+    from lbrm.app.shared import frame, naming, show
 
     with frame.page("Explore"):
         shown = frame.study()

@@ -14,8 +14,8 @@ import psutil
 
 import lbrm
 from benchmarks.measure import PROJECT, Line, guesses, imported, tree_of
-from lbrm.data.split import TEST, VALIDATION
-from lbrm.ui import launch
+from lbrm.app import launch
+from lbrm.dataset.split import TEST, VALIDATION
 from tests.browser.driver import LBRM, Tab, chromium, serve
 
 _ONE_CHART = """import plotly.graph_objects as go, streamlit as st

@@ -14,13 +14,13 @@ from cleanlab.rank import get_label_quality_scores
 
 import lbrm
 from benchmarks.measure import markdown, tree_of, write_section
-from lbrm.auditing.edits import Draft
-from lbrm.auditing.predictions import Fold, out_of_fold
-from lbrm.auditing.result import Audit, audit_folds
-from lbrm.base.arrays import Floats, Ints
-from lbrm.base.parallel import Workers
-from lbrm.data.features import Features
+from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.parallel import Workers
+from lbrm.dataset.features import Features
 from lbrm.models import DEFAULT_MODEL
+from lbrm.workflows.screening.edits import Draft
+from lbrm.workflows.screening.predictions import Fold, out_of_fold
+from lbrm.workflows.screening.result import Audit, audit_folds
 
 _SEEDS = (0, 1, 2)
 _SWAPPED_SHARE, _MOVED, _LISTED = 0.05, 5, 10

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import lbrm
 from benchmarks.measure import PROJECT, Line, watched
-from lbrm.reading.pretrained.weights import PICTURE_ENCODER
+from lbrm.encoders.weights import PICTURE_ENCODER
 
 _PICTURES = 320
 
@@ -22,7 +22,7 @@ def _bare(source: str) -> None:
     from PIL import Image
     from transformers import AutoImageProcessor, AutoModel
 
-    from lbrm.reading.pretrained.network import DINOV2_SIZES
+    from lbrm.encoders.network import DINOV2_SIZES
 
     prepare = AutoImageProcessor.from_pretrained(PICTURE_ENCODER, **DINOV2_SIZES)
     model = AutoModel.from_pretrained(PICTURE_ENCODER)

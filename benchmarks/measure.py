@@ -16,9 +16,9 @@ import numpy as np
 import psutil
 
 import lbrm
-from lbrm.base.arrays import Floats, Ints
-from lbrm.data.dataset import Dataset, Imported
-from lbrm.data.features import Features
+from lbrm._utils.arrays import Floats, Ints
+from lbrm.dataset.dataset import Dataset, Imported
+from lbrm.dataset.features import Features
 
 PROJECT = Path(__file__).parent.parent
 

@@ -14,19 +14,19 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 import lbrm
 from benchmarks.measure import PROJECT, markdown, write_section
-from lbrm.analysis.experiment import WORSE, Experiment, repeat
-from lbrm.analysis.genetic import genetic_search
-from lbrm.base.parallel import Workers
+from lbrm._utils.parallel import Workers
 from lbrm.core.rules import RULES
-from lbrm.data.dataset import Imported
-from lbrm.data.features import Features
-from lbrm.data.split import TRAIN
-from lbrm.discovery.clustering import CLUSTERINGS
-from lbrm.discovery.result import LEARNERS
+from lbrm.dataset.dataset import Imported
+from lbrm.dataset.features import Features
+from lbrm.dataset.split import TRAIN
 from lbrm.display.palette import PAPER_RULES
+from lbrm.encoders.weights import TEXT_ENCODER
 from lbrm.models.preprocessing import Preprocessor
-from lbrm.reading.pretrained.weights import TEXT_ENCODER
+from lbrm.studies.genetic import genetic_search
 from lbrm.studies.training import IMPORTED
+from lbrm.workflows.compare.experiment import WORSE, Experiment, repeat
+from lbrm.workflows.discover.clustering import CLUSTERINGS
+from lbrm.workflows.discover.result import LEARNERS
 
 SAMPLES = ("foods", "diagnoses", "things", "bacteria", "clothes")  # the tables
 _RUNS = 3

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import lbrm
-from lbrm.reading.pretrained.weights import TEXT_ENCODER
+from lbrm.encoders.weights import TEXT_ENCODER
 
 _SEEDS, _MONTHS = 3, 3
 _MONTHLY_ROWS, _QUEUE_ROWS, _AUDIT_ROWS = 2_000, 600, 200

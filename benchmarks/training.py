@@ -17,12 +17,12 @@ from sklearn.svm import LinearSVC
 
 import lbrm
 from benchmarks.measure import Line, seconds, tree_of, watched
-from lbrm.base.parallel import Workers
+from lbrm._utils.parallel import Workers
 from lbrm.core.rules import RULES
-from lbrm.data.features import Features
-from lbrm.data.split import TEST, TRAIN, VALIDATION
+from lbrm.dataset.features import Features
+from lbrm.dataset.split import TEST, TRAIN, VALIDATION
+from lbrm.io.samples import SAMPLES
 from lbrm.models import DEFAULT_MODEL
-from lbrm.reading.samples import SAMPLES
 
 _ROWS, _COLUMNS, _WIDTHS = 90_212, 512, (4, 9, 9)
 

@@ -13,22 +13,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lbrm.analysis.checking import check
-    from lbrm.analysis.diff import diff
-    from lbrm.analysis.what_if import what_if
+    from lbrm._utils.dask_cluster import cluster
+    from lbrm._utils.errors import InputError
     from lbrm.api import audit, compare, discover, load, predict, read, report, save, study
-    from lbrm.base.dask_cluster import cluster
-    from lbrm.base.errors import InputError
     from lbrm.core.beliefs import Beliefs
     from lbrm.core.hierarchy import Hierarchy
     from lbrm.core.policy import Policy
     from lbrm.core.rules import Rule, register
     from lbrm.core.staircase import Staircase, descend
-    from lbrm.data.dataset import Dataset
+    from lbrm.dataset.dataset import Dataset
     from lbrm.estimator import HierarchicalClassifier, LBRMClassifier, scorer
-    from lbrm.reviewing.api import learn, review
     from lbrm.studies.predictor import Predictor
     from lbrm.studies.study import Study
+    from lbrm.workflows.check.checking import check
+    from lbrm.workflows.diff.diffing import diff
+    from lbrm.workflows.review.api import learn, review
+    from lbrm.workflows.what_if import what_if
 
 __all__ = [
     "Beliefs",
@@ -65,10 +65,10 @@ __all__ = [
 #: Each name's module, which is imported on first use: scikit-learn alone takes a second.
 _MODULES = {
     "Beliefs": "lbrm.core.beliefs",
-    "Dataset": "lbrm.data.dataset",
+    "Dataset": "lbrm.dataset.dataset",
     "HierarchicalClassifier": "lbrm.estimator",
     "Hierarchy": "lbrm.core.hierarchy",
-    "InputError": "lbrm.base.errors",
+    "InputError": "lbrm._utils.errors",
     "LBRMClassifier": "lbrm.estimator",
     "Policy": "lbrm.core.policy",
     "Predictor": "lbrm.studies.predictor",
@@ -76,23 +76,23 @@ _MODULES = {
     "Staircase": "lbrm.core.staircase",
     "Study": "lbrm.studies.study",
     "audit": "lbrm.api",
-    "check": "lbrm.analysis.checking",
-    "cluster": "lbrm.base.dask_cluster",
+    "check": "lbrm.workflows.check.checking",
+    "cluster": "lbrm._utils.dask_cluster",
     "compare": "lbrm.api",
     "descend": "lbrm.core.staircase",
-    "diff": "lbrm.analysis.diff",
+    "diff": "lbrm.workflows.diff.diffing",
     "discover": "lbrm.api",
-    "learn": "lbrm.reviewing.api",
+    "learn": "lbrm.workflows.review.api",
     "load": "lbrm.api",
     "predict": "lbrm.api",
     "read": "lbrm.api",
     "register": "lbrm.core.rules",
     "report": "lbrm.api",
-    "review": "lbrm.reviewing.api",
+    "review": "lbrm.workflows.review.api",
     "save": "lbrm.api",
     "scorer": "lbrm.estimator",
     "study": "lbrm.api",
-    "what_if": "lbrm.analysis.what_if",
+    "what_if": "lbrm.workflows.what_if",
 }
 
 

@@ -9,26 +9,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lbrm.analysis.experiment import repeat
-from lbrm.auditing.result import Audit, audit_study
-from lbrm.base.errors import InputError, option, quote, suggest
-from lbrm.base.parallel import Progress, Workers
+from lbrm._utils.errors import InputError, option, quote, suggest
+from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.policy import Policy
-from lbrm.data import matching
-from lbrm.data.dataset import Dataset
-from lbrm.discovery import result
-from lbrm.discovery.growth import Settings
+from lbrm.dataset import matching
+from lbrm.dataset.dataset import Dataset
+from lbrm.io.options import Options
+from lbrm.io.prices import read_prices
+from lbrm.io.samples import SAMPLES, read_sample
+from lbrm.io.source import read_dataset
+from lbrm.io.tables.formats import read_labelled, read_table
 from lbrm.models import DEFAULT_MODEL
-from lbrm.reading.options import Options
-from lbrm.reading.prices import read_prices
-from lbrm.reading.samples import SAMPLES, read_sample
-from lbrm.reading.source import read_dataset
-from lbrm.reading.tables.formats import read_labelled, read_table
-from lbrm.reporting import render_report
 from lbrm.studies import targets
 from lbrm.studies.file import read_study, write_study
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
+from lbrm.workflows.compare.experiment import repeat
+from lbrm.workflows.discover import result
+from lbrm.workflows.discover.growth import Settings
+from lbrm.workflows.report import render_report
+from lbrm.workflows.screening.result import Audit, audit_study
 
 _FIRST_TRAINING = 0.25  # of an audit's work
 

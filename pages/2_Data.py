@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from lbrm.ui.pages.data import data, source_form
-from lbrm.ui.shared import address, frame
+from lbrm.app.pages.data import data, source_form
+from lbrm.app.shared import address, frame
 
 with frame.page("Data", "Your files stay with you, on the machine that runs the app."):
     address.write_study()

@@ -1,7 +1,7 @@
 """Compare: the paper's experiment, on any data."""
 
-from lbrm.ui.pages import comparison
-from lbrm.ui.shared import frame, show
+from lbrm.app.pages import comparison
+from lbrm.app.shared import frame, show
 
 with frame.page("Compare", "Every rule gets the same probabilities and the same tuning."):
     shown = frame.study()

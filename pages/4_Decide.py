@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from lbrm.ui.pages.decide import decision, trials
-from lbrm.ui.shared import frame, policy_line, show
+from lbrm.app.pages.decide import decision, trials
+from lbrm.app.shared import frame, policy_line, show
 
 with frame.page("Decide", "A policy is chosen on validation rows, and judged here on test rows."):
     shown = frame.study()

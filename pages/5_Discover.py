@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from lbrm.ui.pages.discover import auditing, editing, learning
-from lbrm.ui.shared import frame, show
+from lbrm.app.pages.discover import auditing, editing, learning
+from lbrm.app.shared import frame, show
 
 with frame.page("Discover", "The model’s own mistakes tell. With no hierarchy, it can learn one."):
     shown = frame.study()

@@ -1,7 +1,7 @@
 """What if: the present policy in a changed world."""
 
-from lbrm.ui.pages.what_if import what_if
-from lbrm.ui.shared import frame, policy_line, show
+from lbrm.app.pages.what_if import what_if
+from lbrm.app.shared import frame, policy_line, show
 
 with frame.page("What if", "Policies are retuned on validation rows, and judged on test rows."):
     what_if.follow_link()

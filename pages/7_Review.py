@@ -1,8 +1,8 @@
 """Review: answer new rows, decide those that need a person, check the promise, and learn."""
 
-from lbrm.ui.pages.review import answers, check, deciding, learning, queues
-from lbrm.ui.shared import address, frame, policy_line, show
-from lbrm.ui.shared.session import tab
+from lbrm.app.pages.review import answers, check, deciding, learning, queues
+from lbrm.app.shared import address, frame, policy_line, show
+from lbrm.app.shared.session import tab
 
 with frame.page("Review", "People finish what the policy could not, and the model learns from it."):
     if beginning := tab().beginning:

@@ -4,7 +4,7 @@ import re
 
 import streamlit as st
 
-from lbrm.reading.samples import HOME
+from lbrm.io.samples import HOME
 
 st.set_page_config("Glossary · LBRM Explorer")
 text = (HOME / "docs/glossary.md").read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from lbrm.base.errors import InputError
+from lbrm._utils.errors import InputError
 
 
 def main() -> None:
@@ -14,18 +14,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has a λ
     try:
-        # Inside, since Ctrl-C may come during the imports.
-        from lbrm.cli.audit import audit
-        from lbrm.cli.check import check
-        from lbrm.cli.commands import lbrm
-        from lbrm.cli.lesson import lesson
-        from lbrm.cli.review import diff, learn, review
-        from lbrm.cli.study_files import predict, report
-        from lbrm.cli.what_if import what_if
+        from lbrm.cli.program import program  # inside, since Ctrl-C may come during the imports
 
-        for command in (audit, check, diff, learn, lesson, predict, report, review, what_if):
-            lbrm.add_command(command)
-        lbrm.main(prog_name="lbrm")
+        program().main(prog_name="lbrm")
     except InputError as error:
         from lbrm.cli.output import with_flags
 

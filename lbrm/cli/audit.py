@@ -6,17 +6,17 @@ from typing import Any
 import click
 
 from lbrm import api
-from lbrm.auditing.comparison import Edited, require_editing
-from lbrm.auditing.edits import named_edits
-from lbrm.auditing.result import QUEUE_ROWS, Audit
-from lbrm.auditing.suspects import require_rows
-from lbrm.base.errors import InputError, count, option
+from lbrm._utils.errors import InputError, count, option
 from lbrm.cli import beforehand, options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
-from lbrm.data.dataset import Dataset
-from lbrm.reporting import audits
+from lbrm.dataset.dataset import Dataset
 from lbrm.studies import targets
 from lbrm.studies.study import Study
+from lbrm.workflows.screening import words as audits
+from lbrm.workflows.screening.comparison import Edited, require_editing
+from lbrm.workflows.screening.edits import named_edits
+from lbrm.workflows.screening.result import QUEUE_ROWS, Audit
+from lbrm.workflows.screening.suspects import require_rows
 
 _LISTED = 10
 _FILE = click.Path(dir_okay=False)

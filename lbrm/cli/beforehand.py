@@ -8,8 +8,8 @@ from typing import Any
 from lbrm.cli import options
 from lbrm.core.goal import Goal
 from lbrm.core.promise import parse_depth
-from lbrm.reading.samples import SAMPLES, sample_source
-from lbrm.reading.source import read_labels_alone
+from lbrm.io.samples import SAMPLES, sample_source
+from lbrm.io.source import read_labels_alone
 from lbrm.studies.goals import changed_goal, check_promise
 from lbrm.studies.targets import Output, check_target
 

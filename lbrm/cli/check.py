@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 from lbrm import api
-from lbrm.analysis import checking
-from lbrm.analysis.label_sample import sample_output
-from lbrm.base.errors import InputError
+from lbrm._utils.errors import InputError
 from lbrm.cli import options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
-from lbrm.reporting import checks
 from lbrm.studies import targets
+from lbrm.workflows.check import checking
+from lbrm.workflows.check import words as checks
+from lbrm.workflows.check.label_sample import sample_output
 
 
 @click.command()

@@ -7,33 +7,32 @@ from typing import Any
 import click
 
 from lbrm import api
-from lbrm.analysis.experiment import repeat
-from lbrm.analysis.genetic import genetic_search
-from lbrm.base.errors import InputError
-from lbrm.base.version import VERSION
-from lbrm.cli import beforehand, options, stop
+from lbrm._utils.errors import InputError
+from lbrm.cli import beforehand, options
 from lbrm.cli.datasets import describe_dataset
 from lbrm.cli.output import remarks, show_json, show_pairs, show_table, tell, with_flags, working
 from lbrm.cli.study_files import describe_study
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.prices import Prices
 from lbrm.core.rules.local_risk import Lbrm
-from lbrm.data.dataset import Dataset
-from lbrm.discovery import result
-from lbrm.discovery.clustering import CLUSTERINGS
-from lbrm.discovery.growth import Settings
+from lbrm.dataset.dataset import Dataset
 from lbrm.display import export
 from lbrm.display.numbers import figure
 from lbrm.display.outcomes import PLAIN_WORDS
-from lbrm.display.table_files import writer_for
-from lbrm.reading.prices import read_prices
-from lbrm.reporting import promises
-from lbrm.reporting.experiments import readable, table_caption
+from lbrm.io.prices import read_prices
+from lbrm.io.writing import writer_for
+from lbrm.studies import promise_words as promises
 from lbrm.studies import targets
 from lbrm.studies.file import write_study
+from lbrm.studies.genetic import genetic_search
 from lbrm.studies.goals import changed_goal, check_promise
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
+from lbrm.workflows.compare.experiment import repeat
+from lbrm.workflows.compare.words import readable, table_caption
+from lbrm.workflows.discover import result
+from lbrm.workflows.discover.clustering import CLUSTERINGS
+from lbrm.workflows.discover.growth import Settings
 
 _FIGURES = {
     "cost": "cost of a row",
@@ -49,30 +48,7 @@ _FIGURES = {
 }
 
 
-class _AppByDefault(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        first = args[0] if args else "-"
-        for_app = first not in ("-h", "--help", "--version") and (first[:1] == "-" or "." in first)
-        return super().parse_args(ctx, ["app", *args] if for_app and args[:1] != ["app"] else args)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except KeyboardInterrupt:  # click would turn it into "Aborted!", and wait for threads
-            stop()
-
-
-@click.group(cls=_AppByDefault, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(VERSION)
-def lbrm() -> None:
-    """See, tune and ship a hierarchical classifier that knows when to stop.
-
-    With no command, it opens the app (see “lbrm app --help”). A SOURCE is a table, a folder
-    or zip of pictures, or a sample: foods, diagnoses, things, bacteria, clothes or drawings.
-    """
-
-
-@lbrm.command()
+@click.command()
 @click.argument("study", required=False)
 @click.option(
     "--port", type=click.IntRange(1, 65535), help="By default, the first free one from 8501."
@@ -99,12 +75,12 @@ def app(
     public_names: tuple[str, ...],
 ) -> None:
     """Open the app, on a saved STUDY if one is given."""
-    from lbrm.ui.launch import launch
+    from lbrm.app.launch import launch
 
     launch(None if study is None else api.load(study), host, port, workspace, public_names)
 
 
-@lbrm.command()
+@click.command()
 @options.source_or_study
 @options.seed
 @options.plugin
@@ -117,7 +93,7 @@ def inspect(dataset: Dataset | Study, seed: int, as_json: bool) -> None:
         describe_dataset(dataset, seed, as_json)
 
 
-@lbrm.command()
+@click.command()
 @options.source
 @options.model
 @options.alpha
@@ -164,7 +140,7 @@ def evaluate(
         show_table(readable(table, prices))
 
 
-@lbrm.command()
+@click.command()
 @beforehand.writes(out=targets.STUDY)
 @beforehand.promises
 @options.source
@@ -248,7 +224,7 @@ def _check_choice(goal: Goal, parameter: float | None, search: str) -> None:
         raise InputError("the genetic search is for LBRM’s λ. Choose one of its readings.")
 
 
-@lbrm.command()
+@click.command()
 @beforehand.writes(out=targets.EDGE_LIST)
 @options.source
 @options.out("the edge list, as CSV")

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import click
 
-from lbrm.base.arrays import Ints
-from lbrm.base.errors import InputError, count, printable, quote_all
+from lbrm._utils.arrays import Ints
+from lbrm._utils.errors import InputError, count, printable, quote_all
 from lbrm.cli.output import remarks, show_json, show_pairs, tell
 from lbrm.core.hierarchy import ROOT, Hierarchy
-from lbrm.data.dataset import Dataset
-from lbrm.data.pitfalls import pitfalls
-from lbrm.data.spec import TableSpec
-from lbrm.reading.source import describe_layout
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.pitfalls import pitfalls
+from lbrm.dataset.spec import TableSpec
+from lbrm.io.source import describe_layout
 
 #: How many children of a class are shown, on each of the first levels.
 _SHOWN = (8, 3)

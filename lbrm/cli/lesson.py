@@ -7,14 +7,14 @@ import click
 from lbrm.cli import beforehand, options
 from lbrm.cli.output import tell, working
 from lbrm.cli.study_files import naming
-from lbrm.data.dataset import Dataset
-from lbrm.display.table_files import writer_for
-from lbrm.lesson.challenges import DEFAULT_STUDENTS, KINDS, MOST_VARIANTS, Challenges
-from lbrm.lesson.class_file import answer_key, render_lesson
+from lbrm.dataset.dataset import Dataset
+from lbrm.io.writing import writer_for
 from lbrm.studies import targets
 from lbrm.studies.naming import called
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
+from lbrm.workflows.lesson.challenges import DEFAULT_STUDENTS, KINDS, MOST_VARIANTS, Challenges
+from lbrm.workflows.lesson.class_file import answer_key, render_lesson
 
 
 class _OnFoodsByDefault(click.Command):

@@ -10,13 +10,13 @@ import click
 from click.core import ParameterSource
 
 from lbrm import api
-from lbrm.base.dask_cluster import cluster
-from lbrm.base.errors import InputError, option, within
+from lbrm._utils.dask_cluster import cluster
+from lbrm._utils.errors import InputError, option, within
 from lbrm.cli.output import working
 from lbrm.core.promise import parse_depth
+from lbrm.io.columns.roles import FEATURE_ROLES
+from lbrm.io.options import COLUMNS, HIERARCHY, INNER_LABELS, READING, WORDINGS, Options
 from lbrm.models import DEFAULT_MODEL, MODELS
-from lbrm.reading.columns.roles import FEATURE_ROLES
-from lbrm.reading.options import COLUMNS, HIERARCHY, INNER_LABELS, READING, WORDINGS, Options
 from lbrm.studies.goals import CONFIDENCE
 
 Command: TypeAlias = Callable[..., Any]

@@ -10,8 +10,9 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from lbrm.base.errors import Option, printable, worded
-from lbrm.base.parallel import Workers
+from lbrm._utils.errors import Option, printable, worded
+from lbrm._utils.parallel import Workers
+from lbrm.display.results import Bullets, Facts, Heading, Paragraph, Result, Section, Table
 
 
 def _flag(option: Option) -> str:
@@ -42,6 +43,31 @@ def tell(notes: Iterable[str], warnings: Sequence[str] = ()) -> None:
     for kind, lines in zip(("Note", "Warning"), remarks(notes, warnings).values(), strict=True):
         for line in lines:
             click.echo(f"{kind}: {line}", err=True)
+
+
+def show(result: Result, as_json: bool) -> None:
+    """The notes go to standard error in either case."""
+    tell(result.notes, result.warnings)
+    if as_json:
+        show_json(result.figures() | remarks(result.notes, result.warnings))
+        return
+    for section in result.sections():
+        _show_section(section)
+
+
+def _show_section(section: Section) -> None:
+    match section:
+        case Heading(text):
+            click.echo(f"\n{_plain(text)}")
+        case Paragraph(text):
+            click.echo(with_flags(text))
+        case Bullets(lines):
+            click.echo("\n".join(f"- {with_flags(line)}" for line in lines))
+        case Facts(values):
+            show_pairs(values)
+        case Table(frame):
+            click.echo()
+            show_table(frame)
 
 
 def show_json(result: Mapping[str, Any]) -> None:

@@ -7,18 +7,19 @@ from typing import Any
 import click
 
 from lbrm import api
-from lbrm.analysis import diff as diffing
-from lbrm.base.errors import InputError, count, option
+from lbrm._utils.errors import InputError, count, option
 from lbrm.cli import options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
-from lbrm.reading.options import READING, Options
-from lbrm.reporting import diffs, promises
-from lbrm.reviewing import learning
-from lbrm.reviewing.beginning import first_queue
-from lbrm.reviewing.drawing import AUDIT_ROWS, draw_queue
+from lbrm.io.options import READING, Options
+from lbrm.studies import promise_words as promises
 from lbrm.studies import targets
 from lbrm.studies.file import write_study
 from lbrm.studies.study import Study
+from lbrm.workflows.diff import diffing
+from lbrm.workflows.diff import words as diffs
+from lbrm.workflows.review import learning
+from lbrm.workflows.review.beginning import first_queue
+from lbrm.workflows.review.drawing import AUDIT_ROWS, draw_queue
 
 _LISTED = 20
 

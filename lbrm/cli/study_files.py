@@ -11,11 +11,11 @@ import click
 import pandas as pd
 
 from lbrm import api
-from lbrm.base.errors import InputError
+from lbrm._utils.errors import InputError
 from lbrm.cli import options
 from lbrm.cli.output import remarks, show_json, show_pairs, tell, working
-from lbrm.display.table_files import write_csv, writer_for
-from lbrm.reporting import promises
+from lbrm.io.writing import write_csv, writer_for
+from lbrm.studies import promise_words as promises
 from lbrm.studies import targets
 from lbrm.studies.naming import called
 from lbrm.studies.study import Study

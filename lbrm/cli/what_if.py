@@ -5,21 +5,21 @@ from typing import Any
 
 import click
 
-from lbrm.analysis import what_if as analysis
-from lbrm.analysis.what_if.learning_curve import LearningCurve
-from lbrm.analysis.what_if.new_classes import UnseenComparison
-from lbrm.analysis.what_if.world import Comparison
-from lbrm.base.errors import InputError, count, quote, quote_all
+from lbrm._utils.errors import InputError, count, quote, quote_all
 from lbrm.cli import beforehand, options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
 from lbrm.core.goal import Goal
 from lbrm.core.policy import Policy
-from lbrm.data.dataset import Dataset
+from lbrm.dataset.dataset import Dataset
 from lbrm.display.numbers import percent
-from lbrm.reporting import outlook
 from lbrm.studies.goals import changed_goal, check_promise
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
+from lbrm.workflows import what_if as analysis
+from lbrm.workflows.what_if import words as outlook
+from lbrm.workflows.what_if.learning_curve import LearningCurve
+from lbrm.workflows.what_if.new_classes import UnseenComparison
+from lbrm.workflows.what_if.world import Comparison
 
 
 def _weights(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float]:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from lbrm.base.arrays import Floats, Ints, groups
+from lbrm._utils.arrays import Floats, Ints, groups
 from lbrm.core.hierarchy import ROOT, Hierarchy
 
 #: From a node and row numbers to weights for its children, rows × children.

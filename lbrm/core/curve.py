@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lbrm.base.arrays import Floats, Ints
+from lbrm._utils.arrays import Floats, Ints
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Totals, check_alpha, judge_pairs
 from lbrm.core.prices import Prices

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lbrm.base.arrays import Ints, groups
+from lbrm._utils.arrays import Ints, groups
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule

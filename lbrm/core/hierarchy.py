@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from lbrm.base import limits
-from lbrm.base.arrays import Bools, Ints, Matrix
-from lbrm.base.errors import InputError, quote
+from lbrm._utils import limits
+from lbrm._utils.arrays import Bools, Ints, Matrix
+from lbrm._utils.errors import InputError, quote
 
 ROOT = 0
 ADDED_ROOT = "All"

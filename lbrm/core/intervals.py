@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from lbrm.base.arrays import Bools, Floats, Ints
+from lbrm._utils.arrays import Bools, Floats, Ints
 
 #: With no more skew than this, a gamma distribution is as good as normal.
 _LEAST_SKEW = 0.01

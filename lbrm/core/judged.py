@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lbrm.base.arrays import Bools, Floats, Ints
+from lbrm._utils.arrays import Bools, Floats, Ints
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.intervals import Estimate, Weighting
 from lbrm.core.looks import ONLY_LOOK, Look

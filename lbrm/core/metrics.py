@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lbrm.base.arrays import Bools, Floats, Ints
-from lbrm.base.errors import InputError
-from lbrm.base.html_summary import html_summary
+from lbrm._utils.arrays import Bools, Floats, Ints
+from lbrm._utils.errors import InputError
+from lbrm._utils.html_summary import html_summary
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.prices import Prices, needs_review
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from lbrm.base.arrays import Ints
-from lbrm.base.errors import count
-from lbrm.base.html_summary import html_summary
-from lbrm.base.plain_numbers import plain
+from lbrm._utils.arrays import Ints
+from lbrm._utils.errors import count
+from lbrm._utils.html_summary import html_summary
+from lbrm._utils.plain_numbers import plain
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.metrics import check_alpha
@@ -31,7 +31,7 @@ class Basis:
     #: Which rows they were, in a word or two: "validation", "checked".
     origin: str
     rows: int
-    #: Of rows that are not the study's own, as `lbrm.data.matching.fingerprints` gives them.
+    #: Of rows that are not the study's own, as `lbrm.dataset.matching.fingerprints` gives them.
     fingerprints: Ints | None = None
     #: How many of them are also the study's test rows, whose figures then flatter.
     test_rows: int = 0

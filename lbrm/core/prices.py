@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lbrm.base.arrays import Bools, Floats, Ints
-from lbrm.base.errors import InputError
+from lbrm._utils.arrays import Bools, Floats, Ints
+from lbrm._utils.errors import InputError
 from lbrm.core.hierarchy import ROOT, Hierarchy
 
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lbrm.base.arrays import Bools, Ints, leading_true_count
-from lbrm.base.errors import InputError, quote
+from lbrm._utils.arrays import Bools, Ints, leading_true_count
+from lbrm._utils.errors import InputError, quote
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.intervals import lower_bound
 from lbrm.core.metrics import is_partial, judge

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from lbrm.base.arrays import Bools, Floats
+from lbrm._utils.arrays import Bools, Floats
 from lbrm.core.intervals import Estimate, Weighting
 
 WRONG, NAMED = "wrong", "named_exactly"

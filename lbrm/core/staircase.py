@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lbrm.base.arrays import Bools, Floats, Ints
+from lbrm._utils.arrays import Bools, Floats, Ints
 from lbrm.core.hierarchy import ROOT
 
 

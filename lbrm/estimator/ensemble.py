@@ -9,13 +9,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lbrm import models
-from lbrm.base.arrays import Floats
-from lbrm.base.parallel import Workers
-from lbrm.data.features import Features
-from lbrm.discovery.growth import Settings, grow
+from lbrm._utils.arrays import Floats
+from lbrm._utils.parallel import Workers
+from lbrm.dataset.features import Features
 from lbrm.estimator.stopping import seed_from
 from lbrm.models.per_node import NodeModel, fit_routers
 from lbrm.studies.scoring import chunk_rows
+from lbrm.workflows.discover.growth import Settings, grow
 
 
 class HierarchicalClassifier(ClassifierMixin, BaseEstimator):

@@ -7,7 +7,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRequest
 
-from lbrm.base.errors import InputError, quote
+from lbrm._utils.errors import InputError, quote
 from lbrm.estimator.stopping import LBRMClassifier
 
 

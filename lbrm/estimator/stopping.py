@@ -17,21 +17,21 @@ from sklearn.utils.validation import (
 )
 
 from lbrm import api
-from lbrm.base.arrays import Floats, Ints
-from lbrm.base.errors import InputError, quote
-from lbrm.base.parallel import Workers
+from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.errors import InputError, quote
+from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.goal import Goal
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Scores, score
 from lbrm.core.promise import Promise
-from lbrm.data.dataset import Dataset
+from lbrm.dataset.dataset import Dataset
 from lbrm.estimator.targets import Classes, checked_labels
+from lbrm.io.cells import is_list
+from lbrm.io.labels.nodes import UNLABELLED, LabelColumns
+from lbrm.io.prices import read_prices
+from lbrm.io.tables.table import from_frame
 from lbrm.models import DEFAULT_MODEL, is_frozen
-from lbrm.reading.cells import is_list
-from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
-from lbrm.reading.prices import read_prices
-from lbrm.reading.tables.table import from_frame
 from lbrm.studies.goals import check_promise
 
 

@@ -9,11 +9,11 @@ from scipy import sparse
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
-from lbrm.base.arrays import Ints, Matrix
-from lbrm.base.errors import InputError
+from lbrm._utils.arrays import Ints, Matrix
+from lbrm._utils.errors import InputError
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
-from lbrm.reading.cells import cell_text, is_list
-from lbrm.reading.labels.nodes import UNLABELLED
+from lbrm.io.cells import cell_text, is_list
+from lbrm.io.labels.nodes import UNLABELLED
 
 
 def checked_labels(y: Any) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from lbrm.base.errors import InputError, worded
+from lbrm._utils.errors import InputError, worded
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule
 from lbrm.explorer import own_row, rows, tours

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from lbrm.base.arrays import Ints
+from lbrm._utils.arrays import Ints
 from lbrm.core.policy import Policy
 from lbrm.core.rules import rules_for
-from lbrm.data.dataset import Dataset
-from lbrm.data.split import HELD_OUT, HeldOut
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.split import HELD_OUT, HeldOut
 from lbrm.display.page import packed
 from lbrm.explorer import rows, tours
 from lbrm.explorer.messages import SentScene

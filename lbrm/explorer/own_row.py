@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 from PIL import ImageOps
 
-from lbrm.base.errors import InputError, quote, within
-from lbrm.base.parallel import Workers
+from lbrm._utils.errors import InputError, quote, within
+from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.rules import Rule
-from lbrm.data.spec import NumberColumn
+from lbrm.dataset.spec import NumberColumn
 from lbrm.explorer.risk_paths import risk_paths
 from lbrm.explorer.thumbnails import has_pictures
-from lbrm.reading.pictures import decode
-from lbrm.reading.pretrained.embedding import embed
-from lbrm.reading.typed import AmbiguousNumberError, read_typed
+from lbrm.io.embedding import embed
+from lbrm.io.pictures import decode
+from lbrm.io.typed import AmbiguousNumberError, read_typed
 from lbrm.studies.predictor import Predictor
 from lbrm.studies.study import Study
 

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from lbrm.base.errors import quote
-from lbrm.data.dataset import Dataset
-from lbrm.data.features import Features
-from lbrm.reading.samples import SAMPLES, read_sample, sample_card
+from lbrm._utils.errors import quote
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import Features
+from lbrm.io.samples import SAMPLES, read_sample, sample_card
 from lbrm.studies.study import Study
 
 _QUOTATION = re.compile("“[^”]*”")

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lbrm.base.arrays import Ints, groups
-from lbrm.base.plain_numbers import LARGEST, SMALLEST
+from lbrm._utils.arrays import Ints, groups
+from lbrm._utils.plain_numbers import LARGEST, SMALLEST
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.metrics import judge
 from lbrm.core.policy import staircase_of

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lbrm.base.arrays import Ints
+from lbrm._utils.arrays import Ints
 from lbrm.core.metrics import Outcome, judge
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule
-from lbrm.data.dataset import Dataset
-from lbrm.data.features import dense
-from lbrm.data.split import HeldOut
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import dense
+from lbrm.dataset.split import HeldOut
 from lbrm.explorer.own_row import as_typed
 from lbrm.explorer.risk_paths import risk_paths
 from lbrm.explorer.thumbnails import has_pictures, picture_url

@@ -11,7 +11,7 @@ from lbrm.core.policy import Policy
 from lbrm.explorer.rows import matching
 from lbrm.explorer.thumbnails import has_pictures
 from lbrm.explorer.view import View
-from lbrm.reading.samples import sample_card
+from lbrm.io.samples import sample_card
 from lbrm.studies.study import Study
 from lbrm.studies.tour import TourStep
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lbrm.base.arrays import Floats, Ints
+from lbrm._utils.arrays import Floats, Ints
 from lbrm.core.metrics import Outcome, judge_pairs
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule, rules_for
-from lbrm.data.split import HeldOut
+from lbrm.dataset.split import HeldOut
 from lbrm.display import outcomes, palette
 from lbrm.display.rule_names import OTHER_READINGS, full_name, plain_name
 from lbrm.explorer import money

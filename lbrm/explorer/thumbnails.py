@@ -8,8 +8,8 @@ from collections.abc import Iterable
 import numpy as np
 from PIL import Image
 
-from lbrm.data.dataset import Dataset
-from lbrm.data.features import dense
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import dense
 from lbrm.display.markup import Markup, join, tag
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from lbrm.base.errors import InputError
+from lbrm._utils.errors import InputError
 from lbrm.explorer.sample_tours import sample_tour
 from lbrm.explorer.view import URL_NAMES, View
 from lbrm.studies.study import Study

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lbrm.base.errors import count
+from lbrm._utils.errors import count
 from lbrm.core.judged import Judged
 from lbrm.core.policy import Policy
 from lbrm.core.prices import Prices

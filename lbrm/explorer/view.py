@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from lbrm.base.errors import InputError, quote
+from lbrm._utils.errors import InputError, quote
 from lbrm.core.metrics import check_alpha
 from lbrm.core.policy import Policy
 from lbrm.core.prices import Prices, check_price
 from lbrm.core.rules import find_rule, rules_for
-from lbrm.data.split import HELD_OUT, HeldOut
+from lbrm.dataset.split import HELD_OUT, HeldOut
 from lbrm.studies.study import Study
 
 #: The parameters of a URL that belong to the view, in the order in which they are applied.

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.base import limits
-from lbrm.base.arrays import Ints
-from lbrm.base.errors import InputError, option, quote, suggest
-from lbrm.base.parallel import Workers
+from lbrm._utils import limits
+from lbrm._utils.arrays import Ints
+from lbrm._utils.errors import InputError, option, quote, suggest
+from lbrm._utils.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.data.dataset import Dataset
-from lbrm.data.features import Features
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import Features
 from lbrm.models import learners, logistic
 from lbrm.models.blend import BlendModel
 from lbrm.models.blending import fit_blend

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
 
-from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm._utils.arrays import Floats, Ints, Matrix
 from lbrm.models.blocks import Blocks, Plan
 from lbrm.models.classifiers import Linear, Network, linear_from
 from lbrm.models.members import Fitted, extra_trees, fourier_ridge, naive_bayes

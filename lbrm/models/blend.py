@@ -6,9 +6,9 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse, special
 
-from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm._utils.arrays import Floats, Ints, Matrix
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.data.features import Features
+from lbrm.dataset.features import Features
 from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network
 from lbrm.models.evidence import Evidence
 from lbrm.models.model import Model

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from lbrm.base.arrays import Floats, Ints
-from lbrm.base.parallel import Workers, heartbeat
-from lbrm.data.dataset import Dataset
+from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.parallel import Workers, heartbeat
+from lbrm.dataset.dataset import Dataset
 from lbrm.models import logistic
 from lbrm.models.blend import BlendModel, Member, branches_of
 from lbrm.models.blocks import SAMPLED_ROWS, Blocks, FoldedRows, Plan, Planner, most_held

@@ -8,9 +8,9 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from lbrm.base.arrays import Bools, Floats, Ints, Matrix
+from lbrm._utils.arrays import Bools, Floats, Ints, Matrix
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.data.dataset import Dataset
+from lbrm.dataset.dataset import Dataset
 from lbrm.models import logistic
 from lbrm.models.blend import Block, Member
 from lbrm.models.members import MemberLearner

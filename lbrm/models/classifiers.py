@@ -7,9 +7,9 @@ from typing import Any, Protocol, Self
 import numpy as np
 from scipy import sparse, special
 
-from lbrm.base import limits
-from lbrm.base.arrays import Bools, Floats, Ints, Matrix
-from lbrm.data.features import dense
+from lbrm._utils import limits
+from lbrm._utils.arrays import Bools, Floats, Ints, Matrix
+from lbrm.dataset.features import dense
 
 _CACHED_CELLS = 64_000
 

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm._utils.arrays import Floats, Ints, Matrix
 
 _ALL_WEIGHTS_UP_TO = 20_000
 #: A column is rare while its rows × its classes stay below this many times all classes.

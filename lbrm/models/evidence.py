@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.base.arrays import Floats, Ints
+from lbrm._utils.arrays import Floats, Ints
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.data.dataset import Dataset
-from lbrm.data.features import Features, dense
-from lbrm.data.outliers import usual_range, without_strays
-from lbrm.data.spec import TableSpec
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import Features, dense
+from lbrm.dataset.outliers import usual_range, without_strays
+from lbrm.dataset.spec import TableSpec
 from lbrm.models.novelty import Novelty
 from lbrm.models.preprocessing import Categories, Vocabulary
 from lbrm.models.terms import tokens

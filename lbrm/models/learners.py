@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm._utils.arrays import Floats, Ints, Matrix
 from lbrm.models.classifiers import Classifier, ExternalClassifier, Forest, Linear, inputs_for
 
 Learner: TypeAlias = Callable[[Matrix, Matrix, int, Ints | None], Classifier]

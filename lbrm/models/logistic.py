@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lbrm.base.arrays import Bools, Floats, Ints, Matrix
-from lbrm.base.parallel import heartbeat
-from lbrm.data.features import dense
+from lbrm._utils.arrays import Bools, Floats, Ints, Matrix
+from lbrm._utils.parallel import heartbeat
+from lbrm.dataset.features import dense
 from lbrm.models.classifiers import Linear
 from lbrm.models.design import Design
 

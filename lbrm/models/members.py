@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import linalg, sparse
 
-from lbrm.base.arrays import Floats, Ints, Matrix
-from lbrm.base.parallel import heartbeat
-from lbrm.data.features import dense
+from lbrm._utils.arrays import Floats, Ints, Matrix
+from lbrm._utils.parallel import heartbeat
+from lbrm.dataset.features import dense
 from lbrm.models import trees
 from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network
 

@@ -7,11 +7,12 @@ from typing import ClassVar
 import numpy as np
 from scipy import sparse, special
 
-from lbrm.base.arrays import Floats, Ints, Matrix
-from lbrm.base.errors import InputError, count, note, quote
+from lbrm._utils.arrays import Floats, Ints, Matrix
+from lbrm._utils.errors import InputError, count, quote
+from lbrm._utils.notes import note
 from lbrm.core.beliefs import Beliefs, LeafBeliefs, NodeBeliefs
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.data.features import Features, dense
+from lbrm.dataset.features import Features, dense
 from lbrm.models.evidence import Evidence
 from lbrm.models.preprocessing import Categories, Vocabulary
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from lbrm.base.arrays import Floats, Ints, Matrix
+from lbrm._utils.arrays import Floats, Ints, Matrix
 from lbrm.core.hierarchy import ROOT, Hierarchy
-from lbrm.data.dataset import NameVectors
-from lbrm.data.features import Features
+from lbrm.dataset.dataset import NameVectors
+from lbrm.dataset.features import Features
 from lbrm.models.blend import Block
 from lbrm.models.classifiers import Linear
 from lbrm.models.preprocessing import Columns, Vocabulary, side_by_side

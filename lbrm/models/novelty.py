@@ -10,10 +10,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from lbrm.base.arrays import Bools, Floats, Ints
-from lbrm.data.features import Features, dense
-from lbrm.data.outliers import quantiles, usual_range
-from lbrm.data.spec import TableSpec
+from lbrm._utils.arrays import Bools, Floats, Ints
+from lbrm.dataset.features import Features, dense
+from lbrm.dataset.outliers import quantiles, usual_range
+from lbrm.dataset.spec import TableSpec
 
 _MOST_ROWS, _MOST_CELLS = 10_000, 2_000_000  # of the training rows, drawn at random
 _TAIL = 0.002  # the share of training rows that may lie beyond a limit

@@ -7,11 +7,11 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import sparse
 
-from lbrm.base.arrays import Floats, Ints, Matrix, groups
-from lbrm.base.parallel import Workers
+from lbrm._utils.arrays import Floats, Ints, Matrix, groups
+from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs, NodeBeliefs
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.data.features import Features
+from lbrm.dataset.features import Features
 from lbrm.models.classifiers import Classifier, Constant, ExternalClassifier
 from lbrm.models.evidence import Evidence
 from lbrm.models.learners import Learner

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.base.arrays import Floats, Ints, Matrix
-from lbrm.data.features import Features, dense, folded
-from lbrm.data.outliers import fences, usual_range, without_strays
-from lbrm.display.table_files import unguard
+from lbrm._utils.arrays import Floats, Ints, Matrix
+from lbrm._utils.formulas import unguard
+from lbrm.dataset.features import Features, dense, folded
+from lbrm.dataset.outliers import fences, usual_range, without_strays
 from lbrm.models.classifiers import row_blocks
 from lbrm.models.terms import count_terms, tokens
 

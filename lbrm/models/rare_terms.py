@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.base.arrays import Bools, Ints, Matrix
-from lbrm.data.dataset import Dataset
-from lbrm.data.features import Features
-from lbrm.data.fingerprints import row_hashes
-from lbrm.data.spec import TableSpec
+from lbrm._utils.arrays import Bools, Ints, Matrix
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import Features
+from lbrm.dataset.fingerprints import row_hashes
+from lbrm.dataset.spec import TableSpec
 from lbrm.models.blend import BlendModel, Block
 from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network
 from lbrm.models.model import Model

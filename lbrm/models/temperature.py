@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from lbrm.base.arrays import Ints
-from lbrm.base.errors import InputError, option
-from lbrm.data.dataset import Dataset
-from lbrm.data.features import dense
-from lbrm.data.split import TRAIN, Split
+from lbrm._utils.arrays import Ints
+from lbrm._utils.errors import InputError, option
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import dense
+from lbrm.dataset.split import TRAIN, Split
 from lbrm.models import logistic
 from lbrm.models.model import ImportedModel
 

@@ -9,8 +9,8 @@ import numpy as np
 import regex
 from scipy import sparse
 
-from lbrm.base.arrays import Matrix
-from lbrm.data.features import folded
+from lbrm._utils.arrays import Matrix
+from lbrm.dataset.features import folded
 
 _PLAIN_WORD = re.compile(r"\w+")
 #: Scripts that put no space between words.

@@ -6,8 +6,8 @@ The default model has them, and scikit-learn's import alone would take longer th
 import numpy as np
 from scipy import sparse
 
-from lbrm.base.arrays import Bools, Floats, Ints
-from lbrm.base.parallel import heartbeat
+from lbrm._utils.arrays import Bools, Floats, Ints
+from lbrm._utils.parallel import heartbeat
 from lbrm.models.classifiers import Forest
 
 _DEEPEST = 64

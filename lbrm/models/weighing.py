@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lbrm.base.arrays import Floats, Ints
+from lbrm._utils.arrays import Floats, Ints
 from lbrm.models.blend import branch_scores
 
 #: A gain in log-likelihood that two useless weights reach once in fifty times.

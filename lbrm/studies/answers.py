@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lbrm.base.arrays import Floats, Ints, groups
+from lbrm._utils.arrays import Floats, Ints, groups
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.explanation import reasons
 from lbrm.core.policy import Policy

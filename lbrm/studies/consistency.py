@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from lbrm.core.policy import Policy
-from lbrm.data.dataset import Dataset
-from lbrm.data.features import Features
-from lbrm.data.split import HELD_OUT, OPEN, PARTS, SET_ASIDE
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import Features
+from lbrm.dataset.split import HELD_OUT, OPEN, PARTS, SET_ASIDE
 from lbrm.models.model import LostModel
 from lbrm.studies.study import Study
 

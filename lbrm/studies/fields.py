@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.base.errors import Message, Option, parts_of
+from lbrm._utils.errors import Message, Option, parts_of
 
 
 class FieldError(ValueError):

@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm.base import limits
-from lbrm.base.arrays import Ints
-from lbrm.base.errors import InputError, count, note, option, quote, within
-from lbrm.base.parallel import Workers
+from lbrm._utils import limits
+from lbrm._utils.arrays import Ints
+from lbrm._utils.errors import InputError, count, option, quote, within
+from lbrm._utils.notes import note
+from lbrm._utils.parallel import Workers
 from lbrm.core.policy import Policy
 from lbrm.core.rules import rules_for
-from lbrm.data.features import Features
-from lbrm.data.split import HELD_OUT, TRAIN, Split
+from lbrm.dataset.features import Features
+from lbrm.dataset.split import HELD_OUT, TRAIN, Split
+from lbrm.io.files import File, FileLike, check_unpacked, damaged_as
 from lbrm.models.model import LostModel, Model
-from lbrm.reading.files import File, FileLike, check_unpacked, damaged_as
 from lbrm.studies.consistency import check_consistency
 from lbrm.studies.fields import Archive, FieldError
 from lbrm.studies.format import FORMAT, MANIFEST, VERSION

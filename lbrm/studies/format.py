@@ -6,18 +6,18 @@ a higher `VERSION` and an entry in `lbrm.studies.migrations`: see docs/study-for
 
 from types import SimpleNamespace
 
-from lbrm.base import limits
+from lbrm._utils import limits
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import Basis
 from lbrm.core.prices import PriceLine, Prices
 from lbrm.core.promise import LEAF, Promise
-from lbrm.data import spec
-from lbrm.data.dataset import Card, Dataset, Imported, NameVectors
-from lbrm.data.features import Features, Schema
-from lbrm.data.pitfalls import Pitfalls
-from lbrm.data.split import HELD_OUT
+from lbrm.dataset import spec
+from lbrm.dataset.dataset import Card, Dataset, Imported, NameVectors
+from lbrm.dataset.features import Features, Schema
+from lbrm.dataset.pitfalls import Pitfalls
+from lbrm.dataset.split import HELD_OUT
+from lbrm.encoders.model_folder import POOLINGS
 from lbrm.models import blend, classifiers, evidence, model, novelty, per_node, preprocessing
-from lbrm.reading.pretrained.model_folder import POOLINGS
 from lbrm.studies.fields import (
     FLAG,
     FLOAT_MATRIX,

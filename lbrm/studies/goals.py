@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from lbrm.base.errors import InputError, option, quote
+from lbrm._utils.errors import InputError, option, quote
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.promise import Promise
-from lbrm.data.dataset import Dataset
-from lbrm.reading.prices import read_prices
+from lbrm.dataset.dataset import Dataset
+from lbrm.io.prices import read_prices
 
 CONFIDENCE = 0.95
 

@@ -13,15 +13,15 @@ from typing import IO, Any, Self
 import numpy as np
 import pandas as pd
 
-from lbrm.base.arrays import Ints
-from lbrm.base.atomic import atomic
-from lbrm.base.errors import InputError
-from lbrm.data.features import Features
-from lbrm.data.spec import NumberColumn, TableSpec
-from lbrm.display.table_files import LONG_INTEGER, Writer, writer_for
-from lbrm.reading.cells import as_text, is_typed
-from lbrm.reading.folders import DiskFolder, Folder
-from lbrm.reading.tables.table import Table
+from lbrm._utils.arrays import Ints
+from lbrm._utils.atomic import atomic
+from lbrm._utils.errors import InputError
+from lbrm.dataset.features import Features
+from lbrm.dataset.spec import NumberColumn, TableSpec
+from lbrm.io.cells import as_text, is_typed
+from lbrm.io.folders import DiskFolder, Folder
+from lbrm.io.tables.table import Table
+from lbrm.io.writing import LONG_INTEGER, Writer, writer_for
 
 
 @dataclass(frozen=True, eq=False)

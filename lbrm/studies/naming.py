@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lbrm.data.dataset import Card
+from lbrm.dataset.dataset import Card
 from lbrm.studies.study import Study
 
 MOST_NAME_LETTERS, MOST_NOUN_LETTERS = 80, 30

@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lbrm.base.arrays import Ints
-from lbrm.base.errors import InputError, count, note, option, quote, within
-from lbrm.base.parallel import Workers
+from lbrm._utils.arrays import Ints
+from lbrm._utils.errors import InputError, count, option, quote, within
+from lbrm._utils.notes import note
+from lbrm._utils.parallel import Workers
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.looks import Look
 from lbrm.core.metrics import nearest_known, new_class_under
-from lbrm.data.copies import find_copies
-from lbrm.data.dataset import Dataset
-from lbrm.data.spec import LabelSpec, TableSpec
-from lbrm.reading.cells import as_text, is_blank
-from lbrm.reading.columns.splitting import read_groups
-from lbrm.reading.labels.nodes import UNLABELLED, LabelColumns
-from lbrm.reading.tables.table import Table
+from lbrm.dataset.copies import find_copies
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.spec import LabelSpec, TableSpec
+from lbrm.io.cells import as_text, is_blank
+from lbrm.io.columns.splitting import read_groups
+from lbrm.io.labels.nodes import UNLABELLED, LabelColumns
+from lbrm.io.tables.table import Table
 from lbrm.studies.predictor import NewRows, Predictor
 from lbrm.studies.queue_file import CANDIDATE_COLUMNS, DECISION, Decisions, is_queue, read_decisions
 from lbrm.studies.queue_keys import KEY, look_at_audit

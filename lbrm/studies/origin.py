@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Self
 
-from lbrm.base.version import VERSION
-from lbrm.data.dataset import Dataset
-from lbrm.data.fingerprints import row_hashes
+from lbrm._utils.version import VERSION
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.fingerprints import row_hashes
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from lbrm.base.arrays import Floats, Ints
-from lbrm.base.parallel import Workers
+from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.curve import Curve, sweep
 from lbrm.core.hierarchy import ROOT

@@ -10,28 +10,29 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from lbrm.base.arrays import Bools
-from lbrm.base.errors import InputError, note, quote, within
-from lbrm.base.parallel import Workers
+from lbrm._utils.arrays import Bools
+from lbrm._utils.errors import InputError, quote, within
+from lbrm._utils.notes import note
+from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs, LeafBeliefs
 from lbrm.core.explanation import reasons
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import Policy
 from lbrm.core.prices import needs_review
-from lbrm.data.dataset import Imported
-from lbrm.data.features import Features
-from lbrm.data.spec import TableSpec
+from lbrm.dataset.dataset import Imported
+from lbrm.dataset.features import Features
+from lbrm.dataset.spec import TableSpec
+from lbrm.encoders.weights import identify
+from lbrm.io.cells import as_text
+from lbrm.io.columns.embedded import add_embeddings
+from lbrm.io.columns.features import check_finite, read_features
+from lbrm.io.columns.probabilities import check_probabilities
+from lbrm.io.columns.ranked import add_ranked
+from lbrm.io.labels.lookup import NodeLookup
+from lbrm.io.python_rows import as_table, plain_numbers
+from lbrm.io.tables.formats import read_table
+from lbrm.io.tables.table import Table
 from lbrm.models.model import Model
-from lbrm.reading.cells import as_text
-from lbrm.reading.columns.features import check_finite, read_features
-from lbrm.reading.columns.probabilities import check_probabilities
-from lbrm.reading.columns.ranked import add_ranked
-from lbrm.reading.labels.lookup import NodeLookup
-from lbrm.reading.pretrained.columns import add_embeddings
-from lbrm.reading.pretrained.weights import identify
-from lbrm.reading.python_rows import as_table, plain_numbers
-from lbrm.reading.tables.formats import read_table
-from lbrm.reading.tables.table import Table
 from lbrm.studies.answers import answer_table, likeliest_leaves
 from lbrm.studies.scoring import chunk_rows
 

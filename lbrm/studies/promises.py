@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from lbrm.base.arrays import Floats, Ints
-from lbrm.base.errors import InputError, quote
+from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.errors import InputError, quote
 from lbrm.core.curve import Curve
 from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise

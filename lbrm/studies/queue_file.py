@@ -9,12 +9,12 @@ from operator import xor
 import numpy as np
 import pandas as pd
 
-from lbrm.base.arrays import Bools, Ints
-from lbrm.base.errors import InputError, count, quote, within
+from lbrm._utils.arrays import Bools, Ints
+from lbrm._utils.errors import InputError, count, quote, within
 from lbrm.core.hierarchy import ROOT
-from lbrm.reading.cells import as_text, fold, tidy
-from lbrm.reading.labels.lookup import NodeLookup
-from lbrm.reading.tables.table import Table
+from lbrm.io.cells import as_text, fold, tidy
+from lbrm.io.labels.lookup import NodeLookup
+from lbrm.io.tables.table import Table
 from lbrm.studies.answers import CANDIDATES
 from lbrm.studies.queue_keys import KEY, Key, digest, hash_columns
 

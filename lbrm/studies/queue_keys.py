@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lbrm.base.arrays import Ints
+from lbrm._utils.arrays import Ints
 from lbrm.core.looks import Look
-from lbrm.data.dataset import Dataset
-from lbrm.reading.cells import fold
+from lbrm.dataset.dataset import Dataset
+from lbrm.io.cells import fold
 
 #: A column of the queue, which a study that has learned from it keeps among its extras.
 KEY = "queue_key"

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lbrm.base.errors import InputError, Message, parts_of, quote
-from lbrm.base.parallel import Workers
+from lbrm._utils.errors import InputError, Message, parts_of, quote
+from lbrm._utils.parallel import Workers
 from lbrm.core.policy import Policy
-from lbrm.data.features import folded
-from lbrm.data.pitfalls import Pitfalls
+from lbrm.dataset.features import folded
+from lbrm.dataset.pitfalls import Pitfalls
 from lbrm.models.rare_terms import Sharing, without_rare_terms
 from lbrm.studies.scoring import model_outputs
 from lbrm.studies.study import Study

@@ -8,16 +8,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from lbrm.base import limits
-from lbrm.base.arrays import Floats, Ints
-from lbrm.base.parallel import Workers
+from lbrm._utils import limits
+from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import staircase_of
 from lbrm.core.rules import Rule
 from lbrm.core.staircase import Staircase
-from lbrm.data.dataset import Dataset
-from lbrm.data.features import Features, Streamed
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import Features, Streamed
 from lbrm.models.model import Model
 
 T = TypeVar("T")

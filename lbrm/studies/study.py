@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from lbrm import models
-from lbrm.base.arrays import Floats, Ints
-from lbrm.base.errors import InputError, count, note
-from lbrm.base.html_summary import html_summary
+from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.errors import InputError, count
+from lbrm._utils.html_summary import html_summary
+from lbrm._utils.notes import as_warning, note
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.curve import Curve
 from lbrm.core.explanation import Explanation, explain
@@ -22,15 +23,15 @@ from lbrm.core.policy import Basis, Policy
 from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise
 from lbrm.core.rules import Rule, find_rule, rules_for
-from lbrm.data.copies import notes_on_copies
-from lbrm.data.dataset import Dataset
-from lbrm.data.pitfalls import Pitfalls, pitfalls
-from lbrm.data.spec import TableSpec
-from lbrm.data.split import HELD_OUT, PARTS, TRAIN, HeldOut, Split
+from lbrm.dataset.copies import notes_on_copies
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.pitfalls import Pitfalls, pitfalls
+from lbrm.dataset.spec import TableSpec
+from lbrm.dataset.split import HELD_OUT, PARTS, TRAIN, HeldOut, Split
 from lbrm.display.numbers import exact_percent
+from lbrm.io.prices import read_prices
 from lbrm.models.model import ImportedModel, LostModel, Model
 from lbrm.models.temperature import miscalibration
-from lbrm.reading.prices import read_prices
 from lbrm.studies.origin import Origin
 from lbrm.studies.part import Part
 from lbrm.studies.predictor import Predictor
@@ -117,7 +118,7 @@ class Study:
                 f"The saved policy makes no promise. One of {exact_percent(unmet.accuracy)} was "
                 "wanted, and the next round of learning tries for it again."
             )
-        return tuple(warnings)
+        return tuple(map(as_warning, warnings))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -314,7 +315,7 @@ class Study:
         >>> widget.policy.rule.id
         'lbrm'
         """
-        from lbrm.notebook.widget import Explorer
+        from lbrm.explorer.widget import Explorer
 
         return Explorer(self, policy or self.policy or self.choose())
 
@@ -332,7 +333,7 @@ class Study:
         >>> "LBRM" in [line.name for line in figure.data]
         True
         """
-        from lbrm.figures.study import curves
+        from lbrm.explorer.charts import curves
 
         return curves(self, policy or self.policy or self.choose(), metric, part)
 
@@ -345,7 +346,7 @@ class Study:
         >>> import lbrm
         >>> lbrm.study("foods").plot_tree().write_json("tree.json")
         """
-        from lbrm.figures.study import tree
+        from lbrm.explorer.charts import tree
 
         return tree(self, policy or self.policy or self.choose(), part)
 

@@ -18,15 +18,15 @@ from typing import IO, Any
 
 import pandas as pd
 
-from lbrm.base import limits
-from lbrm.base.atomic import atomic
-from lbrm.base.errors import InputError, count
-from lbrm.display.table_files import SEPARATORS, is_continued, writer_for
-from lbrm.reading.cells import as_text, is_blank, map_distinct, tidy
-from lbrm.reading.files import File, damaged_as
-from lbrm.reading.tables.formats import read_table
-from lbrm.reading.tables.table import Table
-from lbrm.reading.tables.workbooks import read_sheets
+from lbrm._utils import limits
+from lbrm._utils.atomic import atomic
+from lbrm._utils.errors import InputError, count
+from lbrm.io.cells import as_text, is_blank, map_distinct, tidy
+from lbrm.io.files import File, damaged_as
+from lbrm.io.tables.formats import read_table
+from lbrm.io.tables.table import Table
+from lbrm.io.tables.workbooks import read_sheets
+from lbrm.io.writing import SEPARATORS, is_continued, writer_for
 from lbrm.studies.file import read_study
 from lbrm.studies.queue_file import AUDIT, CLASSES_SHEET, DECISION, count_decisions, is_queue
 from lbrm.studies.queue_keys import KEY

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from lbrm import models
-from lbrm.base import limits
-from lbrm.base.parallel import Workers
-from lbrm.data.copies import with_copies
-from lbrm.data.dataset import Dataset
-from lbrm.data.split import HELD_OUT, Split
+from lbrm._utils import limits
+from lbrm._utils.parallel import Workers
+from lbrm.dataset.copies import with_copies
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.split import HELD_OUT, Split
 from lbrm.models.model import ImportedModel, Model
 from lbrm.models.temperature import calibrate
 from lbrm.studies.scoring import model_outputs

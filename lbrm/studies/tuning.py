@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lbrm.base.errors import InputError
+from lbrm._utils.errors import InputError
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.policy import Policy
 from lbrm.studies.part import Part

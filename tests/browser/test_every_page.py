@@ -5,7 +5,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from lbrm.ui.shared.frame import PAGES
+from lbrm.app.shared.frame import PAGES
 from tests.browser.driver import serve
 from tests.conftest import PROJECT, require
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from lbrm.lesson.challenges import Challenges
-from lbrm.lesson.steps import STEPS
+from lbrm.workflows.lesson.challenges import Challenges
+from lbrm.workflows.lesson.steps import STEPS
 
 
 def test_a_teacher_gives_the_lesson_on_a_projector(visit, foods):

@@ -13,7 +13,7 @@ from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 
 import lbrm
-from lbrm.data.split import TEST, TRAIN, VALIDATION
+from lbrm.dataset.split import TEST, TRAIN, VALIDATION
 from lbrm.models import blending, members
 from lbrm.models.names import probabilities_by_name
 from tests.synthetic import PRODUCTS, products

@@ -9,8 +9,8 @@ import lbrm
 from lbrm.core.hierarchy import ROOT
 from lbrm.core.policy import staircase_of
 from lbrm.core.rules import RULES
-from lbrm.data.features import Features
-from lbrm.data.spec import TableSpec
+from lbrm.dataset.features import Features
+from lbrm.dataset.spec import TableSpec
 from lbrm.models.novelty import Novelty
 
 CLASSES = np.array(["A > X", "A > Y", "B > Z", "B > W"])

@@ -15,9 +15,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import lbrm
-from lbrm.base import limits
+from lbrm._utils import limits
 from lbrm.core.rules import RULES
-from lbrm.data.split import TEST
+from lbrm.dataset.split import TEST
 from lbrm.models import MODELS, learners, logistic
 from lbrm.models.classifiers import Forest
 from lbrm.models.design import Design

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import lbrm
-from lbrm.base import limits
-from lbrm.reading.tables.parquet import ParquetNumbers
+from lbrm._utils import limits
+from lbrm.io.tables.parquet import ParquetNumbers
 from tests.synthetic import PRODUCTS, known_probabilities, products
 
 

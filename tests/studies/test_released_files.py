@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import lbrm
-from lbrm.ui.state import workspace
+from lbrm.app.state import workspace
 from tests.conftest import PROJECT
 from tests.synthetic import PRODUCTS
 

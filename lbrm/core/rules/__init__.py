@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from lbrm.base.errors import InputError, option, quote, suggest
+from lbrm._utils.errors import InputError, option, quote, suggest
 from lbrm.core.prices import Prices
 from lbrm.core.rules.by_step import StepScore, rule_from
 from lbrm.core.rules.climbing import Climbing

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lbrm.base.arrays import Floats, groups
-from lbrm.base.errors import InputError, quote
+from lbrm._utils.arrays import Floats, groups
+from lbrm._utils.errors import InputError, quote
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.rules.rule import Rule
 from lbrm.core.staircase import Staircase, descend

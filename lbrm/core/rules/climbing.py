@@ -5,7 +5,7 @@ Goren, Galil and El-Yaniv, "Hierarchical selective classification", NeurIPS 2024
 
 import numpy as np
 
-from lbrm.base.arrays import groups
+from lbrm._utils.arrays import groups
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.hierarchy import ROOT
 from lbrm.core.rules.rule import Rule

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lbrm.base.arrays import Floats
+from lbrm._utils.arrays import Floats
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.rules.rule import Rule
 from lbrm.core.staircase import Staircase, descend

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from lbrm.base.arrays import Ints, Matrix
+from lbrm._utils.arrays import Ints, Matrix
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.prices import Prices

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from lbrm.base.arrays import Floats, Ints
-from lbrm.base.errors import InputError
+from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.errors import InputError
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.staircase import Staircase
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lbrm.base.arrays import Floats, Ints
+from lbrm._utils.arrays import Floats, Ints
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.metrics import judge
 from lbrm.core.rules.rule import Rule

@@ -1,1 +1,0 @@
-"""Questions asked of studies. Each answer is a table or plain numbers, never a drawing."""

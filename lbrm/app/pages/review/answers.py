@@ -1,0 +1,113 @@
+"""The Review page's first step: new rows, and their answers."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from lbrm._utils.errors import count
+from lbrm._utils.parallel import Workers
+from lbrm.app.pages.review.queues import UPLOAD
+from lbrm.app.shared import downloads, show, waiting, widgets
+from lbrm.app.shared.session import tab
+from lbrm.app.shared.widgets import field
+from lbrm.app.state import encoders
+from lbrm.app.state.shown import ShownStudy
+from lbrm.core.explanation import explain
+from lbrm.core.prices import needs_review
+from lbrm.display.markup import Markup, tag
+from lbrm.display.numbers import percent
+from lbrm.explorer.thumbnails import data_url, images, picture_url
+from lbrm.io.files import File
+from lbrm.io.options import READING
+from lbrm.studies.predictor import NewRows
+from lbrm.workflows.report import decision
+from lbrm.workflows.report.risk_path import risk_path
+
+_LISTED, _EXAMPLES = 200, 8
+
+
+class _Answered(NamedTuple):
+    rows: NewRows
+    answers: pd.DataFrame
+
+    def picture(self, row: int) -> Markup:
+        pictures = self.rows.table.pictures
+        return images([] if pictures is None else [data_url(pictures["thumbnail"].iloc[row])])
+
+
+def _answered(shown: ShownStudy, file: File) -> _Answered:
+    predictor = encoders.permitted(shown.study.predictor(shown.policy))
+    given, levels = tab().uploads[UPLOAD].given_options, tab().review_form.levels
+    options = {name: given[name] for name in READING if name in given}
+
+    def answer(workers: Workers) -> _Answered:
+        rows = predictor.read(file, workers=workers, **options)
+        return _Answered(rows, pd.concat(predictor.answers(rows, workers, levels)))
+
+    inputs = (shown.study, file, predictor.policy, options, levels)
+    return waiting.needed(shown.tasks["answers"], "answers", answer, inputs)
+
+
+def upload(shown: ShownStudy) -> None:
+    """One file serves every step."""
+    spec = shown.study.spec
+    words = "New rows, with the columns that the model was trained on; or a queue to hand back"
+    if spec.picture:
+        words = "A picture, a zip of pictures, or a zip with a queue to hand back"
+        if len(spec.given_columns) > 1:
+            words = "A zip with a table of the model’s columns, and the pictures that it names"
+    left, right = st.columns([3, 2], vertical_alignment="bottom")
+    with left:
+        file = show.upload(words, UPLOAD)
+    if file:
+        with right:
+            show.reading_options(UPLOAD, ("label", *READING))
+
+
+def draw(shown: ShownStudy) -> None:
+    if (file := tab().uploads[UPLOAD].file) is None:
+        _on_test_rows(shown)
+        return
+    rows, found = answered = _answered(shown, file)
+    waiting_rows = int(found["needs_review"].sum())
+    lead = (
+        f"Of {count(len(found), 'row')}, the policy finishes {len(found) - waiting_rows:,} and "
+        f"leaves {waiting_rows:,} to a person."
+    )
+    show.html(tag("p", lead, class_="lead"))
+    if len(found) == 1:
+        predictor = shown.study.predictor(shown.policy)
+        (path,) = predictor.each(rows, partial(explain, shown.policy), Workers(1))
+        show.html(answered.picture(0), risk_path(shown.policy, path))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        downloads.csv(f"Download {count(len(found), 'answer')}", "answers", found)
+        widgets.switch("Add the likeliest class at every level", field(tab().review_form, "levels"))
+    show.notes(rows.notes)
+    first = found.head(_LISTED).filter(regex="^(?!candidate_)").round(3).fillna("")
+    pictures = [answered.picture(row) for row in first.index]
+    show.table(first, "The first answers", "The file has no rows.", pictures)
+
+
+def _on_test_rows(shown: ShownStudy) -> None:
+    study, policy = shown.study, shown.policy
+    judged = study.test.judged(policy)
+    is_waiting = needs_review(study.hierarchy, policy.prices)
+    share = judged.weighting.average(is_waiting[judged.answers])
+    lead = f"Expect to review {percent(share)} of new rows, as the policy does not finish those."
+    show.html(tag("p", lead, class_="lead"), decision.outcome_bar(judged.scores().outcome_counts))
+    show.hint(
+        f"That is by {count(len(judged), 'test row')}. Give new rows above to have them answered. "
+        "Then decide the queue, check the promise on its random audit, and learn from both."
+    )
+    some = np.unique(np.linspace(0, len(judged) - 1, _EXAMPLES).astype(int))
+    rows, answers = study.test.rows[some], judged.answers[some]
+    examples = {
+        "Some test rows": study.dataset.titles(rows),
+        "Answer": study.hierarchy.answer_paths[answers],
+        "Then": np.where(is_waiting[answers], "a person finishes it", "it is done"),
+    }
+    pictures = [images([picture_url(study.dataset, row)]) for row in rows]
+    show.table(pd.DataFrame(examples), "Some test rows", pictures=pictures)

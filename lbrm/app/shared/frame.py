@@ -1,0 +1,128 @@
+"""What every page shares: the menu, the heading, and word of a training that is under way."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from lbrm.app.shared import address, downloads, pickers, show, waiting
+from lbrm.app.shared.session import arrive, cookie, session, tab, visitor
+from lbrm.app.state.shown import ShownStudy
+from lbrm.app.state.tab import IS_LINK, MARK
+from lbrm.display import assets
+from lbrm.display.markup import tag
+from lbrm.io.samples import sample_card
+
+#: Each page's file, and the question that it answers.
+PAGES = {
+    "Explore": ("app.py", "How specific should the answer be?"),
+    "Learn": ("pages/1_Learn.py", "Why would a classifier stop early?"),
+    "Data": ("pages/2_Data.py", "Bring your own data, or your own model"),
+    "Compare": ("pages/3_Compare.py", "Which rule is best here, and is the difference real?"),
+    "What if": ("pages/6_What_if.py", "Will it hold when the world changes?"),
+    "Decide": ("pages/4_Decide.py", "Which setting do I ship, and how do I defend it?"),
+    "Review": ("pages/7_Review.py", "How do I run it each month?"),
+    "Discover": ("pages/5_Discover.py", "Are my hierarchy and my labels any good?"),
+}
+_WITHOUT_STUDY = ("Learn", "Data")
+_AT_STAKE = "An unsure model can guess and be wrong, or say less and be right."
+# In a tab of its own, so that the page stays as it is.
+_GLOSSARY = tag("a", "Glossary", href="Glossary", target="_blank")
+
+
+@contextmanager
+def page(name: str, purpose: str = "") -> Iterator[None]:
+    """Without a ``purpose``, the line beside the heading says what is at stake."""
+    st.set_page_config(f"{name} · LBRM Explorer", layout="wide")
+    st.html(f"<style>{assets.styles('display/prose.css', 'app/shared/app.css')}</style>")
+    own = arrive(name)
+    with st.container(key="frame", gap="xsmall"):
+        bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="bar")
+        heading = st.empty()
+        with st.container(key="notices"), show.guarded():
+            path = PurePath(PAGES[name][0]).stem.partition("_")[2]
+            show.call("setUp", session().key, cookie(), path)
+            address.ask_if_followed()
+            _trainings()
+            own.follow_link()
+            show.notices()
+        with bar:
+            _menu(name)
+        with heading:
+            words = purpose or f"{_task()} {_AT_STAKE}"
+            show.html(tag("h1", PAGES[name][1]), tag("p", words, class_="quiet"), _GLOSSARY)
+    with st.container(key="page"), show.guarded():
+        yield
+    downloads.deliver()
+
+
+def _task() -> str:
+    source = tab().source
+    return (source.own.dataset.card if source.own else sample_card(source.key)).task
+
+
+def study() -> ShownStudy:
+    """The study that the pickers name. If its training is cancelled, the last one stays."""
+    own = tab()
+    with st.container(key="training"):
+        shown = own.show(partial(waiting.wait, name="study", on_cancel=own.go_back))
+        show.notices()
+    if own.page != "Explore":  # which writes its own, as the sliders move
+        address.write_view(shown)
+    return shown
+
+
+def link(name: str, label: str = "", **parameters: str) -> None:
+    """With ``parameters``, the page reads them as it would any link's."""
+    own = tab()
+    st.page_link(
+        PAGES[name][0],
+        label=label or name,
+        query_params=parameters | {MARK: own.key, IS_LINK: "1"} if parameters else own.address(),
+        icon=":material/arrow_forward:" if label else None,
+    )
+
+
+def go_to(name: str, source: str | None = None) -> None:
+    if source:
+        tab().want(source)
+    st.switch_page(PAGES[name][0], query_params=tab().address())
+
+
+def _menu(current: str) -> None:
+    st.html(tag("b", "LBRM Explorer", class_="brand"), width="content")
+    for name in PAGES:
+        with st.container(key=f"{'here' if name == current else 'to'}-{name}", width="content"):
+            link(name)
+    is_beginning = current == "Review" and tab().beginning
+    if current not in _WITHOUT_STUDY and not is_beginning:
+        st.space("stretch")
+        pickers.draw()
+
+
+def _trainings() -> None:
+    """Each goes on wherever the visitor goes. Only its own tab, if still on Data, follows it."""
+    guest, own = visitor(), tab()
+
+    def heard_of(key: str) -> None:
+        guest.ready.pop(key, None)
+
+    with st.container(key="trainings", gap="xsmall"):
+        for key, task in list(guest.trainings.items()):
+            if waiting.watch(task, f"training {key}", f"{task.inputs}: "):
+                guest.collect(key)
+            elif task.error:
+                st.button("Dismiss", f"dismiss {key}", on_click=guest.collect, args=(key,))
+    for key, started_in in list(guest.ready.items()):
+        if started_in == own.key and own.after_training:
+            heard_of(key)
+            go_to(own.after_training, key)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            name = guest.own_studies[key].dataset.card.name
+            st.success(show.plain(f"Your study of {name} is ready, and is in the list of data."))
+            if st.button("Open it", f"open trained {key}", type="primary"):
+                heard_of(key)
+                go_to("Explore", key)
+            st.button("Stay here", f"stay {key}", on_click=heard_of, args=(key,))

@@ -1,0 +1,176 @@
+"""What all the tabs of one browser share: its studies, its pin and its trainings."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from lbrm._utils.errors import InputError
+from lbrm.app.state import workspace
+from lbrm.app.state.findings import Findings, Method
+from lbrm.app.state.jobs import Tasks
+from lbrm.app.state.review import Review
+from lbrm.app.state.source import Source
+from lbrm.core.policy import Policy
+from lbrm.io.samples import SAMPLES
+from lbrm.models import DEFAULT_MODEL
+from lbrm.studies.study import Study
+
+if TYPE_CHECKING:
+    from lbrm.app.state.tab import Tab
+
+MOST_OWN_STUDIES = 10
+_MOST_REMOVED = 5
+
+
+class Choice(NamedTuple):
+    """A sample's name or a study's id, and a model."""
+
+    source: str = SAMPLES[0]
+    model: str = DEFAULT_MODEL
+
+
+class Pin(NamedTuple):
+    study: Study
+    policy: Policy
+
+
+@dataclass(eq=False)
+class Visitor:
+    sources: dict[str, Source] = field(default_factory=dict)
+    #: Those that can still be restored, the latest last.
+    removed: dict[str, Source] = field(default_factory=dict)
+    tabs: dict[str, "Tab"] = field(default_factory=dict)
+    #: What a new tab opens on.
+    last: Choice | None = None
+    pin: Pin | None = None
+    #: The Data page's, by the key of the tab that started each. A result is an id and a study.
+    trainings: Tasks = field(default_factory=Tasks)
+    #: The id of each study that the visitor has not heard of yet, with its tab's key.
+    ready: dict[str, str] = field(default_factory=dict)
+    solved: set[str] = field(default_factory=set)
+    #: The queues that are being decided, by their study and their file.
+    reviews: dict[tuple[str, ...], Review] = field(default_factory=dict)
+
+    @property
+    def own_studies(self) -> dict[str, Study]:
+        return {key: source.own for key, source in list(self.sources.items()) if source.own}
+
+    def names(self) -> dict[str, str]:
+        """Of every source that the visitor can pick."""
+        return (
+            {sample: f"Data: {sample}" for sample in SAMPLES}
+            | {key: f"Saved: {name}" for key, name in workspace.listed().items()}
+            | {key: f"Yours: {own.dataset.card.name}" for key, own in self.own_studies.items()}
+        )
+
+    def source(self, key: str) -> Source:
+        """``key`` must be among the `names`."""
+        if key in self.removed:  # the workspace still lists it
+            self.sources[key] = self.removed.pop(key)
+        if key not in self.sources:
+            self.sources[key] = Source(key, None if key in SAMPLES else workspace.load(key))
+        return self.sources[key]
+
+    def require_room(self) -> None:
+        if len(self.own_studies) >= MOST_OWN_STUDIES:
+            raise InputError(
+                f"you have {MOST_OWN_STUDIES} studies, which is the limit. Remove one on the Data "
+                "page."
+            )
+
+    def add(self, key: str, study: Study) -> Source:
+        """Under a name that no other of the visitor's studies has."""
+        owns = (source.own for source in (self.sources | self.removed).values())
+        name, taken = study.dataset.card.name, {own.dataset.card.name for own in owns if own}
+        unnumbered = re.sub(r" \(\d+\)$", "", name)
+        names = (name, *(f"{unnumbered} ({n})" for n in range(2, len(taken) + 2)))
+        study = _called(study, next(each for each in names if each not in taken))
+        self.sources[key] = Source(key, study, is_made_here=True)
+        return self.sources[key]
+
+    def keep_review(self, name: tuple[str, ...], review: Review) -> None:
+        """Others are let go, unless they hold someone's work."""
+        others = self.reviews.items()
+        kept = {key: each for key, each in others if each.marks and not each.is_practice}
+        self.reviews = kept | {name: review}
+
+    def collect(self, tab_key: str) -> None:
+        """Let go of a training that has ended, and add its study if it has one."""
+        task = self.trainings.pop(tab_key, None)  # another tab may have been quicker
+        if task and task.result:
+            self.ready[self.add(*task.result).key] = tab_key
+
+    def open_learned(self, findings: Findings, method: Method) -> str:
+        """The id of a learned hierarchy's study, which is added if it is not there."""
+        source = findings.opened.get(method)
+        if source and source.key in self.sources | self.removed:
+            self.restore(source.key)
+            return source.key
+        self.require_room()
+        study = findings.found[method].study
+        study = _called(study, f"{study.dataset.card.name}, learned")
+        source = findings.opened[method] = self.add(workspace.register(study), study)
+        source.findings = findings
+        return source.key
+
+    def remove(self, key: str) -> None:
+        if source := self.sources.pop(key, None):
+            self.removed[key] = source
+            self.ready.pop(key, None)
+        for oldest in list(self.removed)[:-_MOST_REMOVED]:
+            self._discard(oldest)
+
+    def restore(self, key: str) -> None:
+        if key in self.removed:
+            self.require_room()
+            self.sources[key] = self.removed.pop(key)
+
+    def _discard(self, key: str) -> None:
+        source = self.removed.pop(key)
+        source.cancel()
+        opened = source.findings.opened
+        source.findings.opened = {m: each for m, each in opened.items() if each is not source}
+        for tab in list(self.tabs.values()):
+            tab.forget(source)
+
+    def close(self, tab: "Tab") -> None:
+        tab.cancel()
+        self.tabs.pop(tab.key, None)
+
+    def free_memory(self, is_connected: Callable[[str], bool]) -> None:
+        """Give up the studies that were removed, and the tabs that are closed."""
+        for key in list(self.removed):
+            self._discard(key)
+        for tab in list(self.tabs.values()):
+            if not is_connected(tab.connection):
+                self.close(tab)
+
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes. An upload is also held as a table and as a dataset."""
+        uploads = [each for tab in list(self.tabs.values()) for each in list(tab.uploads.values())]
+        sources = (self.sources | self.removed).values()
+        return 4 * sum(each.file.size for each in uploads if each.file) + sum(
+            _size(source.own) * max(1, len(source.models)) for source in sources if source.own
+        )
+
+    def cancel(self) -> None:
+        self.trainings.cancel()
+        for tab in list(self.tabs.values()):
+            tab.cancel()
+        for source in (self.sources | self.removed).values():
+            source.findings.task.cancel()
+            source.cancel()
+
+
+def _called(study: Study, name: str) -> Study:
+    card = study.dataset.card
+    if name == card.name:  # a copy would lose the curves that the study has kept
+        return study
+    return replace(study, dataset=replace(study.dataset, card=replace(card, name=name)))
+
+
+def _size(study: Study) -> int:
+    """A model and its curves take about as much again as its rows and outputs."""
+    return 2 * (study.dataset.features.size + sum(each.nbytes for each in study.outputs.values()))

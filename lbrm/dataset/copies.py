@@ -1,0 +1,89 @@
+"""Rows with the same values. Copies are one observation, but coarse rows are equal by chance."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lbrm._utils.arrays import Ints, first_of_each
+from lbrm._utils.notes import note
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import Features, dense, folded
+from lbrm.dataset.fingerprints import VALUES, fingerprints
+from lbrm.dataset.split import SET_ASIDE, TRAIN, Split
+
+#: A value that so many rows have, on average, is one of a few and no mark of a single row.
+_OFTEN = 10
+#: More different numbers than this are measurements, however often each is repeated.
+_FEW_NUMBERS = 100
+#: So few different rows cannot be shared among three parts.
+_FEW_DIFFERENT_ROWS = 50
+_LOOK_AT = 5_000  # different rows
+
+
+def with_copies(dataset: Dataset) -> Dataset:
+    """With its copies marked, unless they are already."""
+    if dataset.copies is not None:
+        return dataset
+    return replace(dataset, copies=find_copies(dataset, trains=not dataset.imported))
+
+
+def find_copies(dataset: Dataset, trains: bool) -> Ints:
+    """A number for each row, which its copies share.
+
+    Rows that no model ``trains`` on cannot flatter it, and a sure model gives many of them the same
+    scores. So they count as copies only if most of them repeat.
+    """
+    apart = np.arange(len(dataset))
+    if not dataset.features.schema.names:
+        return apart
+    words = dataset.features.words
+    words = words.assign(**{name: _spellings(texts) for name, texts in words.items()})
+    features = replace(dataset.features, words=words)
+    copies = pd.factorize(fingerprints(replace(dataset, features=features))[:, VALUES])[0]
+    _, first, _, sizes = np.unique_all(copies)
+    if len(sizes) == len(dataset) or not (trains or np.median(sizes) > 1):
+        return apart
+    return apart if _repeat_by_nature(features.take(first[:_LOOK_AT]), sizes) else copies
+
+
+def notes_on_copies(dataset: Dataset, split: Split) -> list[str]:
+    if dataset.copies is None:
+        return []
+    later = np.flatnonzero(first_of_each(dataset.copies) != np.arange(len(dataset)))
+    what = "Rows with the same values as an earlier one count as one observation with it"
+    notes = [note(what, len(later), "row", f"row {later[0] + 1}")] if len(later) else []
+    is_trained = np.isin(dataset.copies, dataset.copies[split.parts == TRAIN])
+    if len(aside := np.flatnonzero(is_trained & (split.parts == SET_ASIDE))):
+        what = "Held-out rows with the same values as a training row judge nothing"
+        notes.append(note(what, len(aside), "row", f"row {aside[0] + 1}"))
+    return notes
+
+
+def _spellings(texts: "pd.Series[str]") -> Ints:
+    """A number for each text, whatever its letter case and spacing."""
+    of_text, different = pd.factorize(texts)
+    plain = np.array([" ".join(folded(text).split()) for text in different], object)
+    return pd.factorize(plain)[0][of_text]
+
+
+def _repeat_by_nature(different: Features, sizes: Ints) -> bool:
+    """Whether the columns have so few values that fresh rows will have their equals too.
+
+    ``sizes`` says how often each different row occurs.
+    """
+    rows, values = int(sizes.sum()), different.words.nunique().tolist()
+    for column in range(len(different.schema.numbers)):
+        numbers = dense(different.select(np.array([column])).loaded().numbers)
+        values.append(len(np.unique(numbers)))
+        if values[-1] > _FEW_NUMBERS:
+            return False
+    if max(values) > max(_OFTEN, rows / _OFTEN):
+        return False
+    combinations = math.prod(values)
+    has_nearly_all = max(values) < len(sizes) and 5 * len(sizes) >= 4 * combinations
+    if has_nearly_all or len(sizes) <= _FEW_DIFFERENT_ROWS:
+        return True
+    is_repeated_whole = np.gcd.reduce(sizes) > 1
+    return not is_repeated_whole and (rows >= _OFTEN * len(sizes) or 4 * rows >= combinations)

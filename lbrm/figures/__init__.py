@@ -1,1 +1,0 @@
-"""From results to Plotly figures: the only code that imports Plotly."""

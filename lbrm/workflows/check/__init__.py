@@ -1,0 +1,1 @@
+"""Have new rows drifted, and did the promise hold on them?"""

@@ -1,0 +1,223 @@
+"""Checking new rows: against the validation rows and, if they have labels, against the promise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lbrm._utils.arrays import Ints
+from lbrm._utils.errors import InputError, count, quote, quote_all, within
+from lbrm._utils.parallel import Progress, Workers
+from lbrm.core.judged import UNDECIDED
+from lbrm.core.policy import Basis, Policy
+from lbrm.dataset.fingerprints import fingerprints
+from lbrm.studies.assessment import Assessment
+from lbrm.studies.new_data import NewData, read_new_data
+from lbrm.studies.part import Part
+from lbrm.studies.study import Study
+from lbrm.studies.tuning import retune
+from lbrm.studies.used_rows import UsedRows, used_rows
+from lbrm.workflows.check.drift import Profile, Shift, shift
+from lbrm.workflows.check.label_sample import RowsToLabel, draw_sample
+from lbrm.workflows.check.random_draw import sign_of_selection
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Check:
+    """What `lbrm.check` returns."""
+
+    study: Study
+    policy: Policy
+    data: NewData
+    used: UsedRows
+    shift: Shift
+    #: The rows that have a label and are not left out, and how the policy did on them.
+    labelled: Part | None
+    assessment: Assessment | None
+    #: Why the labels can neither confirm the promise nor renew it.
+    objections: tuple[str, ...]
+
+    @property
+    def drift(self) -> bool:
+        return self.shift.drift
+
+    @property
+    def promise(self) -> str | None:
+        """Held, broken or undecided; None without labels, or without a promise."""
+        if not (self.policy.promise and self.data.has_labels):
+            return None
+        verdict = self.assessment and self.assessment.verdict
+        return verdict.word if verdict else UNDECIDED
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.objections + self.used.warnings
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What reading repaired and what was left out, and then the `warnings`."""
+        notes = list(self.data.rows.notes)
+        if left_out := int(self.used.left_out.sum()):
+            notes.append(f"Left out of the check: {count(left_out, 'row')} ({self.used.reasons}).")
+        if self.labelled and self.policy.promise and self.data.look.is_early:
+            notes.append(
+                "Not every row of the sample is labelled yet. The promise gets a stricter test "
+                "until then, so that you can check as often as you like."
+            )
+        return (*notes, *self.warnings)
+
+    def figures(self) -> dict[str, Any]:
+        """As plain values."""
+        found = {
+            "rows": len(self.data),
+            "left_out": int(self.used.left_out.sum()),
+            "labelled_rows": len(self.labelled or ()),
+            "drift": self.drift,
+            "p_value": self.shift.p_value,
+            "stops": self.shift.stops.to_dict("records"),
+            "branches": self.shift.branches.to_dict("records"),
+            "promise": self.promise,
+        }
+        return found | (self.assessment.figures() if self.assessment else {})
+
+    def sample(self, size: int, seed: int = 0) -> pd.DataFrame:
+        """Random rows to label, in their order, with a column for the label if they have none."""
+        return self.draw(size, seed).rows.frame_in_place()
+
+    def draw(self, size: int, seed: int = 0) -> RowsToLabel:
+        return draw_sample(self.data, self.used.left_out, size, seed)
+
+    def retune(self) -> Policy:
+        """The same rule, prices and promise, with the parameter chosen on the labelled rows."""
+        policy, name = self.policy, self.data.table.name
+        if not self.data.has_labels:
+            raise InputError(
+                f"retuning needs labels, and {name} has none in "
+                f"{quote_all(self.data.label_columns)}. Label a sample of its rows."
+            )
+        if not policy.rule.tunable:
+            raise InputError(f"{policy.rule.title} has no parameter to retune.")
+        chose = self.used.chose[self.data.labelled]
+        if policy.basis and len(chose) and chose.all() and len(chose) == policy.basis.rows:
+            return policy  # these are the very rows that it is tuned on
+        with within(name):
+            if self.objections or self.labelled is None:
+                raise InputError("these rows cannot retune the policy. " + self.objections[0])
+            return retune(policy, self.labelled)
+
+
+def check(
+    study: Study,
+    rows: Any,
+    policy: Policy | None = None,
+    *,
+    label: str | Sequence[str] = (),
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    progress: Progress | None = None,
+) -> Check:
+    """Find out whether new rows have drifted and, if they have labels, whether a promise held.
+
+    Rows that trained the model or chose the setting are left out. Of a review queue, only the audit
+    rows count. The verdict compares exact binomial bounds (Clopper–Pearson) with the promised
+    accuracy. It is void, as is a retuned promise, unless the labelled rows are a random draw of the
+    new ones. A team's corrections are not.
+
+    :param study: a `Study`.
+    :param rows: as for `lbrm.predict`, with or without labels.
+    :param policy: by default the study's saved one.
+    :param label: the column of labels, or the level columns, if not named as in training.
+    :param decimal: as for `lbrm.predict`.
+    :param encoding: as for `lbrm.read`.
+    :param sheet: as for `lbrm.read`.
+    :param progress: as for `lbrm.study`.
+
+    The result has:
+
+    - ``drift``, which is true if the rows differ clearly from the validation rows.
+    - ``promise``, which is "held", "broken" or "undecided"; or None without labels or a promise.
+    - ``warnings``, and ``notes`` with the warnings last.
+    - ``figures()``, which gives what ``lbrm check --json`` prints.
+    - ``sample(size, seed)``, which draws random rows to label, as a DataFrame.
+    - ``retune()``, which gives the `Policy` with its parameter chosen on the labelled rows.
+
+    >>> import lbrm
+    >>> import pandas as pd
+    >>> study = lbrm.study("foods")
+    >>> rows = pd.read_csv("sample_data/foods/foods.csv").drop(columns="name")
+    >>> rows["protein_g"] += 40  # as if the laboratory had gone wrong
+    >>> checked = lbrm.check(study, rows[:300], study.promise(0.95))
+    >>> checked.drift, checked.promise
+    (True, 'broken')
+    """
+    predictor, workers = study.predictor(policy), Workers(study.jobs, progress)
+    policy = predictor.policy
+    data = read_new_data(predictor, rows, label, decimal, encoding, sheet, workers)
+    prints = fingerprints(data.dataset)
+    used = used_rows(study, policy, prints, data.labelled)
+    fresh = np.flatnonzero(~used.left_out)
+    judged = np.intersect1d(data.labelled, fresh)
+
+    profile = partial(Profile.of, policy)
+    chunks = predictor.each(data.rows, profile, workers)
+    compared = fresh if len(fresh) else np.arange(len(data))
+    now = Profile.join(chunks, study.hierarchy, compared, data.dataset.groups_of(compared))
+    validation = study.validation
+    chunks = map(profile, validation.beliefs())
+    before = Profile.join(chunks, study.hierarchy, np.arange(len(validation)), validation.groups)
+    found = Check(study, policy, data, used, shift(study.hierarchy, before, now), None, None, ())
+
+    if len(judged):
+        origin = "audit" if data.is_audit else "checked"
+        basis = Basis(origin, len(judged), prints[judged], int(used.tested[judged].sum()))
+        part = study.new_part(basis, data.dataset, judged, data.look)
+        return _with_labels(found, part, fresh, now.answers)
+    if data.has_labels and not len(data.labelled):
+        objection = "Only a queue’s audit rows can judge a policy, and none has a decision."
+        return replace(found, objections=(objection,))
+    if data.has_labels:
+        objection = "Every labelled row trained the model or chose the setting, or its group did."
+        return replace(found, objections=(f"{objection} Label new rows.",))
+    return replace(found, objections=tuple(_missing_groups(found)))
+
+
+def _with_labels(found: Check, part: Part, fresh: Ints, answers: Ints) -> Check:
+    """``answers`` are those of the ``fresh`` rows, among which are the part's."""
+    study, policy = found.study, found.policy
+    assessment, objections = Assessment.of(policy, part, policy.promise), _missing_groups(found)
+    groups = found.data.dataset.groups_of(fresh)
+    is_audit, is_labelled = found.data.is_audit, np.isin(fresh, part.rows)
+    if not is_audit and (sign := sign_of_selection(study, policy, answers, is_labelled, groups)):
+        objections.append(
+            f"The labelled rows are no random draw: {sign}. Label a random sample, and check that."
+        )
+    if assessment.verdict and objections:
+        assessment = replace(assessment, verdict=replace(assessment.verdict, word=UNDECIDED))
+    # This leaves the verdict as it is: undecided, unless another branch breaks the promise.
+    if unlabelled := _unlabelled_branches(policy, part):
+        objections.append(
+            f"The promise is for every branch, and no row is labelled in {quote_all(unlabelled)}."
+        )
+    return replace(found, labelled=part, assessment=assessment, objections=tuple(objections))
+
+
+def _missing_groups(found: Check) -> list[str]:
+    column = found.study.spec.group
+    if not column or found.data.dataset.groups is not None:
+        return []
+    return [
+        f"The study’s rows come in groups, by the column {quote(column)}, which is missing or "
+        "empty here. Without it, rows of a few groups would pass for many, both in the verdict "
+        "and in the test for drift. Add that column."
+    ]
+
+
+def _unlabelled_branches(policy: Policy, part: Part) -> list[str]:
+    if not (policy.promise and policy.promise.each_branch):
+        return []
+    tree = part.hierarchy
+    return [tree.names[top] for top in part.branches if not tree.is_under(top)[part.truth].any()]

@@ -1,0 +1,1 @@
+"""Which rule is best, and is the difference real?"""

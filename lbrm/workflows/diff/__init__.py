@@ -1,0 +1,1 @@
+"""Is one study or policy better than another?"""

@@ -1,0 +1,206 @@
+"""Is a new study or policy better than an old one? Row by row, on rows that neither has used."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lbrm._utils.arrays import Ints
+from lbrm._utils.errors import InputError, quote
+from lbrm.core.intervals import Estimate
+from lbrm.core.judged import Judged
+from lbrm.core.policy import Basis, Policy
+from lbrm.core.setbacks import Shares, as_plain_values
+from lbrm.dataset.fingerprints import fingerprints
+from lbrm.dataset.matching import NEW, match_rows
+from lbrm.dataset.split import TEST, TRAIN, VALIDATION
+from lbrm.studies.study import Study
+from lbrm.studies.used_rows import used_rows
+
+BETTER, WORSE, UNCLEAR = "better", "worse", "no clear difference"
+#: Each kind of change, with what it means.
+CHANGES = {
+    "Rescued": "was wrong, and no longer is",
+    "Lost": "was not wrong, and now is",
+    "Made vaguer": "still not wrong, but broader",
+    "Made sharper": "still not wrong, and at least as specific",
+    "Still wrong": "one wrong answer for another",
+}
+_UNANSWERED = -1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diff:
+    """What `lbrm.diff` returns. Both sides are judged by the new one's labels, α and prices."""
+
+    study: Study
+    #: Positions among the new study's rows.
+    rows: Ints
+    old: Judged
+    new: Judged
+    notes: tuple[str, ...]
+
+    @cached_property
+    def difference(self) -> Estimate:
+        """New less old, in error or in cost, with its 95% interval."""
+        return self.new.gap(self.old)
+
+    @property
+    def verdict(self) -> str:
+        gap = self.difference
+        units = self.new.weighting.effective_rows
+        if units < 2 or abs(gap.value) <= gap.margin + 1e-12:
+            return UNCLEAR
+        return BETTER if gap.value < 0 else WORSE
+
+    @cached_property
+    def got_worse(self) -> dict[str, Shares]:
+        """Which of the shares "wrong" and "named_exactly" did, whatever the verdict."""
+        return self.new.got_worse(self.old)
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """The rows whose answer differs."""
+        data, tree = self.study.dataset, self.study.hierarchy
+        was, still = self.old.rows.wrong > 0, self.new.rows.wrong > 0
+        is_vaguer = tree.ancestor_counts[self.new.answers] < tree.ancestor_counts[self.old.answers]
+        kinds = [was & ~still, ~was & still, ~still & is_vaguer, ~still, still]
+        columns = {"change": np.select(kinds, list(CHANGES), ""), "row": data.titles(self.rows)}
+        if data.id_column and (texts := data.features.schema.texts):
+            columns["text"] = data.features.words[texts[0]].iloc[self.rows].to_numpy()
+        answers = {"old": self.old.answers, "new": self.new.answers, "truth": self.new.truth}
+        table = pd.DataFrame(columns | {name: tree.paths[at] for name, at in answers.items()})
+        return table.set_axis(self.rows)[self.old.answers != self.new.answers]
+
+    def figures(self) -> dict[str, Any]:
+        """As plain values."""
+        return {
+            "verdict": self.verdict,
+            "got_worse": as_plain_values(self.got_worse),
+            "metric": "cost" if self.new.policy.prices else "wtie",
+            "rows": len(self.rows),
+            "old": self.old.loss.value,
+            "new": self.new.loss.value,
+            "difference": self.difference.value,
+            "margin": self.difference.margin,
+            "changes": self.changes.to_dict("records"),
+        }
+
+
+def diff(
+    old: Study, new: Study, old_policy: Policy | None = None, new_policy: Policy | None = None
+) -> Diff:
+    """Find out whether a new study is better than an old one.
+
+    They are compared row by row on the new one's test rows, but for any that either trained or
+    tuned on. Both are judged by the new one's labels, α and prices.
+
+    :param old: a `Study`.
+    :param new: a later one, as from `lbrm.learn`.
+    :param old_policy: by default the old study's saved one, or else its `Study.choose`.
+    :param new_policy: likewise, of the new study.
+    :return: a result whose ``verdict`` is "better", "worse" or "no clear difference". It also has
+        the ``difference`` in error or cost, with its ``value`` and 95% ``margin``; ``got_worse``,
+        which maps "wrong" and "named_exactly" to their ``old`` and ``new`` shares, if they did;
+        the rows whose answer ``changes``, as a DataFrame; ``notes``; and ``figures()``, which
+        gives what ``lbrm diff --json`` prints.
+
+    >>> import lbrm
+    >>> study = lbrm.study("foods")
+    >>> lbrm.diff(study, study, study.choose("rej-rt"), study.choose("lbrm")).verdict
+    'better'
+    """
+    before = old_policy or old.policy or old.choose()
+    after = new_policy or new.policy or new.choose()
+    answers = _old_answers(old, before, new)
+    is_common = answers != _UNANSWERED
+    for study, policy in ((old, before), (new, after)):
+        is_common &= ~_has_used(study, policy, new)
+    if not is_common.any():
+        raise InputError(
+            "the two studies have no test row in common that neither has trained or tuned on. "
+            "Make the new one with “lbrm learn”, or split it like the old one."
+        )
+    notes = []
+    if (before.alpha, before.prices) != (after.alpha, after.prices):
+        notes.append("The two have different α or prices. Both are judged by the new one’s.")
+    if left := int(np.count_nonzero(~is_common)):
+        notes.append(
+            f"Test rows that one of them has used, or cannot answer, are left out: {left:,}."
+        )
+    judged = new.test.judged(after).take(is_common)
+    earlier = replace(judged, answers=_in_new_hierarchy(old, new, answers[is_common]))
+    return Diff(new, new.test.rows[is_common], earlier, judged, tuple(notes))
+
+
+def _old_answers(old: Study, policy: Policy, new: Study) -> Ints:
+    """For each of the new study's test rows, where the old one has tested it or never seen it."""
+    answers = np.full(len(new.test), _UNANSWERED)
+    found = _match(old, new)
+    is_tested = (found != NEW) & (old.split.parts[found] == TEST)
+    answers[is_tested] = old.test.answers(policy)[np.searchsorted(old.test.rows, found[is_tested])]
+    if (found == NEW).any() and _can_answer(old, new):
+        rows = new.test.rows[found == NEW]
+        data = new.dataset.on_hierarchy(old.hierarchy, np.zeros(len(new.hierarchy), int))
+        answers[found == NEW] = old.new_part(Basis("test", len(rows)), data, rows).answers(policy)
+    return answers
+
+
+def _match(old: Study, new: Study) -> Ints:
+    """The position of each of the new study's test rows in the old one, or `NEW`."""
+    if old.dataset is new.dataset:
+        return new.test.rows
+    by_values = old.has_rows and new.has_rows
+    if by_values and old.dataset.imported and not _can_answer(old, new):
+        # Two models' probabilities say nothing of which row is which.
+        by_values = bool(old.dataset.id_column and new.dataset.id_column)
+    if by_values:
+        return match_rows(old.dataset, new.dataset)[new.test.rows]
+    return old.test.rows if _are_split_alike(old, new) else np.full(len(new.test), NEW)
+
+
+def _are_split_alike(old: Study, new: Study) -> bool:
+    """Held-out rows of the same classes, in the same order and parts, are taken to be the same."""
+
+    def held_out(study: Study) -> list[tuple[int, str]]:
+        # Calibrating takes validation rows, from one imported model and perhaps not the other.
+        rows = study.split.parts > (VALIDATION if study.dataset.imported else TRAIN)
+        paths = study.hierarchy.paths[study.dataset.truth[rows]]
+        return list(zip(study.split.parts[rows].tolist(), paths, strict=True))
+
+    return old.seed == new.seed and held_out(old) == held_out(new)
+
+
+def _can_answer(old: Study, new: Study) -> bool:
+    """Whether the old model can read the new study's rows, and knows which it has trained on."""
+    if not (old.has_rows and new.has_rows and old.spec.schema == new.spec.schema):
+        return False
+    if old.dataset.imported:  # then they must be one model's, as after learning
+        own, others = (fingerprints(each.dataset)[: len(old.dataset)] for each in (old, new))
+        return np.array_equal(own, others)
+    return old.spec.embedded == new.spec.embedded and old.can_answer
+
+
+def _has_used(study: Study, policy: Policy, new: Study) -> Any:
+    """Of the new study's test rows: whether they retuned this policy, or their group trained it."""
+    is_retuned = policy.basis and policy.basis.fingerprints is not None
+    if not new.has_rows or not (is_retuned or study.dataset.groups is not None):
+        return np.zeros(len(new.test), bool)
+    prints = fingerprints(new.dataset)
+    return used_rows(study, policy, prints, np.arange(len(prints))).left_out[new.test.rows]
+
+
+def _in_new_hierarchy(old: Study, new: Study, answers: Ints) -> Ints:
+    if old.hierarchy == new.hierarchy:
+        return answers
+    numbers = {path: node for node, path in enumerate(new.hierarchy.paths)}
+    numbers[old.hierarchy.paths[0]] = 0
+    paths = old.hierarchy.paths[answers]
+    if missing := [path for path in paths if path not in numbers]:
+        raise InputError(
+            f"the two hierarchies differ: the new one has no class {quote(missing[0])}. Errors "
+            "count steps in a hierarchy, and so cannot be compared."
+        )
+    return np.array([numbers[path] for path in paths])

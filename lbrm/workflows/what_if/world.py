@@ -1,0 +1,116 @@
+"""A changed world, and how three policies fare in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from lbrm._utils.arrays import Floats
+from lbrm._utils.errors import InputError
+from lbrm.core.policy import Policy
+from lbrm.core.rules import RULES
+from lbrm.studies.assessment import Assessment
+from lbrm.studies.part import Part
+from lbrm.studies.study import Study
+from lbrm.studies.tuning import retune
+
+PRESENT, NEVER_STOP, RETUNED = "present", "never_stop", "retuned"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """On test rows."""
+
+    study: Study = field(repr=False)
+    #: `PRESENT`, `NEVER_STOP`, and `RETUNED` unless no setting keeps the present promise.
+    policies: dict[str, Assessment]
+    effective_rows: float
+
+    @property
+    def retuned(self) -> Policy | None:
+        return self.policies[RETUNED].policy if RETUNED in self.policies else None
+
+    @property
+    def table(self) -> pd.DataFrame:
+        figures = {name: each.figures() for name, each in self.policies.items()}
+        return pd.DataFrame.from_dict(figures, orient="index")
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """A study whose rows have other weights, or whose model was trained on other rows."""
+
+    study: Study
+    present: Policy
+    #: For each of the study's rows.
+    weights: Floats
+    #: From a policy of the real study to the same for this one, whose nodes may differ.
+    translate: Callable[[Policy], Policy] = lambda policy: policy
+
+    @cached_property
+    def validation(self) -> Part:
+        return self._reweighted(self.study.validation)
+
+    @cached_property
+    def test(self) -> Part:
+        return self._reweighted(self.study.test)
+
+    @property
+    def never_stop(self) -> Policy:
+        present = self.present
+        return Policy(RULES[self.study.baseline], 0.0, present.alpha, None, present.prices)
+
+    @property
+    def tunable(self) -> Policy:
+        """The present policy; with LBRM for its rule, if that has no parameter."""
+        if self.present.rule.tunable:
+            return self.present
+        return replace(self.present, rule=RULES["lbrm"], parameter=0.0)
+
+    def retune(self) -> Policy | None:
+        """For the present goal. It carries no promise, as the test for one is inexact here."""
+        try:
+            tuned = retune(self.translate(self.tunable), self.validation)
+        except InputError:
+            return None
+        rule = tuned.rule if tuned.rule.learns else self.tunable.rule
+        return Policy(rule, tuned.parameter, tuned.alpha, None, self.present.prices, tuned.basis)
+
+    def compare(self) -> Comparison:
+        policies = {PRESENT: self.present, NEVER_STOP: self.never_stop}
+        for part in (self.study.validation, self.study.test):
+            if not self.weights[part.rows].any():
+                raise InputError(f"that leaves no {part.name} row. Give more branches a weight.")
+        if retuned := self.retune():
+            policies[RETUNED] = retuned
+        assessed = {name: self._assessed(policy) for name, policy in policies.items()}
+        return Comparison(self.study, assessed, self.test.weighting.effective_rows)
+
+    def _assessed(self, policy: Policy) -> Assessment:
+        found = Assessment.of(self.translate(policy), self.test, self.present.promise)
+        return replace(found, policy=policy)
+
+    def _reweighted(self, part: Part) -> Part:
+        classes = np.unique(self.study.dataset.labels[self.weights > 0])
+        return part.reweighted(self.weights[part.rows], classes)
+
+
+def row_weights(study: Study) -> Floats:
+    """A copy of those that the rows have today."""
+    given = study.dataset.weights
+    return np.ones(len(study.dataset)) if given is None else given.astype(float)
+
+
+def require_retraining(study: Study) -> None:
+    if study.dataset.imported:
+        raise InputError(
+            "this question trains the model again, and imported probabilities cannot be "
+            "retrained. Only the mix of classes can be changed for them."
+        )
+    if not study.has_rows:
+        raise InputError(
+            "this question trains the model again, and the study was saved without its rows. "
+            "Only the mix of classes can be changed for it."
+        )

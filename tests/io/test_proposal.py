@@ -1,0 +1,112 @@
+"""What the Data page proposes for a table."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lbrm
+from lbrm.dataset.pitfalls import pitfalls
+from lbrm.io.columns.proposal import Proposal, propose
+from lbrm.io.samples import SAMPLES, sample_source
+from lbrm.io.tables.formats import read_table
+from tests.synthetic import PRODUCTS, known_probabilities, products
+
+TREE = lbrm.Hierarchy.from_paths(PRODUCTS)
+
+
+def proposal(frame):
+    return propose(read_table(frame.astype(str)))
+
+
+def outputs():
+    probabilities, truth = known_probabilities(TREE, 200, 0)
+    frame = pd.DataFrame(probabilities.round(4), columns=TREE.paths[TREE.leaves])
+    return frame, frame.idxmax(axis=1), TREE.paths[truth]
+
+
+def levels(*names):
+    table = products(120)
+    split = table.pop("category").str.split(" > ", expand=True).fillna("")
+    return table.join(split.set_axis(names, axis=1))
+
+
+@pytest.mark.parametrize("names", [("predicted_label", "true_label"), ("label", "checked")])
+def test_the_truth_is_told_from_the_prediction(names):
+    frame, predicted, truth = outputs()
+    table = frame.assign(
+        **dict(zip(names, (predicted, truth), strict=True)), confidence=frame.max(axis=1)
+    )
+    assert proposal(table) == Proposal(names[1:], None, "probabilities", ("confidence",))
+
+
+def test_a_label_that_is_always_the_likeliest_class_gets_a_warning():
+    frame, predicted, truth = outputs()
+    for label, warned in ((predicted, True), (truth, False)):
+        data = lbrm.read(frame.assign(y=label, other=predicted), label="y", probabilities=True)
+        assert (
+            any(
+                "likeliest class in every row" in each
+                for each in pitfalls(data, data.split(0)).warnings
+            )
+            == warned
+        )
+
+
+def test_top_k_columns_are_a_models_output():
+    _, predicted, truth = outputs()
+    ranked = {
+        "label_1": predicted,
+        "score_1": 0.6,
+        "label_2": predicted[::-1].array,
+        "score_2": 0.2,
+    }
+    table = pd.DataFrame(ranked | {"checked": truth})
+    assert proposal(table) == Proposal(("checked",), None, "probabilities")
+
+
+def test_logits_and_unnormalised_scores_are_recognised():
+    frame, _, truth = outputs()
+    assert proposal(np.log(frame + 1e-4).assign(y=truth)).output == "logits"
+    assert proposal((frame**0.3).assign(y=truth)).output == "normalise"
+
+
+def test_shares_that_name_no_class_are_features():
+    frame, _, truth = outputs()
+    assert proposal(frame.set_axis(list("abcdef"), axis=1).assign(soil=truth)) == Proposal(
+        ("soil",)
+    )
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Category L1", "Category L2", "Category L3"),
+        ("Department", "Category", "Subcategory"),
+        ("Bereich", "Gruppe", "Ware"),
+    ],
+)
+def test_levels_are_ordered_by_which_nests_in_which(names):
+    table = levels(*names).assign(Order=np.arange(120) % 7).iloc[:, ::-1]
+    assert proposal(table).label == names
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_a_samples_label_is_proposed(sample):
+    path, options = sample_source(sample)
+    assert propose(read_table(path)) == Proposal(tuple(options.label) or ("folder",))
+
+
+def test_an_id_or_a_buyer_that_repeats_a_level_is_no_level():
+    table = levels("Department", "Category", "Subcategory")
+    table["Category ID"] = pd.factorize(table["Department"] + table["Category"])[0] + 100
+    table["Buyer"] = "Ms " + table["Department"].str[::-1]
+    assert proposal(table).label == ("Department", "Category", "Subcategory")
+    assert proposal(table.iloc[:, ::-1]).label == ("Department", "Category", "Subcategory")
+
+
+def test_many_classes_are_preferred_to_a_status():
+    rows = np.arange(140)
+    faults = [f"Fault {chr(65 + row % 14)}" for row in rows]
+    status = np.where(rows % 3, "open", "closed")
+    table = pd.DataFrame({"hours": rows * 1.5, "Finding": faults, "Status": status})
+    assert proposal(table).label == ("Finding",)

@@ -1,0 +1,51 @@
+"""Arrow's quick ways through a CSV give what the careful reader gives."""
+
+import random
+
+import numpy as np
+import pytest
+
+import lbrm
+from lbrm.io.tables import delimited, table
+
+NUMBERS = ["1", "007", "-2", "+3", "1.5", "1.500", "0.125", ".5", "3.", "1e3", "12.345", "1234.567"]
+ODD_CELLS = [
+    *("", "NA", "n/a", "None", "nan", "NaN", "-", ".", "inf", "-Infinity", "1e999", "0x10", "1_0"),
+    *(" 2", "2 ", '"4"', '""', '"1,5"', '"1,500"', '"5', '5"', '"5"6', '"a\nb"', '"a""b"', "5%"),
+]
+ODD_LINES = ["", " ", ",,", '"","",""', "a,b,y", '"a","b","y"', "1,2", "1,2,A,3", "Total,3,"]
+
+
+def outcome(path):
+    try:
+        data = lbrm.read(path, label="y")
+    except lbrm.InputError as error:
+        return str(error)
+    features = data.features
+    numbers = np.nan_to_num(features.numbers, nan=-99).tolist()
+    return numbers, features.words.to_dict(), data.labels.tolist(), data.notes, repr(data.spec)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_odd_cells_and_lines_read_the_same_both_ways(monkeypatch, tmp_path, seed):
+    draw = random.Random(seed)
+    kinds = [draw.sample(NUMBERS, 2) for _ in "ab"]
+    rows = [[*map(draw.choice, kinds), draw.choice(["A", '"B"'])] for _ in range(30)]
+    for _ in range(draw.randrange(3)):
+        rows[draw.choice([0, 10, 25, -1])][draw.randrange(3)] = draw.choice(ODD_CELLS)
+    lines = ["a,b,y", *map(",".join, rows)]
+    if draw.random() < 0.3:
+        lines.insert(draw.choice([1, 25, 31]), draw.choice(ODD_LINES))
+    text = draw.choice(["\n", "\r\n"]).join(lines) + draw.choice(["", "\n"])
+    (path := tmp_path / "t.csv").write_text(text.replace(",", draw.choice(",;")), newline="")
+    quick = outcome(path)
+    monkeypatch.setattr(delimited, "_regular_body", lambda *_: None)
+    monkeypatch.setattr(table, "plain_columns", lambda _: {})
+    assert quick == outcome(path)
+
+
+def test_quotes_and_blanks_keep_their_values(tmp_path):
+    (path := tmp_path / "t.csv").write_text('"a","b","y"\n007,"1.5",A\n1e3,NA,"B, b"\n,-.5,A\n')
+    data = lbrm.read(path, label="y")
+    np.testing.assert_array_equal(data.features.numbers, [[7, 1.5], [1e3, np.nan], [np.nan, -0.5]])
+    assert data.hierarchy.paths[data.labels].tolist() == ["A", "B, b", "A"]
