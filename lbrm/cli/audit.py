@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lbrm import api
+import lbrm
 from lbrm._utils.errors import InputError, count, option
 from lbrm.cli import beforehand, options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
@@ -74,7 +74,7 @@ def audit(
     training: dict[str, Any] = {} if isinstance(source, Study) else {"model": model, "seed": seed}
     with working(jobs) as workers:
         first = workers.stage(0, 0.8 if draft.edits else 1)
-        found = api.audit(source, jobs=jobs, progress=first.progress, **training)
+        found = lbrm.audit(source, jobs=jobs, progress=first.progress, **training)
         last = workers.stage(0.8, 1, "With the edits: ")
         edited = found.try_out(draft, None, last) if draft.edits else None
 
@@ -95,7 +95,7 @@ def audit(
         written.append(f"Wrote the edited hierarchy to {out_hierarchy}.")
     if out_study:
         saved = edited.study if edited else study
-        api.save(saved, out_study, saved.policy or saved.choose())
+        lbrm.save(saved, out_study, saved.policy or saved.choose())
         written.append(f"Wrote {out_study}.")
 
     notes = (*study.notes, *found.notes, *(edited.notes if edited else ()))

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lbrm import api
+import lbrm
 from lbrm._utils.errors import InputError
 from lbrm.cli import options
 from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
@@ -13,6 +13,7 @@ from lbrm.studies import targets
 from lbrm.workflows.check import checking
 from lbrm.workflows.check import words as checks
 from lbrm.workflows.check.label_sample import sample_output
+from lbrm.workflows.sources import as_study
 
 
 @click.command()
@@ -45,7 +46,7 @@ def check(
         raise InputError("give only one of --sample and --retune.")
     if bool(sample or retune) != bool(out):
         raise InputError("--out goes with --sample or --retune, and each of those needs it.")
-    saved = replace(api.load(study), jobs=jobs)
+    saved = replace(as_study(study), jobs=jobs)
     table = saved.predictor().table(rows, reading["encoding"], reading["sheet"])
     output = sample_output(saved.spec, table, reading["label"]) if sample else targets.STUDY
     if out:
@@ -59,7 +60,7 @@ def check(
         drawn.rows.save(out)
         written = f"Wrote a sample to {out}. {checks.sample_buys(drawn)}"
     elif out:
-        api.save(saved, out, policy := found.retune())
+        lbrm.save(saved, out, policy := found.retune())
         figures["retuned"] = {"rule": policy.rule.id, "parameter": policy.parameter}
         written = f"Wrote {out}, with {policy}."
     tell(found.notes, found.warnings)

@@ -6,21 +6,16 @@ from typing import Any
 
 import click
 
-from lbrm import api
 from lbrm._utils.errors import InputError
 from lbrm.cli import beforehand, options
 from lbrm.cli.datasets import describe_dataset
-from lbrm.cli.output import remarks, show_json, show_pairs, show_table, tell, with_flags, working
+from lbrm.cli.output import remarks, show_json, show_pairs, tell, with_flags, working
 from lbrm.cli.study_files import describe_study
 from lbrm.core.goal import BEST_RULE, Goal
-from lbrm.core.prices import Prices
 from lbrm.core.rules.local_risk import Lbrm
 from lbrm.dataset.dataset import Dataset
-from lbrm.display import export
 from lbrm.display.numbers import figure
 from lbrm.display.outcomes import PLAIN_WORDS
-from lbrm.io.prices import read_prices
-from lbrm.io.writing import writer_for
 from lbrm.studies import promise_words as promises
 from lbrm.studies import targets
 from lbrm.studies.file import write_study
@@ -28,11 +23,7 @@ from lbrm.studies.genetic import genetic_search
 from lbrm.studies.goals import changed_goal, check_promise
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
-from lbrm.workflows.compare.experiment import repeat
-from lbrm.workflows.compare.words import readable, table_caption
-from lbrm.workflows.discover import result
-from lbrm.workflows.discover.clustering import CLUSTERINGS
-from lbrm.workflows.discover.growth import Settings
+from lbrm.workflows.sources import as_study
 
 _FIGURES = {
     "cost": "cost of a row",
@@ -77,7 +68,7 @@ def app(
     """Open the app, on a saved STUDY if one is given."""
     from lbrm.app.launch import launch
 
-    launch(None if study is None else api.load(study), host, port, workspace, public_names)
+    launch(None if study is None else as_study(study), host, port, workspace, public_names)
 
 
 @click.command()
@@ -91,53 +82,6 @@ def inspect(dataset: Dataset | Study, seed: int, as_json: bool) -> None:
         describe_study(dataset, as_json)
     else:
         describe_dataset(dataset, seed, as_json)
-
-
-@click.command()
-@options.source
-@options.model
-@options.alpha
-@options.prices
-@click.option("--runs", default=1, show_default=True, help="How many splits to average.")
-@options.search
-@options.seed
-@options.workers
-@options.plugin
-@options.as_json
-@click.option("--latex", is_flag=True, help="Print the table as LaTeX.")
-def evaluate(
-    dataset: Dataset,
-    model: str,
-    alpha: float,
-    runs: int,
-    search: str,
-    seed: int,
-    jobs: int,
-    as_json: bool,
-    latex: bool,
-    **priced: Any,
-) -> None:
-    """Tune every rule on validation rows, and score it on test rows."""
-    prices = _prices(dataset, **priced)
-    with working(jobs) as workers:
-        experiment = repeat(
-            dataset, model, runs, seed, [alpha], workers, search == "genetic", prices=prices
-        )
-    tell(experiment.notes, experiment.warnings)
-    table, caption = experiment.table(alpha), table_caption(dataset, runs, alpha)
-    if prices:
-        caption += " With prices, rules are tuned and compared by their cost, not by WTIE."
-    if as_json:
-        rules = table.astype(object).where(table.notna(), None).to_dict("index")
-        show_json(
-            {"alpha": alpha, "runs": runs, "rules": rules}
-            | remarks(experiment.notes, experiment.warnings)
-        )
-    elif latex:
-        click.echo(export.to_latex(readable(table, prices), caption), nl=False)
-    else:
-        click.echo(caption + "\n")
-        show_table(readable(table, prices))
 
 
 @click.command()
@@ -205,12 +149,6 @@ def fit(
             click.echo("\n" + with_flags(promises.statement(shown, policy)))
 
 
-def _prices(
-    dataset: Dataset, price_wrong: float | None, price_review: float | None, prices: str | None
-) -> Prices | None:
-    return read_prices(dataset.hierarchy, price_wrong, price_review, prices)
-
-
 def _check_choice(goal: Goal, parameter: float | None, search: str) -> None:
     """Refuse what cannot work before any time goes into training."""
     found = None if goal.rule == BEST_RULE else goal.rules[0]
@@ -222,45 +160,3 @@ def _check_choice(goal: Goal, parameter: float | None, search: str) -> None:
         found.check(parameter)
     if search == "genetic" and not isinstance(found, Lbrm):
         raise InputError("the genetic search is for LBRM’s λ. Choose one of its readings.")
-
-
-@click.command()
-@beforehand.writes(out=targets.EDGE_LIST)
-@options.source
-@options.out("the edge list, as CSV")
-@click.option(
-    "--clustering", type=click.Choice(list(CLUSTERINGS)), default="bayes", show_default=True
-)
-@click.option(
-    "--learner", type=click.Choice(list(result.LEARNERS)), default="tree", show_default=True
-)
-@options.seed
-@options.workers
-@options.as_json
-def discover(
-    dataset: Dataset, out: str, clustering: str, learner: str, seed: int, jobs: int, as_json: bool
-) -> None:
-    """Learn a hierarchy from flat labels."""
-    with working(jobs) as workers:
-        found = result.discover(dataset, learner, Settings(clustering), seed, workers)
-    with targets.writing(out, targets.EDGE_LIST) as stream:
-        writer_for(out)([export.edge_list(found.hierarchy)], stream)
-    tell(dataset.notes + found.study.notes)
-    figures = {
-        "root_error": found.root_error,
-        "ensemble_error": found.ensemble_error,
-        "risk_correlation": found.risk_correlation,
-        "naive_correlation": found.correlation("naive"),
-        "estimated_risk": found.estimated_risk,
-        "nodes": len(found.hierarchy),
-        "depth": found.hierarchy.depth,
-    }
-    if as_json:
-        show_json(figures)
-    else:
-        show_pairs(
-            {
-                name.replace("_", " "): "undefined" if x is None else f"{x:.4g}"
-                for name, x in figures.items()
-            }
-        )

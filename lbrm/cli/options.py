@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import click
 from click.core import ParameterSource
 
-from lbrm import api
+import lbrm
 from lbrm._utils.dask_cluster import cluster
 from lbrm._utils.errors import InputError, option, within
 from lbrm.cli.output import working
@@ -18,6 +18,7 @@ from lbrm.io.columns.roles import FEATURE_ROLES
 from lbrm.io.options import COLUMNS, HIERARCHY, INNER_LABELS, READING, WORDINGS, Options
 from lbrm.models import DEFAULT_MODEL, MODELS
 from lbrm.studies.goals import CONFIDENCE
+from lbrm.workflows.sources import as_study
 
 Command: TypeAlias = Callable[..., Any]
 
@@ -171,7 +172,7 @@ def source(command: Command) -> Command:
     def with_dataset(source: str, **given: Any) -> Any:
         options, split_like = reading(given), given.pop("split_like")
         with working(1) as workers:
-            dataset = api.read(
+            dataset = lbrm.read(
                 source, split_like=split_like, progress=workers.progress, **vars(options)
             )
         return command(dataset, **given)
@@ -209,6 +210,6 @@ def source_or_study(command: Command) -> Command:
             if name == "model" or name in for_tables:
                 raise InputError(option(name) + " is for a table. A saved study has settled it.")
         own = {name: value for name, value in given.items() if name not in for_tables}
-        return command(api.load(source), **own)
+        return command(as_study(source), **own)
 
     return from_either

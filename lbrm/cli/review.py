@@ -1,27 +1,24 @@
-"""``lbrm review``, ``lbrm learn`` and ``lbrm diff``: the loop of a monthly review."""
+"""``lbrm review`` and ``lbrm learn``: the loop of a monthly review."""
 
-import sys
 from dataclasses import asdict, replace
 from typing import Any
 
 import click
 
-from lbrm import api
 from lbrm._utils.errors import InputError, count, option
 from lbrm.cli import options
-from lbrm.cli.output import remarks, show_json, show_table, tell, with_flags, working
+from lbrm.cli.diff import print_diff
+from lbrm.cli.output import remarks, show_json, tell, with_flags, working
 from lbrm.io.options import READING, Options
 from lbrm.studies import promise_words as promises
 from lbrm.studies import targets
 from lbrm.studies.file import write_study
 from lbrm.studies.study import Study
 from lbrm.workflows.diff import diffing
-from lbrm.workflows.diff import words as diffs
 from lbrm.workflows.review import learning
 from lbrm.workflows.review.beginning import first_queue
 from lbrm.workflows.review.drawing import AUDIT_ROWS, draw_queue
-
-_LISTED = 20
+from lbrm.workflows.sources import as_study
 
 
 @click.command()
@@ -156,26 +153,8 @@ def learn(
             click.echo(with_flags(line))
     if found:
         click.echo()
-        _print(found)
+        print_diff(found)
     click.echo(f"Wrote {out}.", err=True)
-
-
-@click.command()
-@click.argument("old")
-@click.argument("new")
-@click.option("--fail-if-worse", is_flag=True, help="Exit with 1 if the new one is clearly worse.")
-@options.plugin
-@options.as_json
-def diff(old: str, new: str, fail_if_worse: bool, as_json: bool) -> None:
-    """Say whether the saved study NEW is better than OLD, and list the rows that changed."""
-    found = diffing.diff(api.load(old), api.load(new))
-    tell(found.notes)
-    if as_json:
-        show_json(found.figures() | remarks(found.notes))
-    else:
-        _print(found)
-    if fail_if_worse and found.verdict == diffing.WORSE:
-        sys.exit(1)
 
 
 def _start(start: str, jobs: int, given: dict[str, Any]) -> tuple[Study | None, Options]:
@@ -184,7 +163,7 @@ def _start(start: str, jobs: int, given: dict[str, Any]) -> tuple[Study | None, 
     for name in filter(options.is_given, given):
         if name not in READING:
             raise InputError(option(name) + " is for the first round. A study has settled it.")
-    return replace(api.load(start), jobs=jobs), options.reading(given)
+    return replace(as_study(start), jobs=jobs), options.reading(given)
 
 
 def _diff(earlier: Study | None, study: Study, notes: list[str]) -> diffing.Diff | None:
@@ -197,13 +176,3 @@ def _diff(earlier: Study | None, study: Study, notes: list[str]) -> diffing.Diff
         return None
     notes += found.notes
     return found
-
-
-def _print(found: diffing.Diff) -> None:
-    click.echo(with_flags(f"{diffs.verdict(found)} {diffs.outcomes(found)}"))
-    table = diffs.changes_table(found)
-    if len(table):
-        kinds = ", ".join(f"{kind.lower()} {n:,}" for kind, n in diffs.counts(found).items() if n)
-        shown = f" Here are the first {_LISTED}; --json has all." if len(table) > _LISTED else ""
-        click.echo(f"The answer changed for {count(len(table), 'row')}: {kinds}.{shown}\n")
-        show_table(table.head(_LISTED))

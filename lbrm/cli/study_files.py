@@ -10,7 +10,7 @@ from typing import Any
 import click
 import pandas as pd
 
-from lbrm import api
+import lbrm
 from lbrm._utils.errors import InputError
 from lbrm.cli import options
 from lbrm.cli.output import remarks, show_json, show_pairs, tell, working
@@ -19,6 +19,7 @@ from lbrm.studies import promise_words as promises
 from lbrm.studies import targets
 from lbrm.studies.naming import called
 from lbrm.studies.study import Study
+from lbrm.workflows.sources import as_study
 
 _STANDARD_OUTPUT = "-"
 
@@ -56,7 +57,7 @@ def predict(
         targets.check_target(out, targets.ANSWERS, study, rows)
     elif as_json:
         raise InputError("the answers and --json cannot both go to standard output.")
-    predictor, depths = api.load(study).predictor().with_encoder(encoder), Counter[int]()
+    predictor, depths = as_study(study).predictor().with_encoder(encoder), Counter[int]()
 
     def counted(chunks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         for chunk in chunks:
@@ -92,7 +93,7 @@ def predict(
 def report(study: str, out: str, name: str | None, noun: str | None, with_rows: bool) -> None:
     """Explain a saved STUDY in one page that works offline."""
     targets.check_target(out, targets.PAGE, study)
-    api.report(called(api.load(study), name, noun), out, with_rows=with_rows)
+    lbrm.report(called(as_study(study), name, noun), out, with_rows=with_rows)
     click.echo(f"Wrote {out}.", err=True)
 
 

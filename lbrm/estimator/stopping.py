@@ -16,7 +16,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from lbrm import api
+import lbrm
 from lbrm._utils.arrays import Floats, Ints
 from lbrm._utils.errors import InputError, quote
 from lbrm._utils.parallel import Workers
@@ -130,7 +130,7 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"the output is paths or labels, not {quote(self.output)}.")
         X, y = self._checked(X, reset=True), checked_labels(y)
         labels = y if paths is None else checked_labels(paths)
-        dataset = api.read(
+        dataset = lbrm.read(
             self._inputs(X),
             labels,
             hierarchy=self.hierarchy,
@@ -149,7 +149,7 @@ class LBRMClassifier(ClassifierMixin, BaseEstimator):
             promise = Promise(self.accuracy, self.confidence, self.depth, self.each_branch)
         goal = Goal(self.rule, self.alpha, prices, promise)
         check_promise(goal, dataset, seed)
-        study = api.study(dataset, model=self.model, seed=seed, jobs=self.n_jobs or 1)
+        study = lbrm.study(dataset, model=self.model, seed=seed, jobs=self.n_jobs or 1)
         if promise:
             self.policy_ = study.tune(goal)
         else:
