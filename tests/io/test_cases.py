@@ -4,18 +4,26 @@ import csv
 import json
 import re
 
+import numpy as np
 import openpyxl
 import pytest
 
+import lbrm
 from tests.conftest import INPUTS, reference_file
 
-CASES = {
-    name: case | {"folder": folder}
-    for folder in (INPUTS, INPUTS.with_name("layouts"))
-    for name, case in json.loads((folder / "cases.json").read_text(encoding="utf-8")).items()
-}
+
+def cases_in(folder):
+    """Many files spell one tree, so classes.json lists each tree once, with its cases."""
+    cases = json.loads((folder / "cases.json").read_text(encoding="utf-8"))
+    for tree in json.loads((folder / "classes.json").read_text(encoding="utf-8")):
+        for name in tree["cases"]:
+            cases[name]["classes"] = tree["classes"]
+    return {name: case | {"folder": folder} for name, case in cases.items()}
+
+
+CASES = cases_in(INPUTS) | cases_in(INPUTS.with_name("layouts"))
 PUBLISHED = INPUTS.with_name("published")
-PUBLISHED_CASES = json.loads((PUBLISHED / "cases.json").read_text(encoding="utf-8"))
+PUBLISHED_CASES = cases_in(PUBLISHED)
 SAVED_ALREADY = (
     "title row, semicolons, decimal commas, Windows text",
     "a workbook with empty rows on top",
@@ -67,21 +75,21 @@ def test_case_saved_another_way(name, save, run, tmp_path, monkeypatch):
     paths = {word: case["folder"] / word for word in case["args"]}
     words = [save(paths[w], tmp_path) if paths[w].is_file() else w for w in case["args"]]
     monkeypatch.chdir(tmp_path)
-    assert_as_expected(run("inspect", *words, "--json"), case)
+    inspect_as_expected(run, words, case)
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, run, monkeypatch):
     case = CASES[name]
     monkeypatch.chdir(case["folder"])
-    assert_as_expected(run("inspect", *case["args"], "--json"), case)
+    inspect_as_expected(run, case["args"], case)
 
 
 @pytest.mark.parametrize("name", PUBLISHED_CASES)
 def test_a_file_shaped_as_a_published_one_is_read_without_a_doubt(name, run, tmp_path, monkeypatch):
     case = PUBLISHED_CASES[name]
     monkeypatch.chdir(PUBLISHED)
-    assert_as_expected(result := run("inspect", *case["args"], "--json"), case)
+    result = inspect_as_expected(run, case["args"], case)
     assert not [each for each in result.json["warnings"] if "hierarchy" in each]
     assert sum(top["rows"] for top in result.json["top_classes"]) == case["expect"]["rows"]
     if "--hierarchy" in case["args"]:
@@ -90,7 +98,7 @@ def test_a_file_shaped_as_a_published_one_is_read_without_a_doubt(name, run, tmp
             for word in case["args"]
         ]
         monkeypatch.chdir(tmp_path)
-        assert_as_expected(run("inspect", *words, "--json"), case)
+        inspect_as_expected(run, words, case)
 
 
 def test_inspect_shows_the_top_of_the_tree(run, monkeypatch):
@@ -101,13 +109,37 @@ def test_inspect_shows_the_top_of_the_tree(run, monkeypatch):
     )
 
 
-def assert_as_expected(result, case):
+def inspect_as_expected(run, words, case):
+    result = run("inspect", *words, "--json")
     if "error_names" in case:
         assert all(word.lower() in result.error.lower() for word in case["error_names"]), (
             result.error
         )
-        return
+        return result
     assert {key: result.json[key] for key in case["expect"]} == case["expect"]
+    assert classes_of(read_as_the_command_does(words)) == case["classes"]
+    return result
+
+
+def read_as_the_command_does(words):
+    options, rest = {"label": []}, iter(words[1:])
+    for name in (flag.removeprefix("--") for flag in rest):
+        if name == "label":
+            options[name].append(next(rest))
+        else:
+            options[name] = name in ("probabilities", "normalise") or next(rest)
+    return lbrm.read(words[0], **options)
+
+
+def classes_of(dataset):
+    """A line for each class: its path, any other parents, and the numbers of its rows."""
+    tree, lines = dataset.hierarchy, []
+    for node, path in enumerate(tree.paths):
+        others = sorted(set(tree.parents[node]) - {tree.main_parents[node]})
+        parents = "".join(f", also under {tree.paths[parent]}" for parent in others)
+        rows = " ".join(map(str, np.flatnonzero(dataset.labels == node)))
+        lines.append(f"{path}{parents}: {rows}".strip())
+    return sorted(lines, key=lambda line: line.partition(":"))
 
 
 @pytest.mark.parametrize(
