@@ -546,6 +546,16 @@ def test_a_workbooks_second_sheet_is_a_hierarchy(options, run, tmp_path, monkeyp
     assert (found["nodes"], found["layout"]) == (7, "edges")
 
 
+def test_the_note_on_a_workbooks_other_sheets_has_a_kind(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"path": PATHS.splitlines()}).to_excel(book, sheet_name="Tree", index=False)
+        pd.DataFrame({"by": ["Ann"]}).to_excel(book, sheet_name="About", index=False)
+    notes = read(tmp_path / "a.xlsx").notes
+    (note,) = (each for each in notes if each.kind == "other-sheets")
+    assert note.endswith("Left out: 1 sheet, “About”.")
+    assert [each.name for each in note.options] == ["hierarchy_sheet"]
+
+
 def test_all_unknown_labels_are_listed_and_only_close_names_suggested():
     with pytest.raises(lbrm.InputError) as error:
         read({"Home": ["Hoses", "Pans"]}, ["Toasters", "Pans", "Hosess", "Toasters"])

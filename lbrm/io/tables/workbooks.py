@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from lbrm._utils.errors import InputError, option, quote, quote_all
-from lbrm._utils.notes import note
+from lbrm._utils.notes import Note, note
 from lbrm.io.cells import cell_text, fold, is_number
 from lbrm.io.files import File, damaged_as
 from lbrm.io.tables.grid import Row, from_rows
@@ -59,9 +59,10 @@ def text_rows(cells: list[list[Any]]) -> list[Row]:
 
 def left_out(names: Sequence[str], chosen: str, option_name: str) -> list[str]:
     """A note on the sheets that were not read, if there are any."""
-    others = [name for name in names if name != chosen]
+    if not (others := [name for name in names if name != chosen]):
+        return []
     what = f"Only the sheet {quote(chosen)} was read (see " + option(option_name) + "). Left out"
-    return [note(what, len(others), "sheet", others[0])] if others else []
+    return [Note(note(what, len(others), "sheet", others[0]), kind="other-sheets")]
 
 
 def read_workbook(file: File, sheet: str | None, expected: Sequence[str], every_row: bool) -> Table:
