@@ -176,6 +176,12 @@ def line_count(text: str) -> int:
     return ends + (not text.endswith(("\n", "\r")))
 
 
+def numbered_lines(text: str, first: int = 1) -> list[tuple[int, str]]:
+    """Those that are not blank, whichever way they end."""
+    lines = enumerate(re.split(r"\r\n?|\n", text), first)
+    return [(number, line) for number, line in lines if line.strip()]
+
+
 @contextmanager
 def damaged_as(kind: str) -> Iterator[None]:
     """Turn whatever a parser raises on a broken file into one clear error."""

@@ -11,7 +11,6 @@ from lbrm._utils.arrays import Bools, Ints
 from lbrm._utils.errors import InputError, option, quote, quote_all, within
 from lbrm._utils.notes import as_warning, at_level, note
 from lbrm._utils.parallel import Workers
-from lbrm.core.hierarchy import Hierarchy
 from lbrm.dataset.copies import with_copies
 from lbrm.dataset.dataset import Card, Dataset, Imported
 from lbrm.dataset.features import Features, join_features
@@ -34,13 +33,10 @@ from lbrm.io.columns.ranked import add_ranked, are_percentages
 from lbrm.io.columns.ranks import find_ranked
 from lbrm.io.columns.roles import FEATURE_ROLES, all_roles, given_roles, has_features
 from lbrm.io.columns.splitting import read_groups, read_parts
-from lbrm.io.hierarchies.layouts import HIERARCHY_LAYOUTS
-from lbrm.io.hierarchies.sources import read_hierarchy
+from lbrm.io.hierarchies import how_it_was_read, read_hierarchy
 from lbrm.io.labels.classes import check_classes, note_classes, place_inner_labels
-from lbrm.io.labels.layouts import LABEL_LAYOUTS
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.labels.nodes import UNLABELLED, LabelColumns
-from lbrm.io.layouts import find_layout
 from lbrm.io.options import Options
 from lbrm.io.tables.formats import read_table
 from lbrm.io.tables.grid import without_footers
@@ -129,13 +125,6 @@ def read_labels_alone(source: Any, options: Options) -> Dataset:
     )
 
 
-def describe_layout(spec: LabelSpec) -> str:
-    """How the hierarchy was written, in words; "" if it came ready made."""
-    if spec.hierarchy_layout:
-        return find_layout(HIERARCHY_LAYOUTS, spec.hierarchy_layout).title
-    return find_layout(LABEL_LAYOUTS, spec.layout).title if spec.layout else ""
-
-
 def _open_tables(source: Any, options: Options, notes: list[str]) -> list[Table]:
     sources = [source] if options.test is None else [source, options.test]
     expected = [str(name) for name in (*options.label, options.picture) if name is not None]
@@ -176,25 +165,13 @@ def _read_labels(
         hierarchy, nodes = columns.grow()
         name, lookup = "", NodeLookup(hierarchy)
     else:
-        name, found = read_hierarchy(options, columns.names(), tables[0])
-        notes += found.notes
-        lookup = NodeLookup(found.hierarchy, found.aliases)
-        nodes = columns.look_up(lookup, _how_it_was_read(name, found.hierarchy))
+        name, reading = read_hierarchy(options, columns.names(), tables[0])
+        notes += reading.notes
+        lookup = NodeLookup(reading.hierarchy, reading.aliases)
+        nodes = columns.look_up(lookup, how_it_was_read(name, reading.hierarchy))
     rows = _Rows(tables, np.concatenate(nodes), lookup)
     spec = replace(columns.spec, hierarchy_layout=name, aliases=dict(lookup.aliases))
     return rows.keep(rows.nodes != UNLABELLED), spec
-
-
-def _how_it_was_read(layout: str, tree: Hierarchy) -> str:
-    """For when labels are not found in a hierarchy's file."""
-    if not layout:
-        return ""
-    return (
-        f" The hierarchy was read as {find_layout(HIERARCHY_LAYOUTS, layout).title}, with leaves "
-        f"such as {quote_all(tree.paths[tree.leaves], 2)}; if that is wrong, see "
-        + option("layout")
-        + "."
-    )
 
 
 def _find_ranks(

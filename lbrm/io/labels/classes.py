@@ -49,12 +49,9 @@ def check_classes(hierarchy: Hierarchy, labels: Ints, inner_labels: str) -> None
 
 def note_classes(hierarchy: Hierarchy, labels: Ints, notes: list[str]) -> None:
     classes, paths = np.unique(labels), hierarchy.paths
-    if twins := _look_alikes(hierarchy):
-        notes.append(
-            note(
-                "Names that look alike are kept as different classes", len(twins), "pair", twins[0]
-            )
-        )
+    if pairs := _look_alikes(hierarchy):
+        what = "Names that look alike are kept as different classes"
+        notes.append(note(what, len(pairs), "pair", pairs[0]))
     if len(empty := np.setdiff1d(hierarchy.leaves, classes)):
         notes.append(
             note("Leaves without rows are kept", len(empty), "leaf", paths[empty[0]], "leaves")

@@ -12,9 +12,9 @@ import pandas as pd
 from lbrm._utils.errors import InputError, closest, quote, quote_all, within
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
 from lbrm.io.cells import as_text, cell_text, fold, holds_number, map_distinct, tidy
-from lbrm.io.labels.inputs import multi_label, without_rank
 from lbrm.io.labels.numeric_codes import NumericCodes, ambiguous_number
-from lbrm.io.labels.paths import SEPARATORS, split_path
+from lbrm.io.layouts.label_cells import multi_label, without_rank
+from lbrm.io.layouts.paths import SEPARATORS, split_path
 from lbrm.io.tables.table import Table
 
 _CODE_MARKS = re.compile(r"[. ]|(?<=\d{8})-\d$")

@@ -24,15 +24,16 @@ from lbrm.io.cells import (
     structured,
     tidy,
 )
+from lbrm.io.choosing import choose
 from lbrm.io.labels.classes import note_slips
-from lbrm.io.labels.inputs import Labels, without_rank
-from lbrm.io.labels.layouts import LABEL_LAYOUTS
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.labels.numeric_codes import NumericCodes, ambiguous_number
-from lbrm.io.layouts import choose
+from lbrm.io.layouts import LABEL_LAYOUTS
+from lbrm.io.layouts.building import NO_NODE, tree_of_paths
+from lbrm.io.layouts.label_cells import LabelCells, without_rank
 from lbrm.io.tables.table import Table
 
-UNLABELLED = -1
+UNLABELLED = NO_NODE
 _MOST_LISTED, _MOST_SUGGESTED = 200, 20  # unknown labels
 
 
@@ -165,7 +166,7 @@ class LabelColumns:
             return
         spec = self.spec
         unsplit = spec.separator == "none"
-        labels = Labels(
+        labels = LabelCells(
             [spelling.cells for spelling in spellings],
             [spelling.place for spelling in spellings],
             spec.columns,
@@ -246,23 +247,19 @@ def _grow(spellings: list[Spelling], notes: list[str]) -> tuple[Hierarchy, list[
     """A tree of the paths, in alphabetical order. Names that differ in case only are merged."""
     votes: dict[tuple[str, ...], Counter[str]] = {}
     keys = [tuple(name.casefold() for name in spelling.path) for spelling in spellings]
-    shape = Hierarchy.from_paths(sorted(set(keys) - {()}))
     for key, spelling in zip(keys, spellings, strict=True):
         for depth, name in enumerate(spelling.path):
             votes.setdefault(key[: depth + 1], Counter())[name] += spelling.rows
     usual = {key: min(names, key=lambda name: (-names[name], name)) for key, names in votes.items()}
-    added_root = len(shape) - len(usual)
-    # Depth first through sorted paths is the sorted order of their prefixes.
-    node_of = {key: node for node, key in enumerate(sorted(usual), added_root)}
-    names = shape.names[:added_root] + tuple(usual[key] for key in node_of)
-    merged = [
-        spelling
-        for key, spelling in zip(keys, spellings, strict=True)
-        if any(usual[key[: depth + 1]] != name for depth, name in enumerate(spelling.path))
-    ]
+    paths = {
+        key: tuple(usual[key[: depth + 1]] for depth in range(len(key)))
+        for key in sorted(set(keys))
+    }
+    tree, nodes = tree_of_paths(list(paths.values()))
+    node_of = dict(zip(paths, nodes, strict=True))
+    merged = [s for key, s in zip(keys, spellings, strict=True) if paths[key] != tuple(s.path)]
     _report("Labels that differ only in letter case were merged", merged, notes)
-    nodes = [node_of.get(key, UNLABELLED) for key in keys]
-    return Hierarchy(names, shape.parents, shape.ids), nodes
+    return tree, [node_of[key] for key in keys]
 
 
 def _look_up(

@@ -8,7 +8,7 @@ import pandas as pd
 from lbrm._utils.errors import InputError, quote
 from lbrm._utils.notes import note
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.io.files import File, line_count
+from lbrm.io.files import File, line_count, numbered_lines
 from lbrm.io.tables.table import Table, check_shape, column_names
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
@@ -59,7 +59,7 @@ def _lines(text: str, first: int) -> list[tuple[int, str]]:
     """Numbered, and without comments."""
     lines = (
         (number, (_COMMENT.sub(r"\1", line) if "%" in line else line).strip())
-        for number, line in enumerate(re.split(r"\r\n?|\n", text), first)
+        for number, line in numbered_lines(text, first)
     )
     return [(number, line) for number, line in lines if line]
 

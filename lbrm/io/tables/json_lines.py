@@ -1,7 +1,6 @@
 """JSON: one object a line, or one array of objects."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lbrm._utils.errors import InputError, quote
-from lbrm.io.files import File, line_count
+from lbrm.io.files import File, line_count, numbered_lines
 from lbrm.io.tables.table import Table, check_shape, from_frame
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -22,14 +21,17 @@ def read_json_lines(file: File, encoding: str | None, expected: Sequence[str]) -
         word, records = "record", dict(enumerate(parse_json(text), 1))
     else:
         check_shape(line_count(text), 0)
-        lines = enumerate(re.split(r"\r\n?|\n", text), 1)
-        word, records = "line", {n: parse_json(line, n) for n, line in lines if line.strip()}
+        word, records = "line", parse_json_lines(text)
     for number, record in records.items():
         if not isinstance(record, dict):
             raise InputError(f"{word} {number} is not a JSON object of column names and values.")
     table = from_frame(file.name, pd.DataFrame(list(records.values())), expected)
     frame = table.frame.set_axis(list(records))
     return replace(table, frame=frame, place_word=word, notes=(*notes, *table.notes))
+
+
+def parse_json_lines(text: str) -> dict[int, Any]:
+    return {number: parse_json(line, number) for number, line in numbered_lines(text)}
 
 
 def parse_json(text: str, first_line: int = 1) -> Any:

@@ -1,1 +1,0 @@
-"""From a hierarchy file to a `Hierarchy`."""

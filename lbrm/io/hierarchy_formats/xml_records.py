@@ -1,0 +1,119 @@
+"""XML as the records that JSON would hold, so that the same layouts read both."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from defusedxml import ElementTree
+
+from lbrm._utils import limits
+from lbrm._utils.errors import InputError
+from lbrm.io.cells import fold
+from lbrm.io.files import damaged_as
+from lbrm.io.hierarchy_formats import headers
+from lbrm.io.hierarchy_formats.json_records import Record
+
+#: A tag that names fewer labels than this share of the best tag's only refers to classes.
+_FEW_LABELS = 0.2
+
+
+def is_xml(text: str) -> bool:
+    return bool(re.match(r"\s*<(\?xml|!|[\w:.-]+(\s|/?>))", text))
+
+
+def parse_xml(text: str) -> Element:
+    """Ontologies abbreviate addresses with entities, so those of the file itself are allowed.
+
+    Expat stops at entities that multiply, and no other file is opened.
+    """
+    with damaged_as("XML file"):
+        root = ElementTree.fromstring(text.strip(), forbid_entities=False, forbid_external=True)
+    level, depth = [root], 0
+    while level := [child for element in level for child in element]:
+        limits.at_most(depth := depth + 1, 2 * limits.DEPTH, "nested elements", limits.PRUNE)
+    return root
+
+
+def xml_content(text: str, labels: Collection[str]) -> Any:
+    """The elements that name labels are classes, and so are those that hold them."""
+    root = parse_xml(text)
+    if tags := _class_tags(root, labels):
+        return list(_records(root, tags))
+    if any(fold(_tag(element)) in labels for element in root.iter()):
+        return _by_tag(root)
+    raise InputError("no element of this XML has one of the labels as its name, id or text.")
+
+
+def _tag(element: Element) -> str:
+    return _local(element.tag)
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def _text(element: Element) -> str:
+    return (element.text or "").strip()
+
+
+def _by_tag(element: Element) -> Record:
+    return {_tag(child): _by_tag(child) for child in element}
+
+
+def _class_tags(root: Element, labels: Collection[str]) -> set[str]:
+    fields = _field_tags(root)
+
+    def values(element: Element) -> list[str]:
+        inner = (_text(child) for child in element if _tag(child) in fields)
+        return list(filter(None, (_text(element), *element.attrib.values(), *inner)))
+
+    naming = Counter(
+        _tag(element)
+        for element in root.iter()
+        if _tag(element) not in fields and any(fold(value) in labels for value in values(element))
+    )
+    tags = {tag for tag in naming if naming[tag] >= _FEW_LABELS * max(naming.values())}
+    if any(headers.means(headers.PARENT, tag) for tag in fields):  # the children are references
+        tags = {tag for tag in tags if not headers.means(headers.CHILD, tag)} or tags
+    holders: set[Element] = set()
+    for element in reversed(list(root.iter())[1:]):
+        if _tag(element) in tags or not holders.isdisjoint(element):
+            holders.add(element)
+    return tags | {_tag(element) for element in holders if values(element)}
+
+
+def _field_tags(root: Element) -> set[str]:
+    """Those that say something of the element they are in: its name, a note, or its parent."""
+    tags, others = set(), set()
+    for parent in root.iter():
+        uses = Counter(map(_tag, parent))
+        for child in parent:
+            tags.add(_tag(child))
+            is_translated = any(_local(key) == "lang" for key in child.attrib)
+            if len(child) or (uses[_tag(child)] > 1 and not is_translated):
+                others.add(_tag(child))
+    meanings = (headers.PARENT, headers.DESCRIPTION)
+    return {
+        tag for tag in tags if tag not in others or any(headers.means(m, tag) for m in meanings)
+    }
+
+
+def _records(element: Element, tags: set[str]) -> Iterator[Record]:
+    """The outermost classes at or in an element."""
+    inner = [record for child in element for record in _records(child, tags)]
+    if _tag(element) not in tags:
+        yield from inner
+        return
+    record: Record = {_local(key): value for key, value in element.attrib.items()}
+    for child in element:
+        if headers.means(headers.PARENT, _tag(child)) and _tag(child) not in tags:
+            parent = _text(child) or next(iter(child.attrib.values()), "")
+            record.setdefault(f"{_tag(child)} ", []).append(parent)
+        elif not any(_tag(each) in tags for each in child.iter()):
+            field = next(filter(_text, child.iter()), child)
+            record.setdefault(_tag(field), "".join(field.itertext()).strip())
+    if _text(element):
+        record.setdefault("name", _text(element))
+    yield record | {"children": inner} if inner else record

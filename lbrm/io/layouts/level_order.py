@@ -1,0 +1,213 @@
+"""Which of a table's columns are levels, and in what order. Their values decide."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, groupby, pairwise
+
+from lbrm._utils.errors import quote
+from lbrm._utils.notes import Note, as_warning
+from lbrm.io.layouts.label_cells import UNKNOWN
+from lbrm.io.tables.margins import filled
+
+#: How many parents a level's names may have on average: a few are namesakes.
+_NAMESAKES, _MANY_NAMESAKES = 1.05, 1.2
+#: One row under another parent is a slip, if names come again on this many rows.
+_BESIDE_A_SLIP = 5
+#: A level has at least this many names for each name of the level above it.
+_LEAST_GROWTH = 0.6
+#: A top level with a name for this share of the rows is a list of titles, a few of them alike.
+_MOST_TOPS = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    title: str
+    columns: tuple[int, ...]
+    names: list[str]
+    ids: list[str]
+    #: Its header says that it is a level.
+    is_headed: bool
+    holds_numbers: bool
+    #: How many of the labels it names.
+    labels: int
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return self.ids if any(self.ids) else self.names
+
+    @cached_property
+    def known(self) -> list[str]:
+        return ["" if key in UNKNOWN else key for key in self.keys]
+
+    @cached_property
+    def size(self) -> int:
+        return len(set(self.keys) - {""})
+
+    def pairs(self, lower: "Level") -> set[tuple[str, str]]:
+        """On the rows that fill both."""
+        return {pair for pair in zip(self.keys, lower.keys, strict=True) if all(pair)}
+
+    def holds(self, lower: "Level", most: float = _NAMESAKES) -> bool:
+        """Whether each lower name has one name above it, but for namesakes or a slip."""
+        uses = Counter(pair for pair in zip(self.keys, lower.keys, strict=True) if all(pair))
+        usual = {name: times for (_, name), times in reversed(uses.most_common())}
+        strays, repeats = uses.total() - sum(usual.values()), uses.total() - len(usual)
+        are_few = len(uses) <= most * len(usual) or (strays == 1 and repeats >= _BESIDE_A_SLIP)
+        # Where names seldom come again at all, a few under other parents are no exception.
+        return are_few and (lower.labels > 0 or 2 * strays <= repeats)
+
+    def groups(self, lower: "Level") -> bool:
+        has_gap = any(name and not above for above, name in zip(self.keys, lower.keys, strict=True))
+        return not has_gap and self.holds(lower)
+
+    def growth(self, lower: "Level") -> float:
+        """How many lower names there are for each of its own."""
+        pairs = self.pairs(lower)
+        return len({name for _, name in pairs}) / len({name for name, _ in pairs}) if pairs else 1
+
+
+def grows(levels: list[Level]) -> bool:
+    """The top groups rows, and no level has far fewer values than the one above it."""
+    steps = (upper.growth(lower) >= _LEAST_GROWTH for upper, lower in pairwise(levels))
+    return all(steps) and levels[0].size < _MOST_TOPS * len(levels[0].names)
+
+
+def top_down(levels: list[Level], notes: list[str]) -> list[Level]:
+    # The level of the labels is one for sure.
+    anchor = max(levels, key=lambda level: (level.labels, level.size, level.is_headed))
+    candidates = _without_second_names(_without_spares(levels, anchor), anchor)
+    order = _best_order(candidates, anchor, notes)
+    top = order[0]
+    if len(order) > 1 and not (top.is_headed or top.labels):
+        rivals = [each for each in candidates if each not in order and 1 < each.size < anchor.size]
+        if rivals and len(order) == 2:
+            notes.append(_doubt(top, f"{quote(rivals[0].title)} would group the classes as well"))
+        elif not all(top.keys) and order != levels:
+            notes.append(_doubt(top, "its blanks were filled from the rows above"))
+    return order
+
+
+def _without_spares(levels: list[Level], anchor: Level) -> list[Level]:
+    """Without measures, constants and odd remarks, unless a header or a label vouches for one."""
+    kept: list[Level] = []
+    for level in levels:
+        is_full, rows = all(level.keys), len(level.keys)
+        is_measure = level.holds_numbers and is_full and level.size > _LEAST_GROWTH * rows
+        is_constant = is_full and level.size == 1 and any(each.size > 1 for each in kept)
+        # Merged cells leave blanks too, but not on the first row.
+        could_be_deeper = anchor in kept and anchor.size < rows
+        is_remark = not could_be_deeper and not level.keys[0] and 2 * filled(level.keys) < rows
+        is_vouched_for = level.is_headed or level.labels or level is anchor
+        if is_vouched_for or not (is_measure or is_constant or is_remark):
+            kept.append(level)
+    return kept
+
+
+def _best_order(levels: list[Level], anchor: Level, notes: list[str]) -> list[Level]:
+    """As written or backwards, if that makes sense; or else the longest chain that nests."""
+    chain = _longest_chain(levels, anchor)
+    orders = [_as_far_as_it_divides(each, anchor) for each in (levels, levels[::-1])]
+    orders = [
+        order for order in orders if _descends(order, anchor) and _rivals(order, chain, anchor)
+    ]
+    for order in orders:
+        if not _scattered(order):
+            return order
+    if not orders or (len(chain) > 1 and all(level.is_headed for level in chain[:-1])):
+        return chain
+    strays = _scattered(orders[0])
+    notes += [_doubt(level, "its values come again under other classes") for level in strays]
+    return orders[0]
+
+
+def _rivals(order: list[Level], chain: list[Level], anchor: Level) -> bool:
+    """Whether it has the chain's levels, or more: names that repeat are in no chain."""
+    reach = [(levels.index(anchor), len(levels)) for levels in (order, chain)]
+    return set(order) == set(chain) or reach[0] > reach[1]
+
+
+def _doubt(level: Level, reason: str) -> Note:
+    return as_warning(
+        f"The hierarchy’s column {quote(level.title)} was read as a level, but may be none: "
+        f"{reason}. If it is none, remove it."
+    )
+
+
+def _without_second_names(levels: list[Level], anchor: Level) -> list[Level]:
+    """A column may name a level's classes again: in Latin, or by who is in charge of each."""
+
+    def repeats(level: Level, other: Level) -> bool:
+        same_rows = list(map(bool, level.keys)) == list(map(bool, other.keys))
+        if not (same_rows and len(level.pairs(other)) == level.size == other.size):
+            return False
+        could_be_chance = level.size < 3 and not other.is_headed
+        is_vouched_for = level.is_headed or level.labels or could_be_chance
+        is_translation = level.is_headed and _digits(level.title) == _digits(other.title) != ""
+        return level.names == other.names or is_translation or not is_vouched_for
+
+    kept: list[Level] = []
+    for level in sorted(levels, key=lambda e: (e is not anchor, -e.labels, not e.is_headed)):
+        if not any(repeats(level, other) for other in kept):
+            kept.append(level)
+    return [level for level in levels if level in kept]
+
+
+def _digits(header: str) -> str:
+    return "".join(filter(str.isdigit, header))
+
+
+def _longest_chain(levels: list[Level], anchor: Level) -> list[Level]:
+    """In which each level groups the next. Between equals, the headers decide."""
+    related = [
+        level
+        for level in levels
+        if (level.size > 1 or level.is_headed) and (level.groups(anchor) or anchor.groups(level))
+    ]
+    chains: list[list[Level]] = []
+
+    def merit(chain: list[Level]) -> tuple[bool, int, int]:
+        return anchor in chain, len(chain), sum(level.is_headed for level in chain)
+
+    for level in sorted(related, key=lambda level: (level.size, level is anchor)):
+        above = [chain for chain in chains if chain[-1].groups(level)]
+        chains.append([*max(above, key=merit, default=[]), level])
+    return _as_far_as_it_divides(max([[anchor], *chains], key=merit), anchor)
+
+
+def _as_far_as_it_divides(levels: list[Level], anchor: Level) -> list[Level]:
+    """Above the labels' level, a column must group rows. Below it, it must divide classes."""
+    at = levels.index(anchor)
+    kept = [e for e in levels[:at] if e.size < len(e.keys) or e.is_headed or e.labels] + [anchor]
+    for level in levels[at + 1 :]:
+        divides = len(set(_paths([*kept, level]))) > len(set(_paths(kept)))
+        is_said = (level.is_headed or level.labels) and kept[-1].growth(level) >= 1
+        if divides or is_said:
+            kept.append(level)
+    return kept
+
+
+def _paths(levels: list[Level]) -> list[tuple[str, ...]]:
+    return list(zip(*(level.keys for level in levels), strict=True))
+
+
+def _descends(levels: list[Level], anchor: Level) -> bool:
+    """Whether no level is a broader grouping of one before it."""
+    for upper, lower in combinations(levels, 2):
+        is_spelt_so = lower is anchor and upper.labels
+        if upper.growth(lower) < 1 and lower.groups(upper) and not is_spelt_so:
+            return False
+    return len(levels) > 1 and (grows(levels) or all(level.is_headed for level in levels))
+
+
+def _scattered(levels: list[Level]) -> list[Level]:
+    """Those that cut across their neighbours, with nothing to show that they are meant to."""
+    found = []
+    for at, level in enumerate(levels):
+        beside = pairwise(levels[max(0, at - 1) : at + 2])
+        nests = all(upper.holds(lower, _MANY_NAMESAKES) for upper, lower in beside)
+        paths = _paths(levels[: at + 1])
+        sorts_the_file = len(list(groupby(paths))) == len(set(paths)) <= len(paths) / 2
+        if not (nests or sorts_the_file or level.is_headed or level.labels):
+            found.append(level)
+    return found

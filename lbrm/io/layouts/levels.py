@@ -1,0 +1,210 @@
+"""A column for each level, in the labels or in a hierarchy's file."""
+
+import re
+
+from lbrm._utils.errors import InputError, quote
+from lbrm.core.hierarchy import SEPARATOR
+from lbrm.io.cells import cell_text
+from lbrm.io.choosing import MismatchError
+from lbrm.io.hierarchy_formats import headers
+from lbrm.io.hierarchy_formats.class_table import ClassTable, is_code, is_section
+from lbrm.io.hierarchy_formats.source import HierarchySource
+from lbrm.io.layouts.building import Reading, Step, from_paths
+from lbrm.io.layouts.label_cells import UNKNOWN, LabelCells, LabelPaths, without_rank
+from lbrm.io.layouts.level_order import Level, grows, top_down
+
+#: A column of titles has at least this many for each code: some are alike, such as "Other".
+_DISTINCT_TITLES = 0.7
+
+
+def read_labels(labels: LabelCells) -> LabelPaths:
+    labels.require(len(labels.columns) > 1)
+    return LabelPaths([_own_names(list(map(cell_text, cells))) for cells in labels.cells])
+
+
+def _own_names(cells: list[str]) -> list[str]:
+    """A cell may repeat the path so far, as search engines' facets do."""
+    pairs = zip(["", *cells], cells, strict=False)
+    return [cell.removeprefix(above + SEPARATOR) for above, cell in pairs]
+
+
+def read_table(source: HierarchySource) -> Reading:
+    """A path a row. A level may also have two columns: a code's and a title's."""
+    table = source.table()
+    columns = [at for at in range(table.width) if not _is_remark(table, at)]
+    id_at = _row_id(source, columns)
+    written = _levels(table, [at for at in columns if at != id_at])
+    notes: list[str] = []
+    if len(written) < 2:
+        raise MismatchError
+    levels = _levels_of_own_rows(written) or _ordered(source, written, notes)
+    used = [at for level in levels for at in level.columns]
+    id_at, title_at = _about_each_row(source, levels, id_at)
+    reading = from_paths(source, _paths(source, levels, table.cells(title_at)), table.cells(id_at))
+    reading.notes.extend(notes)
+    is_stated = all(level.is_headed for level in levels) and levels == written
+    how = "" if is_stated else "which columns group which"
+    return reading.using(*used, id_at, title_at, inferred_from=how)
+
+
+def _levels_of_own_rows(levels: list[Level]) -> list[Level]:
+    """The levels, if each row is a class of its own, whose path ends as early as it must.
+
+    Columns that every row fills, but for the top level, then hold its title or its id.
+    """
+    levels = sorted(levels, key=lambda level: level.known.count(""))
+    for start, top in enumerate(levels):
+        chain = [top]
+        for level in levels[start + 1 :]:
+            if _is_next_level(chain, level):
+                chain.append(level)
+        paths = set(zip(*(level.known for level in chain), strict=True))
+        rows = len(top.names)
+        skipped = [e for e in levels if e not in chain and (e.is_headed or e.labels)]
+        only_titles = all(each.size >= _DISTINCT_TITLES * rows for each in skipped)
+        if len(chain) > 1 and all(top.known) and len(paths) == rows and only_titles:
+            return chain
+    return []
+
+
+def _is_next_level(chain: list[Level], level: Level) -> bool:
+    """Whether the rows that fill it are below rows of their own, which leave it blank."""
+    rows = list(zip(zip(*(each.known for each in chain), strict=True), level.known, strict=True))
+    parents = {above for above, name in rows if name}
+    with_own_row = {above for above, name in rows if not name}
+    return (
+        bool(parents)
+        and parents <= with_own_row
+        and all(above[-1] for above in parents)
+        and len(parents) < sum(bool(name) for _, name in rows)
+    )
+
+
+def _ordered(source: HierarchySource, written: list[Level], notes: list[str]) -> list[Level]:
+    table, firsts = source.table(), [level.columns[0] for level in written]
+    ranks = [re.sub(r"\D", "", level.title) for level in written]
+    are_numbered = set(firsts) <= set(table.headed(headers.NUMBERED_LEVEL))
+    if (
+        are_numbered
+        and firsts[0] in table.headed(headers.FIRST_LEVEL)
+        and len(set(ranks)) == len(ranks)
+    ):
+        return written
+    levels = top_down(written, notes)
+    are_headed = all(level.is_headed for level in levels)
+    source.require(
+        len(levels) > 1 and (are_headed or grows(levels)),
+        "its values do not grow in number from each column to the next",
+    )
+    return levels if len(levels) > 1 else written
+
+
+def _about_each_row(
+    source: HierarchySource, levels: list[Level], id_at: int | None
+) -> tuple[int | None, int | None]:
+    """The columns of each row's id and of its title, where the levels lack those."""
+    table, options, last = source.table(), source.options, levels[-1]
+    used = [at for level in levels for at in level.columns]
+    if any(last.ids) and not (options.code_column or any(map(source.is_label, table.cells(id_at)))):
+        id_at = None
+    elif id_at is None and not all(last.names):
+        id_at = table.id_column(used, None)
+    if not table.holds_codes(last.columns[0]):
+        return id_at, None
+    return id_at, table.name_column(used[::-1], options.name_column)
+
+
+def _paths(source: HierarchySource, levels: list[Level], titles: list[str]) -> list[list[Step]]:
+    """A row's title names its deepest code, also where that stands above another row's."""
+    paths: list[list[Step]] = []
+    title_of = {}
+    for row, line in enumerate(source.table().lines):
+        path = [Step(without_rank(level.names[row]), level.ids[row]) for level in levels]
+        # Blanks at the start of a row repeat the row above, as merged cells leave them.
+        start = next((at for at, step in enumerate(path) if step.name), 0)
+        if paths and start <= len(paths[-1]):
+            path[:start] = paths[-1][:start]
+        while path and _is_unknown(source, path):
+            path.pop()
+        if not all(step.name for step in path):
+            raise InputError(
+                f"line {line} has a gap above {quote(path[-1].name)}. Fill in each level."
+            )
+        paths.append(path)
+        if titles[row] and path and (is_code(path[-1].name) or is_section(path[-1].name)):
+            title_of[tuple(path)] = Step(titles[row], path[-1].name)
+    return [[title_of.get(tuple(p[: at + 1]), step) for at, step in enumerate(p)] for p in paths]
+
+
+def _is_unknown(source: HierarchySource, path: list[Step]) -> bool:
+    name = path[-1].name
+    is_kept = len(path) == 1 or source.options.keep_na or source.is_label(name)
+    return not name or (name in UNKNOWN and not is_kept)
+
+
+def _is_remark(table: ClassTable, at: int) -> bool:
+    """A description, a count, a weight or a flag, unless the labels use it."""
+    if at in table.headed(headers.PARENT) and len(table.headed(headers.RANK)) > 1:
+        return True  # a supercategory, which cuts across the ranks
+    if at in table.headed(headers.LEVEL, headers.ID) and not table.is_flag(at):
+        return False
+    titles_a_code = at > 0 and _are_one(table, at - 1, at) and not table.holds_codes(at)
+    is_last = at == table.width - 1 > 1 and at not in table.headed(headers.GROUP)
+    is_aside = (is_last and table.holds_numbers(at)) or (table.is_aside(at) and not titles_a_code)
+    return is_aside and 2 * table.count_labels(at) <= min(len(table.values(at)), len(table.labels))
+
+
+def _row_id(source: HierarchySource, columns: list[int]) -> int | None:
+    """A first or last column with an id for each row's own class."""
+    table = source.table()
+    if source.options.code_column or len(columns) < 3:
+        return table.find(source.options.code_column)
+    ends = {columns[0]} | ({columns[-1]} & set(table.headed(headers.ID)))
+    found = table.id_column(set(range(table.width)) - ends, None)
+    beside = columns[1] if found == columns[0] else columns[-2]
+    return None if found is None or _are_one(table, found, beside) else found
+
+
+def _are_one(table: ClassTable, one: int, other: int) -> bool:
+    """Whether one column holds codes, and the other a title for each."""
+    pairs = table.pairs(one, other)
+    code, title = (one, other) if table.holds_ids(one) else (other, one)
+    return (
+        table.holds_ids(one) != table.holds_ids(other)
+        and all(bool(a) == bool(b) for a, b in pairs)
+        and len(pairs) == len(set(table.columns[code]))
+        and len(table.values(title)) >= _DISTINCT_TITLES * len(table.values(code))
+    )
+
+
+def _with_ids(table: ClassTable, columns: list[int]) -> list[tuple[int, ...]]:
+    """Each column; with a column of titles goes the column of their codes, wherever that stands."""
+    ids: dict[int, list[int]] = {at: [] for at in columns}
+    for code in filter(table.holds_ids, columns):
+        # Some titles may be alike, but a column that only comes close is the code's neighbour.
+        exact = {at for at in columns if len(table.values(at)) == len(table.values(code))}
+        near = sorted(exact | {code - 1, code + 1} & ids.keys())
+        titles = [at for at in near if not table.holds_ids(at) and _are_one(table, code, at)]
+        if titles:
+            title = min(titles, key=lambda at: (at not in exact, len(ids[at]), abs(at - code), -at))
+            ids[title].append(code)
+            del ids[code]
+    for codes in ids.values():
+        codes.sort(key=lambda at: -table.count_labels(at))
+    return [(at, *codes[:1]) for at, codes in ids.items()]
+
+
+def _levels(table: ClassTable, columns: list[int]) -> list[Level]:
+    said = set(table.headed(headers.LEVEL, headers.GROUP))
+    return [
+        Level(
+            table.title(title),
+            (title, *code),
+            table.columns[title],
+            table.cells(code[0] if code else None),
+            is_headed=not said.isdisjoint((title, *code)),
+            holds_numbers=table.holds_numbers(title),
+            labels=max(table.count_labels(at) for at in (title, *code)),
+        )
+        for title, *code in _with_ids(table, columns)
+    ]
