@@ -11,7 +11,7 @@ from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.pitfalls import pitfalls
 from lbrm.dataset.spec import TableSpec
-from lbrm.io.source import describe_layout
+from lbrm.io.hierarchies import describe_layout
 
 #: How many children of a class are shown, on each of the first levels.
 _SHOWN = (8, 3)

@@ -14,7 +14,7 @@ import pytest
 from lbrm._utils.errors import InputError
 from lbrm._utils.notes import as_note
 from lbrm.io.files import File
-from lbrm.io.hierarchies.sources import read_hierarchy
+from lbrm.io.hierarchies import read_hierarchy
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import Options
 from lbrm.io.tables.table import Table

@@ -20,7 +20,7 @@ from lbrm.encoders.weights import identify
 from lbrm.io.cells import as_text
 from lbrm.io.columns.roles import all_roles, given_roles
 from lbrm.io.columns.splitting import read_groups
-from lbrm.io.hierarchies.sources import read_hierarchy
+from lbrm.io.hierarchies import read_hierarchy
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import Options
 from lbrm.io.pictures import SUFFIXES

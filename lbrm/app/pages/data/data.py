@@ -23,7 +23,7 @@ from lbrm.dataset.split import PARTS, Split, parse_shares
 from lbrm.display.markup import tag
 from lbrm.io.cells import cell_text
 from lbrm.io.files import File
-from lbrm.io.source import describe_layout
+from lbrm.io.hierarchies import describe_layout
 from lbrm.io.tables.table import Table
 from lbrm.io.writing import to_csv
 from lbrm.models import MODELS

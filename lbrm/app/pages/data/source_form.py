@@ -20,8 +20,7 @@ from lbrm.encoders.weights import TEXT_ENCODER
 from lbrm.io.columns.proposal import Proposal, propose
 from lbrm.io.columns.roles import FEATURE_ROLES, propose_role
 from lbrm.io.files import File
-from lbrm.io.hierarchies.layouts import HIERARCHY_LAYOUTS
-from lbrm.io.labels.layouts import LABEL_LAYOUTS
+from lbrm.io.layouts import HIERARCHY_LAYOUTS, LABEL_LAYOUTS
 from lbrm.io.options import INNER_LABELS, Options
 from lbrm.io.samples import SAMPLES, sample_card, sample_source
 from lbrm.io.source import read_dataset
