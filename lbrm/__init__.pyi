@@ -18,6 +18,7 @@ from .workflows.compare import compare as compare
 from .workflows.diff.diffing import diff as diff
 from .workflows.discover import discover as discover
 from .workflows.fit import study as study
+from .workflows.inspection import inspect as inspect
 from .workflows.predict import predict as predict
 from .workflows.read import read as read
 from .workflows.report import report as report

@@ -22,7 +22,7 @@ PAGE = Path(__file__).parent.parent / "docs/reference.md"
 SECTIONS = {
     "Reading and training": (
         "read Dataset Hierarchy Hierarchy.from_paths Hierarchy.from_edges Hierarchy.from_graph "
-        "study cluster InputError"
+        "inspect study cluster InputError"
     ),
     "Choosing a policy": (
         "Study Study.choose Study.promise Study.score Study.explain Study.curve Study.explore "

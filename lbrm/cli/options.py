@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 import click
 from click.core import ParameterSource
 
-import lbrm
 from lbrm._utils.dask_cluster import cluster
 from lbrm._utils.errors import InputError, option, within
 from lbrm.cli.output import working
@@ -17,8 +16,9 @@ from lbrm.core.promise import parse_depth
 from lbrm.io.columns.roles import FEATURE_ROLES
 from lbrm.io.options import COLUMNS, HIERARCHY, INNER_LABELS, READING, WORDINGS, Options
 from lbrm.models import DEFAULT_MODEL, MODELS
-from lbrm.studies.goals import CONFIDENCE
-from lbrm.workflows.sources import as_study
+from lbrm.studies.goals import TERMS
+from lbrm.workflows.read import Source, as_dataset
+from lbrm.workflows.sources import as_study, is_saved
 
 Command: TypeAlias = Callable[..., Any]
 
@@ -51,6 +51,19 @@ def _reading_flags(*names: str) -> Callable[[Command], Command]:
     return _all_of(*flags)
 
 
+def terms(*names: str) -> Callable[[Command], Command]:
+    """For these terms of a goal."""
+    flags = []
+    for name in names:
+        term = TERMS[name]
+        details: dict[str, Any] = {"is_flag": True}
+        if term.type is not bool:
+            details = {"type": term.type, "default": term.default, "metavar": term.value}
+        flag = "--" + name.replace("_", "-")
+        flags.append(click.option(flag, help=term.help, show_default=True, **details))
+    return _all_of(*flags)
+
+
 def _load_plugins(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in paths:
         with within(path):
@@ -72,18 +85,8 @@ seed = click.option("--seed", default=0, show_default=True, help="Decides the sp
 model = click.option(
     "--model", type=click.Choice(list(MODELS)), default=DEFAULT_MODEL, show_default=True
 )
-alpha = click.option(
-    "--alpha", default=1.0, show_default=True, help="Weight of wrong answers, from 0 to 2."
-)
-prices = _all_of(
-    click.option("--price-wrong", type=float, help="What a wrong answer costs."),
-    click.option(
-        "--price-review", type=float, help="What a person costs, for a row with no answer."
-    ),
-    click.option(
-        "--prices", metavar="FILE", help="A table of answer, truth and price that overrules them."
-    ),
-)
+alpha = terms("alpha")
+prices = terms("price_wrong", "price_review", "prices")
 search = click.option(
     "--search",
     type=click.Choice(["exact", "genetic"]),
@@ -111,22 +114,13 @@ workers = _all_of(
 )
 text_format = _reading_flags(*READING)
 #: What a policy is tuned for, or its fixed parameter.
-goal = _all_of(
-    click.option("--rule", default="lbrm", show_default=True, help="A rule’s id, or “best”."),
-    alpha,
-    prices,
-    click.option("--parameter", type=float, help="Fix the rule’s parameter."),
-    click.option(
-        "--accuracy", type=float, help="Promise this share of answers that are not wrong."
-    ),
-    click.option("--confidence", default=CONFIDENCE, show_default=True, help="Of that promise."),
-    click.option(
-        "--depth", metavar="D", help="It is for the rows answered this deep: a level, or “leaf”."
-    ),
-    click.option("--each-branch", is_flag=True, help="It holds in every top-level branch."),
-)
+goal = terms(*TERMS)
 without_rows = click.option(
     "--without-rows", is_flag=True, help="Leave out the rows’ ids and values."
+)
+naming = _all_of(
+    click.option("--name", help="What the page calls the study."),
+    click.option("--noun", help="What it calls the rows, as in “100 job titles”."),
 )
 with_rows = click.option(
     "--with-rows",
@@ -144,12 +138,11 @@ hierarchy_file = _reading_flags(*HIERARCHY)
 
 
 def goal_terms(given: dict[str, Any]) -> dict[str, Any]:
-    """Takes the options of `goal` out of a command's, and keeps those that the user gave."""
-    names = ["rule", "alpha", "parameter", "price_wrong", "price_review", "prices"]
-    names += ["accuracy", "confidence", "depth", "each_branch"]
-    terms = {name: given.pop(name) for name in names}
-    terms["depth"] = parse_depth(terms["depth"])
-    return {name: value for name, value in terms.items() if is_given(name)}
+    """Takes the terms of a goal out of a command's options, and keeps those that the user gave."""
+    own = {name: given.pop(name) for name in TERMS if name in given}
+    if "depth" in own:
+        own["depth"] = parse_depth(own["depth"])
+    return {name: value for name, value in own.items() if is_given(name)}
 
 
 def reading(given: dict[str, Any]) -> Options:
@@ -165,33 +158,60 @@ def out(what: str) -> Callable[[Command], Command]:
     )
 
 
-def source(command: Command) -> Command:
-    """Adds SOURCE and its options, and hands the command the dataset that they describe."""
+_source_flags = _all_of(
+    click.argument("source"),
+    _reading_flags("label", "hierarchy"),
+    columns,
+    _reading_flags("split", "test", "shares"),
+    click.option(
+        "--split-like",
+        metavar="STUDY",
+        help="Keep the rows of an earlier study in their parts.",
+    ),
+    _reading_flags("probabilities", "logits", "normalise", "calibrate"),
+    hierarchy_file,
+    _reading_flags("separator", "keep_na", "cut_gaps"),
+    text_format,
+)
+
+
+def unread_source(command: Command) -> Command:
+    """Adds SOURCE and its options, and hands them to the command as one `Source`."""
 
     @wraps(command)
-    def with_dataset(source: str, **given: Any) -> Any:
-        options, split_like = reading(given), given.pop("split_like")
-        with working(1) as workers:
-            dataset = lbrm.read(
-                source, split_like=split_like, progress=workers.progress, **vars(options)
-            )
-        return command(dataset, **given)
+    def with_source(source: str, split_like: str | None, **given: Any) -> Any:
+        return command(Source(source, reading(given), split_like), **given)
 
-    return _all_of(
-        click.argument("source"),
-        _reading_flags("label", "hierarchy"),
-        columns,
-        _reading_flags("split", "test", "shares"),
-        click.option(
-            "--split-like",
-            metavar="STUDY",
-            help="Keep the rows of an earlier study in their parts.",
-        ),
-        _reading_flags("probabilities", "logits", "normalise", "calibrate"),
-        hierarchy_file,
-        _reading_flags("separator", "keep_na", "cut_gaps"),
-        text_format,
-    )(with_dataset)
+    return _source_flags(with_source)
+
+
+def unread_source_or_study(command: Command) -> Command:
+    """As `unread_source`, but a saved study is handed over by its path."""
+
+    @wraps(command)
+    def with_either(source: Source, **given: Any) -> Any:
+        if not is_saved(source.rows):
+            return command(source, **given)
+        for name in filter(is_given, click.get_current_context().params):
+            if name in (*WORDINGS, *FEATURE_ROLES, "split_like", "model"):
+                raise InputError(option(name) + " is for a table. A saved study has settled it.")
+        return command(source.rows, **given)
+
+    return unread_source(with_either)
+
+
+def _reading_first(command: Command) -> Command:
+    @wraps(command)
+    def with_dataset(source: Source | str, **given: Any) -> Any:
+        with working(1) as workers:
+            found = as_study(source) if is_saved(source) else as_dataset(source, workers.progress)
+        return command(found, **given)
+
+    return with_dataset
+
+
+def source(command: Command) -> Command:
+    return unread_source(_reading_first(command))
 
 
 def is_given(name: str) -> bool:
@@ -199,17 +219,4 @@ def is_given(name: str) -> bool:
 
 
 def source_or_study(command: Command) -> Command:
-    """As `source`, but a ``.lbrm`` file is handed over as a study."""
-    from_table, for_tables = source(command), {*WORDINGS, *FEATURE_ROLES, "split_like"}
-
-    @wraps(from_table)
-    def from_either(source: str, **given: Any) -> Any:
-        if not source.lower().endswith(".lbrm"):
-            return from_table(source, **given)
-        for name in filter(is_given, given):
-            if name == "model" or name in for_tables:
-                raise InputError(option(name) + " is for a table. A saved study has settled it.")
-        own = {name: value for name, value in given.items() if name not in for_tables}
-        return command(as_study(source), **own)
-
-    return from_either
+    return unread_source_or_study(_reading_first(command))

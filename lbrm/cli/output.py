@@ -12,7 +12,19 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from lbrm._utils.errors import Option, printable, worded
 from lbrm._utils.parallel import Workers
-from lbrm.display.results import Bullets, Facts, Heading, Paragraph, Result, Section, Table
+from lbrm.display.results import (
+    Bullets,
+    Chart,
+    Columns,
+    Drawing,
+    Facts,
+    Heading,
+    Lines,
+    Paragraph,
+    Result,
+    Section,
+    Table,
+)
 
 
 def _flag(option: Option) -> str:
@@ -45,28 +57,51 @@ def tell(notes: Iterable[str], warnings: Sequence[str] = ()) -> None:
             click.echo(f"{kind}: {line}", err=True)
 
 
-def show(result: Result, as_json: bool) -> None:
-    """The notes go to standard error in either case."""
+def show(result: Result, as_json: bool = False) -> None:
+    """The notes, and word of the files that were written, go to standard error in either case."""
     tell(result.notes, result.warnings)
     if as_json:
         show_json(result.figures() | remarks(result.notes, result.warnings))
-        return
-    for section in result.sections():
+    else:
+        show_sections(result.sections())
+    for sentence in result.written():
+        click.echo(with_flags(sentence), err=True)
+
+
+def show_sections(sections: Iterable[Section]) -> None:
+    """A blank line sets off each heading and table."""
+    previous = None
+    for section in _printable(sections):
+        is_set_off = isinstance(section, Heading | Table) or isinstance(previous, Facts | Table)
+        if previous and is_set_off:
+            click.echo()
         _show_section(section)
+        previous = section
+
+
+def _printable(sections: Iterable[Section]) -> Iterator[Section]:
+    for section in sections:
+        if isinstance(section, Columns):
+            yield from _printable(section.sections)
+        elif not isinstance(section, Chart | Drawing):
+            yield section
 
 
 def _show_section(section: Section) -> None:
     match section:
         case Heading(text):
-            click.echo(f"\n{_plain(text)}")
+            click.echo(_plain(text))
         case Paragraph(text):
             click.echo(with_flags(text))
         case Bullets(lines):
             click.echo("\n".join(f"- {with_flags(line)}" for line in lines))
+        case Lines(lines):
+            click.echo("\n".join(map(_plain, lines)))
         case Facts(values):
             show_pairs(values)
+        case Table(frame, empty=empty) if not len(frame):
+            click.echo(empty)
         case Table(frame):
-            click.echo()
             show_table(frame)
 
 

@@ -9,13 +9,16 @@ import click
 from lbrm import cli
 from lbrm._utils.version import VERSION
 from lbrm.cli import stop
+from lbrm.workflows.sources import is_saved
 
 
 class _AppByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else "-"
-        for_app = first not in ("-h", "--help", "--version") and (first[:1] == "-" or "." in first)
-        return super().parse_args(ctx, ["app", *args] if for_app and args[:1] != ["app"] else args)
+        is_own = first in (*self.commands, "-h", "--help", "--version")
+        # A name with a dot is no command, and the app says what is wrong with that file.
+        for_app = not is_own and (first.startswith("-") or is_saved(first) or "." in first)
+        return super().parse_args(ctx, ["app", *args] if for_app else args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,7 +1,7 @@
-"""A goal from the options of the command line and of Python."""
+"""The terms of a goal, as the command line, Python and the app take them."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,43 @@ from lbrm.dataset.dataset import Dataset
 from lbrm.io.prices import read_prices
 
 CONFIDENCE = 0.95
+
+
+class Term(NamedTuple):
+    """A term's flag, and the label of its control, are both made from this."""
+
+    label: str
+    help: str
+    type: type = float
+    default: Any = None
+    #: What stands for its value in the command's help, if not its type.
+    value: str | None = None
+
+
+#: By the keyword that gives it. Those of a promise are the fields of `Promise`, whose names are
+#: also their keys in JSON and in the app's addresses.
+TERMS = {
+    "rule": Term("Rule", "A rule’s id, or “best”.", str, Goal.rule),
+    "alpha": Term("α", "Weight of wrong answers, from 0 to 2.", default=Goal.alpha),
+    "price_wrong": Term("Price of a wrong answer", "What a wrong answer costs."),
+    "price_review": Term("Price of a review", "What a person costs, for a row with no answer."),
+    "prices": Term(
+        "Branches with prices of their own",
+        "A table of answer, truth and price that overrules them.",
+        str,
+        value="FILE",
+    ),
+    "parameter": Term("Parameter", "Fix the rule’s parameter."),
+    "accuracy": Term(
+        "Not wrong, at least (%)", "Promise this share of answers that are not wrong."
+    ),
+    "confidence": Term("With confidence (%)", "Of that promise.", default=CONFIDENCE),
+    "depth": Term(
+        "Among", "It is for the rows answered this deep: a level, or “leaf”.", str, value="D"
+    ),
+    "each_branch": Term("In every top-level branch", "It holds in every top-level branch.", bool),
+}
+PROMISE_TERMS = tuple(each.name for each in fields(Promise))
 
 
 def changed_goal(

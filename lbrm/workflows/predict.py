@@ -1,18 +1,27 @@
 """Answering new rows."""
 
 import os
-from typing import Any
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
+from lbrm._utils.errors import count
 from lbrm._utils.parallel import Workers
 from lbrm.core.policy import Policy
+from lbrm.display.results import Paragraph, Result, Section
+from lbrm.io.writing import write_csv, writer_for
+from lbrm.studies import targets
+from lbrm.studies.predictor import NewRows
 from lbrm.studies.study import Study
+from lbrm.workflows.sources import as_study
 
 
 def predict(
-    study: Study,
+    study: Study | str | os.PathLike[str],
     rows: Any,
     policy: Policy | None = None,
     *,
@@ -24,7 +33,7 @@ def predict(
 ) -> pd.DataFrame:
     """Answer new rows, each as specifically as the policy allows.
 
-    :param study: a `Study`.
+    :param study: a `Study`, or its file.
     :param rows: a file, a folder or zip of pictures, a DataFrame, an array, a dict or a list of
         dicts. They are read as the training rows were.
     :param policy: by default the study's saved one.
@@ -44,10 +53,88 @@ def predict(
     >>> lbrm.predict(study, rows, study.choose())["answer"].tolist()
     ['Prepared foods > Breakfast cereal > Cold cereal']
     """
-    predictor = study.predictor(policy).with_encoder(encoder)
-    new = predictor.read(rows, decimal, encoding, sheet)
-    answers = pd.concat(predictor.answers(new, Workers(study.jobs), levels))
-    answers.attrs["notes"] = new.notes
-    return answers.set_axis(
-        rows.index if isinstance(rows, pd.DataFrame) else np.arange(len(answers))
+    study = as_study(study)
+    found = answer_rows(
+        study,
+        rows,
+        policy,
+        Workers(study.jobs),
+        levels=levels,
+        encoder=encoder,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
     )
+    found.table.attrs["notes"] = found.notes
+    index = rows.index if isinstance(rows, pd.DataFrame) else np.arange(len(found.table))
+    return found.table.set_axis(index)
+
+
+@dataclass(frozen=True, eq=False)
+class Answers(Result):
+    rows: NewRows
+    #: As `predict` gives it. Of answers that were written, only ``depth`` is kept.
+    table: pd.DataFrame
+    out: str | IO[bytes] | None
+
+    @property
+    def notes(self) -> list[str]:
+        return self.rows.notes
+
+    def figures(self) -> dict[str, Any]:
+        depths = self.table["depth"].value_counts().sort_index()
+        return {
+            "rows": len(self.table),
+            "rows_by_depth": {str(depth): int(rows) for depth, rows in depths.items()},
+            "rows_with_warnings": sum(map(bool, self.rows.warnings)),
+        }
+
+    def sections(self) -> Iterator[Section]:
+        if self.out is None:
+            rows, waiting = len(self.table), int(self.table["needs_review"].sum())
+            yield Paragraph(
+                f"Of {count(rows, 'row')}, the policy finishes {rows - waiting:,} and "
+                f"leaves {waiting:,} to a person.",
+                is_lead=True,
+            )
+
+    def written(self) -> Iterator[str]:
+        if isinstance(self.out, str):
+            yield f"Wrote {len(self.table):,} answers to {self.out}."
+
+
+def answer_rows(
+    study: Any,
+    rows: Any,
+    policy: Policy | None,
+    workers: Workers,
+    *,
+    out: str | IO[bytes] | None = None,
+    levels: bool = False,
+    encoder: str | os.PathLike[str] | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Answers:
+    """As `predict`. They go to ``out`` a chunk at a time: to a file, or as CSV to a stream."""
+    if isinstance(out, str):
+        targets.check_target(out, targets.ANSWERS, study, rows)
+    predictor = as_study(study).predictor(policy).with_encoder(encoder)
+    table = predictor.table(rows, encoding, sheet)
+    write = writer_for(out, len(table)) if isinstance(out, str) else write_csv
+    new = predictor.read(table, decimal, workers=workers)
+    chunks = predictor.answers(new, workers, levels)
+    if out is None:
+        return Answers(new, pd.concat(chunks), out)
+    depths = []
+
+    def keeping_depths() -> Iterator[pd.DataFrame]:
+        for chunk in chunks:
+            depths.append(chunk[["depth"]].copy())
+            yield chunk
+
+    target = targets.writing(out, targets.ANSWERS) if isinstance(out, str) else nullcontext(out)
+    with target as stream:
+        write(keeping_depths(), stream)
+        stream.flush()
+    return Answers(new, pd.concat(depths), out)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,8 @@ from lbrm._utils.parallel import Progress, Workers
 from lbrm.dataset import matching
 from lbrm.dataset.dataset import Dataset
 from lbrm.io.options import Options
-from lbrm.io.samples import SAMPLES, read_sample
-from lbrm.io.source import read_dataset
+from lbrm.io.samples import SAMPLES, read_sample, sample_source
+from lbrm.io.source import read_dataset, read_labels_alone
 from lbrm.io.tables.formats import read_labelled, read_table
 from lbrm.studies.study import Study
 from lbrm.workflows.sources import as_study
@@ -135,11 +135,38 @@ def read(
         encoding=encoding,
         sheet=sheet,
     )
-    earlier = None if split_like is None else as_study(split_like)
-    dataset = _read(source, y, options, Workers(progress=progress))
-    if earlier is None:
-        return dataset
-    return matching.split_like(dataset, earlier.dataset, earlier.split, earlier.seed)
+    return Source(source, options, split_like, y).read(progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The arguments of `read`. Reading may take long, so an operation refuses what it can first."""
+
+    rows: Any
+    options: Options
+    split_like: Any = None
+    y: Any = None
+
+    def read(self, progress: Progress | None = None) -> Dataset:
+        earlier = None if self.split_like is None else as_study(self.split_like)
+        dataset = _read(self.rows, self.y, self.options, Workers(progress=progress))
+        if earlier is None:
+            return dataset
+        return matching.split_like(dataset, earlier.dataset, earlier.split, earlier.seed)
+
+    @property
+    def is_encoded(self) -> bool:
+        """Whether reading it may run a pretrained network."""
+        name = str(self.rows)
+        may_be_pictures = os.path.isdir(name) or name.lower().endswith(".zip")  # noqa: PTH112
+        return bool(self.options.encoder or self.options.picture or may_be_pictures)
+
+    def labels_alone(self) -> Dataset:
+        rows, options = self.rows, self.options
+        if rows in SAMPLES and not os.path.isfile(rows):  # noqa: PTH113
+            rows, card = sample_source(rows)
+            options = options.with_defaults(vars(card))
+        return read_labels_alone(rows, options)
 
 
 def _read(source: Any, y: Any, options: Options, workers: Workers) -> Dataset:
@@ -161,5 +188,15 @@ def _read(source: Any, y: Any, options: Options, workers: Workers) -> Dataset:
     return read_dataset(source, options, workers)
 
 
-def as_dataset(source: Any) -> Dataset:
-    return source if isinstance(source, Dataset) else read(source)
+def as_dataset(source: Any, progress: Progress | None = None) -> Dataset:
+    """From a `Dataset`, a `Source` or a sample's name."""
+    if isinstance(source, Source):
+        return source.read(progress)
+    return source if isinstance(source, Dataset) else read(source, progress=progress)
+
+
+def input_files(source: Any) -> list[Any]:
+    """What an output must not replace, for `targets.check_target`."""
+    if isinstance(source, Source):
+        return [source.rows, source.options.hierarchy, source.options.test, source.split_like]
+    return [source]

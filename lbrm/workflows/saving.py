@@ -10,11 +10,15 @@ from lbrm.workflows.sources import as_study
 
 
 def save(
-    study: Study, path: str | os.PathLike[str], policy: Policy | None = None, *, rows: bool = True
+    study: Study | str | os.PathLike[str],
+    path: str | os.PathLike[str],
+    policy: Policy | None = None,
+    *,
+    rows: bool = True,
 ) -> None:
     """Write a study and its policy to a ``.lbrm`` file. An interrupted save harms no older file.
 
-    :param study: a `Study`.
+    :param study: a `Study`, or its file.
     :param path: the file to write. If it exists and is no study, it is refused.
     :param policy: by default the study's saved one.
     :param rows: whether the file holds each row's id and values. Without them the study can still
@@ -25,8 +29,13 @@ def save(
     >>> study = lbrm.study("foods")
     >>> lbrm.save(study, "foods.lbrm", study.choose(), rows=False)
     """
+    write(as_study(study), path, policy, rows)
+
+
+def write(study: Study, path: str | os.PathLike[str], policy: Policy | None, rows: bool) -> Study:
+    """As `save`, and gives the study as the file has it."""
     with targets.writing(path, targets.STUDY) as stream:
-        write_study(study, study.predictor(policy).policy, stream, rows)
+        return write_study(study, study.predictor(policy).policy, stream, rows)
 
 
 def load(path: str | os.PathLike[str]) -> Study:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any
 
 import pandas as pd
@@ -18,7 +18,7 @@ from lbrm.app.shared.wording import CONTROLS, in_app_words
 from lbrm.app.state.forms import Upload
 from lbrm.display import assets, markup
 from lbrm.display.charts import naming
-from lbrm.display.results import Chart, Result, Section, as_markup
+from lbrm.display.results import Chart, Columns, Paragraph, Result, Section, Table, as_markup
 from lbrm.io.files import File
 
 # Streamlit turns these into links, emoji and arrows even when they are escaped, but not in code.
@@ -87,18 +87,29 @@ def remarks(lines: Iterable[str], warnings: Sequence[str]) -> None:
 
 
 def result(found: Result) -> None:
-    sections(found.sections())
-    remarks(found.notes, found.warnings)
+    """Its warnings follow its opening words, and its other notes come last."""
+    parts = list(found.sections())
+    opening = list(takewhile(lambda section: isinstance(section, Paragraph), parts))
+    sections(opening)
+    remarks((), found.warnings)
+    sections(parts[len(opening) :])
+    notes(note for note in found.notes if note not in found.warnings)
 
 
 def sections(parts: Iterable[Section]) -> None:
-    for are_charts, run in groupby(parts, lambda section: isinstance(section, Chart)):
-        if not are_charts:
+    """A run of text and tables is one element, so that it is spaced as in a report."""
+    for is_markup, run in groupby(parts, lambda section: not isinstance(section, Chart | Columns)):
+        if is_markup:
             html(*(as_markup(section, in_app_words) for section in run))
             continue
         for section in run:
-            assert isinstance(section, Chart)
-            chart(section.draw(), section.name, section.label)
+            match section:
+                case Chart(draw, name, label):
+                    chart(draw(), name, label)
+                case Columns(own):
+                    for column, each in zip(st.columns(len(own), gap="large"), own, strict=True):
+                        with column:
+                            sections([each])
 
 
 def table(
@@ -111,7 +122,7 @@ def table(
     if any(pictures):
         frame = frame.copy()
         frame.insert(0, "Pictures", pd.Series(pictures, frame.index, object), allow_duplicates=True)
-    html(markup.table(frame, label) if len(frame) else markup.tag("p", empty))
+    sections([Table(frame, label, empty)])
 
 
 def chart(figure: Any, name: str, alt: str) -> None:

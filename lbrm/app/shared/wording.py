@@ -2,12 +2,10 @@
 
 from lbrm._utils.errors import Option, worded
 from lbrm.io.options import WORDINGS
+from lbrm.studies.goals import TERMS
 
 #: The label of each option's control.
-CONTROLS = {name: wording.label for name, wording in WORDINGS.items()} | {
-    "price_wrong": "Price of a wrong answer",
-    "price_review": "Price of a review",
-}
+CONTROLS = {name: each.label for name, each in (*WORDINGS.items(), *TERMS.items())}
 
 
 def _word(option: Option) -> str:

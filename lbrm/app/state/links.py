@@ -10,10 +10,11 @@ from lbrm.app.state.shown import ShownStudy
 from lbrm.core.policy import Policy
 from lbrm.core.promise import Promise, parse_depth
 from lbrm.explorer.view import SETTING_NAMES, URL_NAMES, View, url_number
+from lbrm.studies.goals import CONFIDENCE, PROMISE_TERMS
 from lbrm.workflows.lesson.challenges import MOST_VARIANTS
 
 #: The parameters that give a policy.
-POLICY_NAMES = (*SETTING_NAMES, "currency", "accuracy", "confidence", "depth", "each_branch")
+POLICY_NAMES = (*SETTING_NAMES, "currency", *PROMISE_TERMS)
 #: The parameters that mean something for one study only.
 STUDY_NAMES = frozenset((*URL_NAMES, *POLICY_NAMES, "challenge", "variant"))
 
@@ -99,7 +100,7 @@ def _with(
 def _promise(link: Mapping[str, str]) -> Promise:
     return Promise(
         url_number(link["accuracy"]),
-        url_number(link.get("confidence", "0.95")),
+        url_number(link.get("confidence", str(CONFIDENCE))),
         parse_depth(link.get("depth")),
         link.get("each_branch") in ("1", "true"),
     )

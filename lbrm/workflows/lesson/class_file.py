@@ -8,18 +8,27 @@ from typing import Any
 import pandas as pd
 
 from lbrm._utils.errors import InputError
+from lbrm._utils.notes import Note
+from lbrm._utils.parallel import Workers
 from lbrm._utils.plain_numbers import plain
 from lbrm.display.markup import join, tag
 from lbrm.display.page import offline_page
+from lbrm.display.results import Written
 from lbrm.display.rule_names import full_name
 from lbrm.explorer import tours
 from lbrm.explorer.offline import offline_explorer
 from lbrm.explorer.privacy import shown_rows
 from lbrm.explorer.sample_tours import tour_of
+from lbrm.io.writing import writer_for
+from lbrm.models import DEFAULT_MODEL
+from lbrm.studies import targets
+from lbrm.studies.naming import called
 from lbrm.studies.study import Study
 from lbrm.studies.tour import TourStep
+from lbrm.workflows.fit import loaded_or_trained
 from lbrm.workflows.lesson.challenges import (
     DEFAULT_STUDENTS,
+    KINDS,
     MOST_VARIANTS,
     OTHER_RULES,
     Challenge,
@@ -27,8 +36,40 @@ from lbrm.workflows.lesson.challenges import (
     Slider,
 )
 from lbrm.workflows.lesson.steps import STEPS, Step, flipbook
+from lbrm.workflows.read import input_files
 
 _OPENING_ALPHA = 1.5
+
+
+def write_lesson(
+    source: Any,
+    out: str,
+    workers: Workers,
+    *,
+    students: int = DEFAULT_STUDENTS,
+    key: str | None = None,
+    name: str | None = None,
+    noun: str | None = None,
+    with_rows: bool = False,
+    model: Any = DEFAULT_MODEL,
+    seed: int = 0,
+) -> Written:
+    """Write the file for a class and, if ``key`` names a file, the teacher's key."""
+    targets.check_target(out, targets.PAGE, *input_files(source))
+    if key:
+        targets.check_target(key, targets.ANSWER_KEY, *input_files(source), out)
+    study = called(loaded_or_trained(source, model, seed, workers), name, noun)
+    with targets.writing(out, targets.PAGE) as stream:
+        stream.write(render_lesson(study, students, with_rows).encode())
+    written, notes = [f"Wrote {out}, for {students:,} students."], list(study.notes)
+    if key:
+        with targets.writing(key, targets.ANSWER_KEY) as stream:
+            writer_for(key)([answer_key(study, students)], stream)
+        written.append(f"Wrote {key}.")
+    if (made := len(Challenges(study).variant(1))) < len(KINDS):
+        words = f"These data leave a fair range for only {made} of the {len(KINDS)} challenges."
+        notes.append(Note(words, kind="few-challenges"))
+    return Written(written, notes)
 
 
 def render_lesson(study: Study, students: int = DEFAULT_STUDENTS, with_rows: bool = False) -> str:

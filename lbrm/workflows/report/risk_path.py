@@ -5,11 +5,11 @@ import pandas as pd
 from lbrm._utils.plain_numbers import plain
 from lbrm.core.explanation import Explanation
 from lbrm.core.policy import Policy
-from lbrm.display.markup import Markup, join, table, tag
 from lbrm.display.numbers import percent
+from lbrm.display.results import Paragraph, Section, Table
 
 
-def risk_path(policy: Policy, explanation: Explanation) -> Markup:
+def risk_path(policy: Policy, explanation: Explanation) -> list[Section]:
     lines = []
     for step in explanation.steps:
         line = {
@@ -25,8 +25,8 @@ def risk_path(policy: Policy, explanation: Explanation) -> Markup:
                 "Risk of stopping": plain(step.conservative_risk),
             }
         lines.append(line | {"Decision": "Answers" if step.stops else "Goes on"})
-    return join(
-        tag("p", f"The answer is {explanation.answer}.", class_="lead"),
-        tag("p", explanation.reason),
-        table(pd.DataFrame(lines).fillna(""), "The row’s risk path"),
-    )
+    return [
+        Paragraph(f"The answer is {explanation.answer}.", is_lead=True),
+        Paragraph(explanation.reason),
+        Table(pd.DataFrame(lines).fillna(""), "The row’s risk path"),
+    ]

@@ -106,7 +106,7 @@ def one_row(shown: ShownStudy) -> None:
         return
     predictor = encoders.permitted(study.predictor(policy))
     beliefs, warning = own_row.edited_beliefs(predictor, cells | typed)
-    show.html(risk_path(policy, explain(policy, beliefs)))
+    show.sections(risk_path(policy, explain(policy, beliefs)))
     show.notes(filter(None, [warning]))
 
 

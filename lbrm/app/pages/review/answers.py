@@ -1,7 +1,6 @@
 """The Review page's first step: new rows, and their answers."""
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,36 +18,31 @@ from lbrm.core.explanation import explain
 from lbrm.core.prices import needs_review
 from lbrm.display.markup import Markup, tag
 from lbrm.display.numbers import percent
+from lbrm.display.results import Drawing
 from lbrm.explorer.thumbnails import data_url, images, picture_url
 from lbrm.io.files import File
 from lbrm.io.options import READING
 from lbrm.studies.predictor import NewRows
+from lbrm.workflows.predict import Answers, answer_rows
 from lbrm.workflows.report import decision
 from lbrm.workflows.report.risk_path import risk_path
 
 _LISTED, _EXAMPLES = 200, 8
 
 
-class _Answered(NamedTuple):
-    rows: NewRows
-    answers: pd.DataFrame
-
-    def picture(self, row: int) -> Markup:
-        pictures = self.rows.table.pictures
-        return images([] if pictures is None else [data_url(pictures["thumbnail"].iloc[row])])
-
-
-def _answered(shown: ShownStudy, file: File) -> _Answered:
-    predictor = encoders.permitted(shown.study.predictor(shown.policy))
+def _answered(shown: ShownStudy, file: File) -> Answers:
+    study, policy = shown.study, shown.policy
+    encoders.permitted(study.predictor(policy))
     given, levels = tab().uploads[UPLOAD].given_options, tab().review_form.levels
     options = {name: given[name] for name in READING if name in given}
+    work = partial(answer_rows, study, file, policy, levels=levels, **options)
+    inputs = (study, file, policy, options, levels)
+    return waiting.needed(shown.tasks["answers"], "answers", work, inputs)
 
-    def answer(workers: Workers) -> _Answered:
-        rows = predictor.read(file, workers=workers, **options)
-        return _Answered(rows, pd.concat(predictor.answers(rows, workers, levels)))
 
-    inputs = (shown.study, file, predictor.policy, options, levels)
-    return waiting.needed(shown.tasks["answers"], "answers", answer, inputs)
+def _picture(rows: NewRows, row: int) -> Markup:
+    pictures = rows.table.pictures
+    return images([] if pictures is None else [data_url(pictures["thumbnail"].iloc[row])])
 
 
 def upload(shown: ShownStudy) -> None:
@@ -71,23 +65,19 @@ def draw(shown: ShownStudy) -> None:
     if (file := tab().uploads[UPLOAD].file) is None:
         _on_test_rows(shown)
         return
-    rows, found = answered = _answered(shown, file)
-    waiting_rows = int(found["needs_review"].sum())
-    lead = (
-        f"Of {count(len(found), 'row')}, the policy finishes {len(found) - waiting_rows:,} and "
-        f"leaves {waiting_rows:,} to a person."
-    )
-    show.html(tag("p", lead, class_="lead"))
+    answered = _answered(shown, file)
+    rows, found = answered.rows, answered.table
+    show.sections(answered.sections())
     if len(found) == 1:
         predictor = shown.study.predictor(shown.policy)
         (path,) = predictor.each(rows, partial(explain, shown.policy), Workers(1))
-        show.html(answered.picture(0), risk_path(shown.policy, path))
+        show.sections([Drawing(_picture(rows, 0)), *risk_path(shown.policy, path)])
     with st.container(horizontal=True, vertical_alignment="center"):
         downloads.csv(f"Download {count(len(found), 'answer')}", "answers", found)
         widgets.switch("Add the likeliest class at every level", field(tab().review_form, "levels"))
     show.notes(rows.notes)
     first = found.head(_LISTED).filter(regex="^(?!candidate_)").round(3).fillna("")
-    pictures = [answered.picture(row) for row in first.index]
+    pictures = [_picture(rows, row) for row in first.index]
     show.table(first, "The first answers", "The file has no rows.", pictures)
 
 
