@@ -49,11 +49,18 @@ class _Classes:
         self.finest = np.where(is_finest, labels, _BLANK)
         self.parents, *broader = _broader_classes(tree, labels, is_finest)
         self.levels = [labels, self.finest, self.parents, *broader]
-        #: A column with more distinct numbers is a measurement, unless classes have numeric codes.
         has_codes = all(self._code(node).isdigit() for node in np.unique(labels[is_finest]))
-        self.most_numbers = np.inf if has_codes else len(tree) + _COPY_SLIPS * len(labels)
+        spare = 1 / _ROWS_PER_FINER_CLASS if has_codes else _COPY_SLIPS
+        #: A column with more distinct numbers is a measurement. Numeric codes may be finer classes.
+        self.most_numbers = len(tree) + int(spare * len(labels))
 
     def are_given_away(self, cells: "pd.Series[Any]", role: str) -> bool:
+        # The first rows settle most measurements.
+        if (
+            role == "number"
+            and _numbered(cells.head(2 * self.most_numbers)).max() > self.most_numbers
+        ):
+            return False
         values = _numbered(cells)
         if role == "number" and values.max() > self.most_numbers:
             return False
@@ -148,9 +155,10 @@ def _covers(known: Ints, classes: Ints) -> bool:
 def _may_settle(given: Ints, wanted: Ints) -> bool:
     """A quick look before `_settles`: ``given`` halves the chance that two rows differ."""
     both = (given != _BLANK) & (wanted != _BLANK)
-    order = np.argsort(given[both], kind="stable")
-    given, wanted = given[both][order], wanted[both][order]
-    differ = (np.diff(wanted) != 0)[np.diff(given) == 0]
+    # NumPy sorts integers of up to 16 bits in linear time.
+    given, wanted = given[both].astype(np.min_scalar_type(given.max() + 1)), wanted[both]
+    order = np.argsort(given, kind="stable")
+    differ = (np.diff(wanted[order]) != 0)[np.diff(given[order]) == 0]
     by_chance = 1 - np.square(np.bincount(wanted) / max(1, len(wanted))).sum()
     return bool(differ.sum() < len(differ) * min(0.1, by_chance / 2))
 

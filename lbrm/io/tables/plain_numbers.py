@@ -26,6 +26,7 @@ class PlainNumbers:
     """A column in which each cell is blank, or digits with at most a sign, point and exponent."""
 
     values: Floats
+    has_leading_zero: bool
     has_point: bool
     #: A cell whose point cannot group thousands, or "".
     proof: str
@@ -51,13 +52,19 @@ def _read(cells: Any) -> PlainNumbers | None:
         values = _cast(cells)
     if values is None or np.isinf(values).any() or np.isnan(values).all():
         return None
+    # Only such cells sort from 00 to just after 09, and comparing is far quicker than a pattern.
+    padded = compute.and_(compute.greater_equal(cells, "00"), compute.less(cells, "0:"))
+    return PlainNumbers(values, bool(compute.any(padded).as_py()), *_point_and_proof(cells, first))
+
+
+def _point_and_proof(cells: Any, first: list[str]) -> tuple[bool, str]:
     if proof := next((c for c in first if "." in c and not re.fullmatch(EITHER_WAY, c)), ""):
-        return PlainNumbers(values, True, proof)
+        return True, proof
     if not compute.any(has_point := compute.match_substring(cells, ".")).as_py():
-        return PlainNumbers(values, False, "")
+        return False, ""
     cells = cells.filter(has_point)
     proofs = cells.filter(compute.invert(compute.match_substring_regex(cells, f"^{EITHER_WAY}$")))
-    return PlainNumbers(values, True, proofs[0].as_py() if len(proofs) else "")
+    return True, proofs[0].as_py() if len(proofs) else ""
 
 
 def _cast(cells: Any) -> Floats | None:
