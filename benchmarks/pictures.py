@@ -71,7 +71,7 @@ def screenshots(tab: Tab) -> None:
     _save(tab.go("Compare").sees("DARTS"), "compare")
     _save(tab.go("What if").sees("Never stop"), "what-if")
     _save(tab.go("Discover").sees("of mistakes stay"), "discover")
-    _save(tab.go("Learn"), "learn")
+    _save(tab.go("Lesson"), "learn")
 
 
 def main(names: list[str]) -> None:

@@ -1,5 +1,6 @@
 """Building HTML and SVG in which any plain string stays text."""
 
+from collections.abc import Iterable
 from html import escape
 
 import pandas as pd
@@ -34,6 +35,15 @@ def _brief(value: object) -> str:
 
 def bullets(lines: list[str]) -> Markup:
     return tag("ul", *(tag("li", line) for line in lines))
+
+
+def warnings(lines: Iterable[str]) -> Markup:
+    return join(*(tag("p", line, class_="warning") for line in lines))
+
+
+def tile(name: str, value: str, gloss: str, **attributes: object) -> Markup:
+    """One figure, set large. ``attributes`` are the value's."""
+    return tag("div", name, tag("b", value, **attributes), tag("span", gloss, class_="quiet"))
 
 
 def table(frame: pd.DataFrame, label: str) -> Markup:

@@ -102,7 +102,7 @@ def test_the_layout_is_shown_and_a_mended_table_keeps_its_roles(visit, tmp_path)
 
 
 def test_the_blackboard_works_a_typed_row_and_its_link_carries_it(visit):
-    tab = visit("Learn?step=blackboard")
+    tab = visit("Lesson?step=blackboard")
     tab.type("A leaf a line", "Pet > Cat: 0.5\nPet > Dog: 0.3\nFish: 0.2")
     tab.type("How cautious (λ)", "3,0").sees("H = −(0.8 ln 0.8 + 0.2 ln 0.2) = 0.5")
     visit(tab.url).sees("At λ = 3, LBRM answers Pet.")

@@ -20,7 +20,7 @@ def test_an_analyst_promises_an_accuracy_reports_and_scores_new_rows(visit, tmp_
     policy = study.promise(0.95)
 
     tab = visit("Data").upload(tmp_path / "shop.xlsx").sees("6 classes on 3 levels")
-    tab.pick("shop", "text").go("Learn").go("Data").sees("Using shop.xlsx").click("Train").finish()
+    tab.pick("shop", "text").go("Lesson").go("Data").sees("Using shop.xlsx").click("Train").finish()
     tab.go("Decide").tick("Promise an accuracy").sees(str(policy)).sees("with 95% confidence")
     tab.type(ACCURACY, 99.5).sees("needs at least 598 validation rows").type(ACCURACY, 95)
     tab.pick("Group the test rows by", "level 2").type("Target: not wrong (%)", "99,5 %")

@@ -129,7 +129,7 @@ def test_each_tab_acts_on_what_it_shows(visit, shop_csv, tmp_path):
 
 
 def test_a_challenge_belongs_to_its_tab_and_its_data(visit):
-    tab = visit("Learn?step=8").follow("Few mistakes").sees("Challenge:")
+    tab = visit("Lesson?step=8").follow("Few mistakes").sees("Challenge:")
     tab.another("?sample=foods").lacks("Challenge:")
     tab.another("?sample=things&rule=darts").lacks("Challenge:").lacks("Solved")
     tab.pick("Data", "things").lacks("Challenge:").lacks("Solved")
@@ -137,7 +137,7 @@ def test_a_challenge_belongs_to_its_tab_and_its_data(visit):
 
 
 def test_a_students_number_gives_the_targets_of_the_teachers_key(visit, tmp_path):
-    tab = visit("Learn?step=8").type("Students", 2)
+    tab = visit("Lesson?step=8").type("Students", 2)
     key = pd.read_csv(tab.download("The teacher’s key", tmp_path))
     line = key.set_index(["student", "challenge"]).loc[2, "Few mistakes"]
     tab.type("Your number", 2).follow("Few mistakes").sees(line["targets"]).lacks("Solved")
@@ -145,7 +145,7 @@ def test_a_students_number_gives_the_targets_of_the_teachers_key(visit, tmp_path
     visit("?sample=foods&challenge=accuracy&rule=lbrm&lambda=0").sees("Be more cautious")
 
 
-@pytest.mark.parametrize("page", ["Learn", "Data", "Compare", "What_if", "Decide", "Discover"])
+@pytest.mark.parametrize("page", ["Lesson", "Data", "Compare", "What_if", "Decide", "Discover"])
 def test_a_page_opens_without_a_complaint(visit, page):
     app = visit(page).app
     assert [*app.error, *app.warning] == []

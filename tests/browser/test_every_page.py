@@ -69,7 +69,7 @@ def test_it_works_when_installed_outside_the_checkout(visit, tmp_path):
         cwd=tmp_path,
         env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
     ) as server:
-        tab = visit("Learn", server.url, theme="dark").go("Explore").sees("Of 100 installed foods")
+        tab = visit("Lesson", server.url, theme="dark").go("Explore").sees("Of 100 installed foods")
         expect(tab.page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(19, 21, 28)")
         with tab.page.expect_popup() as glossary:
             tab.page.get_by_role("link", name="Glossary").click()

@@ -86,7 +86,7 @@ def test_the_view_outlasts_a_page_switch_and_travels_in_the_url(visit):
     figures, url = tab.idle().figures(), tab.page.url
     assert (tab.address()["zoom"], tab.page.evaluate("history.length")) == ("1", entries)
     assert tab.go("Explore").page.url == url
-    assert tab.go("Learn").go("Explore").figures() == figures
+    assert tab.go("Lesson").go("Explore").figures() == figures
     assert visit("?" + urlparse(url).query).sees("‹ All").figures() == figures
 
 
@@ -94,7 +94,7 @@ def test_training_goes_on_elsewhere_and_asks_when_it_ends(visit, tmp_path):
     products(3_000).to_csv(tmp_path / "slow.csv", index=False)
     tab = visit("Data").upload(tmp_path / "slow.csv").tick("auto")
     press(tab, "Train").sees("slow.csv: ")
-    tab.page.locator(".st-key-bar").get_by_role("link", name="Learn").click()
+    tab.page.locator(".st-key-bar").get_by_role("link", name="Lesson").click()
     tab.sees("Heart or stomach?").page.reload()
     tab.sees("Your study of slow.csv is ready").idle().go("Data").sees("Using slow.csv")
     expect(tab.page).to_have_title(re.compile("^Data"))

@@ -55,3 +55,29 @@ def test_without_rows_the_figures_are_those_of_the_saved_study(run, tmp_path):
     saved = lbrm.load(tmp_path / "s.lbrm")
     assert printed["parameter"] == saved.policy.parameter != whole["parameter"]
     assert printed["wtie"] == saved.score(saved.policy).wtie
+
+
+def test_a_function_gives_what_its_command_prints_and_takes_a_studys_file(run, shop, shop_csv):
+    lbrm.save(shop, saved := shop_csv.with_name("s.lbrm"), shop.choose())
+    table = lbrm.read(shop_csv, label="category")
+    for found, command in (
+        (lbrm.inspect(table), ["inspect", shop_csv, "--label", "category"]),
+        (lbrm.inspect(saved), ["inspect", saved]),
+        (lbrm.check(saved, shop_csv), ["check", saved, shop_csv]),
+        (lbrm.diff(saved, saved), ["diff", saved, saved]),
+    ):
+        printed = run(*command, "--json").json
+        assert len(printed.pop("warnings")) == len(found.warnings)
+        assert len(printed.pop("notes")) == len(found.notes) - len(found.warnings)
+        assert printed == found.figures()
+    assert lbrm.predict(saved, shop_csv).equals(lbrm.predict(shop, shop_csv, shop.choose()))
+    assert lbrm.inspect(shop).figures()["policy"] is None
+
+
+@pytest.mark.parametrize("name", ["s.lbrm", "S.LBRM"])
+def test_a_bare_study_opens_the_app(name, run, shop, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr("lbrm.app.launch.launch", lambda study, *_: opened.append(study))
+    lbrm.save(shop, tmp_path / name, shop.choose(alpha=1.5))
+    assert not run(tmp_path / name).error
+    assert [study.policy.alpha for study in opened] == [1.5]

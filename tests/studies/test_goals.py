@@ -151,7 +151,7 @@ def test_the_money_headline_compares_with_the_cheapest_other_way():
     found = compare_costs(study, policy, policy.prices)
     assert found.rival == REVIEW_ALL
     assert found.saving.value == pytest.approx(1 - study.score(policy).cost)
-    assert "more than reviewing everything" in costs.comparison(study, policy)
+    assert "more than reviewing everything" in costs.comparison(study, policy)[0].text
 
 
 def test_the_report_quotes_every_price_as_it_was_given(shop, tmp_path):

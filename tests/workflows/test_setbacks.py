@@ -11,7 +11,6 @@ from lbrm.core.prices import PriceLine, Prices
 from lbrm.core.rules import RULES
 from lbrm.explorer.verdict import verdicts
 from lbrm.workflows.compare import words as experiments
-from lbrm.workflows.diff import words as diffs
 from lbrm.workflows.report import cost_words as costs
 from lbrm.workflows.report.costs import CUT_OFF, NEVER_STOP, THIS_POLICY, compare_costs
 from lbrm.workflows.screening import words as audits
@@ -31,7 +30,7 @@ def test_a_better_study_is_said_to_be_wrong_more_often(study, run, tmp_path):
     before, after = (1 - study.score(policy).ha for policy in (old, new))
     found = lbrm.diff(study, study, old, new)
     words = f"better than the old one, but is wrong more often ({after:.1%} against {before:.1%})"
-    assert words in diffs.verdict(found)
+    assert words in found.summary()[0].text
     for name, policy in (("old", old), ("new", new)):
         lbrm.save(study, tmp_path / f"{name}.lbrm", policy)
     figures = run("diff", tmp_path / "old.lbrm", tmp_path / "new.lbrm", "--json").json

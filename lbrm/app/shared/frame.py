@@ -18,7 +18,7 @@ from lbrm.io.samples import sample_card
 #: Each page's file, and the question that it answers.
 PAGES = {
     "Explore": ("app.py", "How specific should the answer be?"),
-    "Learn": ("pages/1_Learn.py", "Why would a classifier stop early?"),
+    "Lesson": ("pages/1_Lesson.py", "Why would a classifier stop early?"),
     "Data": ("pages/2_Data.py", "Bring your own data, or your own model"),
     "Compare": ("pages/3_Compare.py", "Which rule is best here, and is the difference real?"),
     "What if": ("pages/6_What_if.py", "Will it hold when the world changes?"),
@@ -26,15 +26,18 @@ PAGES = {
     "Review": ("pages/7_Review.py", "How do I run it each month?"),
     "Discover": ("pages/5_Discover.py", "Are my hierarchy and my labels any good?"),
 }
-_WITHOUT_STUDY = ("Learn", "Data")
+_WITHOUT_STUDY = ("Lesson", "Data")
 _AT_STAKE = "An unsure model can guess and be wrong, or say less and be right."
 # In a tab of its own, so that the page stays as it is.
 _GLOSSARY = tag("a", "Glossary", href="Glossary", target="_blank")
 
 
 @contextmanager
-def page(name: str, purpose: str = "") -> Iterator[None]:
-    """Without a ``purpose``, the line beside the heading says what is at stake."""
+def page(name: str, purpose: str = "", path: str = "") -> Iterator[None]:
+    """Without a ``purpose``, the line beside the heading says what is at stake.
+
+    ``path`` ends its address, if that is not the menu's.
+    """
     st.set_page_config(f"{name} · LBRM Explorer", layout="wide")
     st.html(f"<style>{assets.styles('display/prose.css', 'app/shared/app.css')}</style>")
     own = arrive(name)
@@ -42,7 +45,7 @@ def page(name: str, purpose: str = "") -> Iterator[None]:
         bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="bar")
         heading = st.empty()
         with st.container(key="notices"), show.guarded():
-            path = PurePath(PAGES[name][0]).stem.partition("_")[2]
+            path = path or PurePath(PAGES[name][0]).stem.partition("_")[2]
             show.call("setUp", session().key, cookie(), path)
             address.ask_if_followed()
             _trainings()

@@ -82,7 +82,7 @@ def notes(lines: Iterable[str]) -> None:
 def remarks(lines: Iterable[str], warnings: Sequence[str]) -> None:
     """A study's notes, with its warnings first and marked."""
     if warnings:
-        html(*(markup.tag("p", in_app_words(each), class_="warning") for each in warnings))
+        html(markup.warnings(map(in_app_words, warnings)))
     notes(line for line in lines if line not in warnings)
 
 

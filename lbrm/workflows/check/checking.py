@@ -1,116 +1,32 @@
 """Checking new rows: against the validation rows and, if they have labels, against the promise."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lbrm._utils.arrays import Ints
-from lbrm._utils.errors import InputError, count, quote, quote_all, within
+from lbrm._utils.errors import quote, quote_all
 from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.judged import UNDECIDED
 from lbrm.core.policy import Basis, Policy
 from lbrm.dataset.fingerprints import fingerprints
 from lbrm.studies.assessment import Assessment
-from lbrm.studies.new_data import NewData, read_new_data
+from lbrm.studies.new_data import read_new_data
 from lbrm.studies.part import Part
 from lbrm.studies.study import Study
-from lbrm.studies.tuning import retune
-from lbrm.studies.used_rows import UsedRows, used_rows
-from lbrm.workflows.check.drift import Profile, Shift, shift
-from lbrm.workflows.check.label_sample import RowsToLabel, draw_sample
+from lbrm.studies.used_rows import used_rows
+from lbrm.workflows.check.drift import Profile, shift
 from lbrm.workflows.check.random_draw import sign_of_selection
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Check:
-    """What `lbrm.check` returns."""
-
-    study: Study
-    policy: Policy
-    data: NewData
-    used: UsedRows
-    shift: Shift
-    #: The rows that have a label and are not left out, and how the policy did on them.
-    labelled: Part | None
-    assessment: Assessment | None
-    #: Why the labels can neither confirm the promise nor renew it.
-    objections: tuple[str, ...]
-
-    @property
-    def drift(self) -> bool:
-        return self.shift.drift
-
-    @property
-    def promise(self) -> str | None:
-        """Held, broken or undecided; None without labels, or without a promise."""
-        if not (self.policy.promise and self.data.has_labels):
-            return None
-        verdict = self.assessment and self.assessment.verdict
-        return verdict.word if verdict else UNDECIDED
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return self.objections + self.used.warnings
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What reading repaired and what was left out, and then the `warnings`."""
-        notes = list(self.data.rows.notes)
-        if left_out := int(self.used.left_out.sum()):
-            notes.append(f"Left out of the check: {count(left_out, 'row')} ({self.used.reasons}).")
-        if self.labelled and self.policy.promise and self.data.look.is_early:
-            notes.append(
-                "Not every row of the sample is labelled yet. The promise gets a stricter test "
-                "until then, so that you can check as often as you like."
-            )
-        return (*notes, *self.warnings)
-
-    def figures(self) -> dict[str, Any]:
-        """As plain values."""
-        found = {
-            "rows": len(self.data),
-            "left_out": int(self.used.left_out.sum()),
-            "labelled_rows": len(self.labelled or ()),
-            "drift": self.drift,
-            "p_value": self.shift.p_value,
-            "stops": self.shift.stops.to_dict("records"),
-            "branches": self.shift.branches.to_dict("records"),
-            "promise": self.promise,
-        }
-        return found | (self.assessment.figures() if self.assessment else {})
-
-    def sample(self, size: int, seed: int = 0) -> pd.DataFrame:
-        """Random rows to label, in their order, with a column for the label if they have none."""
-        return self.draw(size, seed).rows.frame_in_place()
-
-    def draw(self, size: int, seed: int = 0) -> RowsToLabel:
-        return draw_sample(self.data, self.used.left_out, size, seed)
-
-    def retune(self) -> Policy:
-        """The same rule, prices and promise, with the parameter chosen on the labelled rows."""
-        policy, name = self.policy, self.data.table.name
-        if not self.data.has_labels:
-            raise InputError(
-                f"retuning needs labels, and {name} has none in "
-                f"{quote_all(self.data.label_columns)}. Label a sample of its rows."
-            )
-        if not policy.rule.tunable:
-            raise InputError(f"{policy.rule.title} has no parameter to retune.")
-        chose = self.used.chose[self.data.labelled]
-        if policy.basis and len(chose) and chose.all() and len(chose) == policy.basis.rows:
-            return policy  # these are the very rows that it is tuned on
-        with within(name):
-            if self.objections or self.labelled is None:
-                raise InputError("these rows cannot retune the policy. " + self.objections[0])
-            return retune(policy, self.labelled)
+from lbrm.workflows.check.result import Check
+from lbrm.workflows.sources import as_study
 
 
 def check(
-    study: Study,
+    study: Study | str | os.PathLike[str],
     rows: Any,
     policy: Policy | None = None,
     *,
@@ -127,7 +43,7 @@ def check(
     accuracy. It is void, as is a retuned promise, unless the labelled rows are a random draw of the
     new ones. A team's corrections are not.
 
-    :param study: a `Study`.
+    :param study: a `Study`, or its file.
     :param rows: as for `lbrm.predict`, with or without labels.
     :param policy: by default the study's saved one.
     :param label: the column of labels, or the level columns, if not named as in training.
@@ -154,6 +70,7 @@ def check(
     >>> checked.drift, checked.promise
     (True, 'broken')
     """
+    study = as_study(study)
     predictor, workers = study.predictor(policy), Workers(study.jobs, progress)
     policy = predictor.policy
     data = read_new_data(predictor, rows, label, decimal, encoding, sheet, workers)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lbrm._utils.arrays import Bools
 from lbrm._utils.draws import random_source
-from lbrm._utils.errors import InputError
+from lbrm._utils.errors import InputError, count
 from lbrm.core.intervals import Weighting, group_order
 from lbrm.dataset.spec import TableSpec
 from lbrm.io.tables.table import Table
@@ -22,6 +22,11 @@ class RowsToLabel:
     rows: Handout
     #: The widest 95% margin on accuracy that labels for them can leave.
     margin: float
+
+    @property
+    def precision_in_words(self) -> str:
+        rows, points = count(len(self.rows), "row"), 100 * self.margin
+        return f"Labels for {rows} give the accuracy to within {points:.1f} points."
 
 
 def draw_sample(data: NewData, left_out: Bools, size: int, seed: int) -> RowsToLabel:

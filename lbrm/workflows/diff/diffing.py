@@ -1,103 +1,38 @@
 """Is a new study or policy better than an old one? Row by row, on rows that neither has used."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, quote
-from lbrm.core.intervals import Estimate
-from lbrm.core.judged import Judged
+from lbrm._utils.notes import Note
 from lbrm.core.policy import Basis, Policy
-from lbrm.core.setbacks import Shares, as_plain_values
 from lbrm.dataset.fingerprints import fingerprints
 from lbrm.dataset.matching import NEW, match_rows
 from lbrm.dataset.split import TEST, TRAIN, VALIDATION
 from lbrm.studies.study import Study
 from lbrm.studies.used_rows import used_rows
+from lbrm.workflows.diff.result import Diff
+from lbrm.workflows.sources import as_study
 
-BETTER, WORSE, UNCLEAR = "better", "worse", "no clear difference"
-#: Each kind of change, with what it means.
-CHANGES = {
-    "Rescued": "was wrong, and no longer is",
-    "Lost": "was not wrong, and now is",
-    "Made vaguer": "still not wrong, but broader",
-    "Made sharper": "still not wrong, and at least as specific",
-    "Still wrong": "one wrong answer for another",
-}
 _UNANSWERED = -1
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Diff:
-    """What `lbrm.diff` returns. Both sides are judged by the new one's labels, α and prices."""
-
-    study: Study
-    #: Positions among the new study's rows.
-    rows: Ints
-    old: Judged
-    new: Judged
-    notes: tuple[str, ...]
-
-    @cached_property
-    def difference(self) -> Estimate:
-        """New less old, in error or in cost, with its 95% interval."""
-        return self.new.gap(self.old)
-
-    @property
-    def verdict(self) -> str:
-        gap = self.difference
-        units = self.new.weighting.effective_rows
-        if units < 2 or abs(gap.value) <= gap.margin + 1e-12:
-            return UNCLEAR
-        return BETTER if gap.value < 0 else WORSE
-
-    @cached_property
-    def got_worse(self) -> dict[str, Shares]:
-        """Which of the shares "wrong" and "named_exactly" did, whatever the verdict."""
-        return self.new.got_worse(self.old)
-
-    @cached_property
-    def changes(self) -> pd.DataFrame:
-        """The rows whose answer differs."""
-        data, tree = self.study.dataset, self.study.hierarchy
-        was, still = self.old.rows.wrong > 0, self.new.rows.wrong > 0
-        is_vaguer = tree.ancestor_counts[self.new.answers] < tree.ancestor_counts[self.old.answers]
-        kinds = [was & ~still, ~was & still, ~still & is_vaguer, ~still, still]
-        columns = {"change": np.select(kinds, list(CHANGES), ""), "row": data.titles(self.rows)}
-        if data.id_column and (texts := data.features.schema.texts):
-            columns["text"] = data.features.words[texts[0]].iloc[self.rows].to_numpy()
-        answers = {"old": self.old.answers, "new": self.new.answers, "truth": self.new.truth}
-        table = pd.DataFrame(columns | {name: tree.paths[at] for name, at in answers.items()})
-        return table.set_axis(self.rows)[self.old.answers != self.new.answers]
-
-    def figures(self) -> dict[str, Any]:
-        """As plain values."""
-        return {
-            "verdict": self.verdict,
-            "got_worse": as_plain_values(self.got_worse),
-            "metric": "cost" if self.new.policy.prices else "wtie",
-            "rows": len(self.rows),
-            "old": self.old.loss.value,
-            "new": self.new.loss.value,
-            "difference": self.difference.value,
-            "margin": self.difference.margin,
-            "changes": self.changes.to_dict("records"),
-        }
-
-
 def diff(
-    old: Study, new: Study, old_policy: Policy | None = None, new_policy: Policy | None = None
+    old: Study | str | os.PathLike[str],
+    new: Study | str | os.PathLike[str],
+    old_policy: Policy | None = None,
+    new_policy: Policy | None = None,
 ) -> Diff:
     """Find out whether a new study is better than an old one.
 
     They are compared row by row on the new one's test rows, but for any that either trained or
     tuned on. Both are judged by the new one's labels, α and prices.
 
-    :param old: a `Study`.
+    :param old: a `Study`, or its file.
     :param new: a later one, as from `lbrm.learn`.
     :param old_policy: by default the old study's saved one, or else its `Study.choose`.
     :param new_policy: likewise, of the new study.
@@ -112,6 +47,7 @@ def diff(
     >>> lbrm.diff(study, study, study.choose("rej-rt"), study.choose("lbrm")).verdict
     'better'
     """
+    old, new = as_study(old), as_study(new)
     before = old_policy or old.policy or old.choose()
     after = new_policy or new.policy or new.choose()
     answers = _old_answers(old, before, new)
@@ -125,11 +61,11 @@ def diff(
         )
     notes = []
     if (before.alpha, before.prices) != (after.alpha, after.prices):
-        notes.append("The two have different α or prices. Both are judged by the new one’s.")
+        words = "The two have different α or prices. Both are judged by the new one’s."
+        notes.append(Note(words, kind="other-goal"))
     if left := int(np.count_nonzero(~is_common)):
-        notes.append(
-            f"Test rows that one of them has used, or cannot answer, are left out: {left:,}."
-        )
+        words = f"Test rows that one of them has used, or cannot answer, are left out: {left:,}."
+        notes.append(Note(words, kind="left-out"))
     judged = new.test.judged(after).take(is_common)
     earlier = replace(judged, answers=_in_new_hierarchy(old, new, answers[is_common]))
     return Diff(new, new.test.rows[is_common], earlier, judged, tuple(notes))

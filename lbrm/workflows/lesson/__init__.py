@@ -1,1 +1,1 @@
-"""The Learn page's lesson. Every number in its pictures comes from the library."""
+"""The lesson. Every number in its pictures comes from the library."""

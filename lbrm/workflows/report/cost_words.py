@@ -8,8 +8,9 @@ from lbrm._utils.errors import count
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.policy import Policy
 from lbrm.core.prices import Prices
-from lbrm.display.markup import Markup, join, table, tag
+from lbrm.display.markup import tag
 from lbrm.display.numbers import amount, price
+from lbrm.display.results import Paragraph, Section, Table
 from lbrm.display.setbacks import setback_clause
 from lbrm.studies.study import Study
 from lbrm.workflows.report.costs import (
@@ -30,10 +31,10 @@ _RIVALS = {
 }
 
 
-def comparison(study: Study, policy: Policy) -> Markup:
+def comparison(study: Study, policy: Policy) -> list[Section]:
     """Nothing, for a policy without prices."""
     if not (prices := policy.prices):
-        return Markup("")
+        return []
     costs, rows = compare_costs(study, policy, prices), prices.monthly_rows
 
     def monthly(cost: float) -> str:
@@ -52,13 +53,13 @@ def comparison(study: Study, policy: Policy) -> Markup:
         "it is sure enough and sends the rest for review, and is tuned for the same prices. The "
         "intervals allow for mistakes that these rows happen to lack."
     )
-    return join(
-        tag("p", _lead(costs, prices), class_="lead"),
-        table(pd.DataFrame(lines, columns=columns, dtype=object), "What each way costs"),
-        tag("p", gloss, " ", _assumption(costs, prices), class_="quiet"),
-        tag("p", _ranges(study, policy, prices)),
-        _own_prices(study.hierarchy, prices),
-    )
+    return [
+        Paragraph(_lead(costs, prices), is_lead=True),
+        Table(pd.DataFrame(lines, columns=columns, dtype=object), "What each way costs"),
+        Paragraph(f"{gloss} {_assumption(costs, prices)}", is_quiet=True),
+        Paragraph(_ranges(study, policy, prices)),
+        *([_own_prices(study.hierarchy, prices)] if prices.lines else []),
+    ]
 
 
 def headline(study: Study, policy: Policy, prices: Prices) -> str:
@@ -93,9 +94,7 @@ def _assumption(costs: Costs, prices: Prices) -> str:
     )
 
 
-def _own_prices(tree: Hierarchy, prices: Prices) -> Markup:
-    if not prices.lines:
-        return Markup("")
+def _own_prices(tree: Hierarchy, prices: Prices) -> Table:
     lines = []
     for line in prices.lines:
         what = f"Stopping at {tree.paths[line.answer]}"
@@ -103,7 +102,7 @@ def _own_prices(tree: Hierarchy, prices: Prices) -> Markup:
             what = f"{tree.paths[line.truth]} taken for {tree.paths[line.answer]}"
         lines.append((what, price(line.price, prices.currency)))
     columns = ["The branches’ own prices (a later line wins)", "Price"]
-    return table(pd.DataFrame(lines, columns=columns), "The branches’ own prices")
+    return Table(pd.DataFrame(lines, columns=columns), "The branches’ own prices")
 
 
 def _ranges(study: Study, policy: Policy, prices: Prices) -> str:

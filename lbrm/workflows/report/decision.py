@@ -1,6 +1,6 @@
-"""A policy and its results on test rows, as markup for someone who has never heard of WTIE."""
+"""A policy and its results on test rows, for someone who has never heard of WTIE."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,12 @@ from lbrm._utils.errors import count
 from lbrm.core.metrics import Outcome, Scores
 from lbrm.core.policy import Policy
 from lbrm.display import outcomes, palette
-from lbrm.display.markup import Markup, join, table, tag
+from lbrm.display.markup import Markup, join, table, tag, tile
 from lbrm.display.numbers import figure, percent
+from lbrm.display.results import Drawing, Heading, Paragraph, Section, Table
 from lbrm.studies import promise_words as promises
 from lbrm.studies.study import Study
-from lbrm.workflows.report.failure_tables import readable_groups
+from lbrm.workflows.report.failure_tables import culprits, readable_groups
 from lbrm.workflows.report.failures import MAYBE_UNDER, UNDER
 
 _MOST_GROUPS = 100
@@ -22,11 +23,6 @@ _FLAG_COLOURS = {
     MAYBE_UNDER: palette.OUTCOMES[Outcome.TOO_CAUTIOUS],
     UNDER: palette.OUTCOMES[Outcome.WRONG],
 }
-
-
-def warnings(study: Study, word: Callable[[str], str] = str) -> Markup:
-    """What may make the figures beside it look better than they are."""
-    return join(*(tag("p", word(each), class_="warning") for each in study.warnings))
 
 
 def outcome_bar(outcome_counts: Sequence[int]) -> Markup:
@@ -39,7 +35,7 @@ def outcome_bar(outcome_counts: Sequence[int]) -> Markup:
     return join(tag("div", *bars, class_="split"), tag("div", *key, class_="key"))
 
 
-def summary(study: Study, policy: Policy) -> Markup:
+def summary(study: Study, policy: Policy) -> list[Section]:
     scores = study.score(policy)
     sentence = outcomes.sentence(scores.outcome_counts, study.dataset.card.noun)
     figures = (
@@ -47,31 +43,21 @@ def summary(study: Study, policy: Policy) -> Markup:
         ("wtie", "Error (WTIE)", "Weighted steps in the tree from answer to truth."),
         ("hf", "Overlap (HF)", "How much of the true path the answer shares."),
     )
-    return join(
-        tag("p", sentence, class_="lead"),
-        outcome_bar(scores.outcome_counts),
-        tag(
-            "div",
-            *(
-                tag(
-                    "div",
-                    name,
-                    tag("b", figure(getattr(scores, metric), 3), data_decided=metric),
-                    tag("span", gloss, class_="quiet"),
-                )
-                for metric, name, gloss in figures
-            ),
-            class_="figures",
-        ),
-        tag(
-            "p",
-            "The policy is ",
-            tag("b", str(policy)),
-            f", scored at α = {policy.alpha:.3g} on {count(scores.rows, 'test row')} that the "
-            f"model never saw.{_chosen_on_test_rows(policy)} {promises.statement(study, policy)}"
-            f"{_without_twins(scores)}",
-        ),
+    tiles = (
+        tile(name, figure(getattr(scores, metric), 3), gloss, data_decided=metric)
+        for metric, name, gloss in figures
     )
+    basis = (
+        f", scored at α = {policy.alpha:.3g} on {count(scores.rows, 'test row')} that the "
+        f"model never saw.{_chosen_on_test_rows(policy)} {promises.statement(study, policy)}"
+        f"{_without_twins(scores)}"
+    )
+    return [
+        Paragraph(sentence, is_lead=True),
+        Drawing(outcome_bar(scores.outcome_counts)),
+        Drawing(tag("div", *tiles, class_="figures")),
+        Drawing(tag("p", "The policy is ", tag("b", str(policy)), basis)),
+    ]
 
 
 def _without_twins(scores: Scores) -> str:
@@ -98,7 +84,7 @@ def default_target(study: Study, policy: Policy) -> float:
     return promise.accuracy if promise and not promise.depth else study.score(policy).ha
 
 
-def trade_off(study: Study, policy: Policy) -> Markup:
+def trade_off(study: Study, policy: Policy) -> Table:
     """The policy among bolder and more cautious settings of its rule, and the two extremes."""
     never = study.choose(study.baseline, alpha=policy.alpha)
     others = {f"Never stop ({never})": never}
@@ -129,7 +115,7 @@ def trade_off(study: Study, policy: Policy) -> Markup:
         chosen = (other.rule, other.parameter) == (policy.rule, policy.parameter)
         rows.append([tag("b", cell) for cell in cells] if chosen else cells)
     columns = ["Setting", *map(str.capitalize, outcomes.PLAIN_WORDS), "Error (WTIE)"]
-    return table(pd.DataFrame(rows, columns=columns, dtype=object), "Other settings")
+    return Table(pd.DataFrame(rows, columns=columns, dtype=object), "Other settings")
 
 
 def groups(found: pd.DataFrame, heading: str, target: float) -> Markup:
@@ -161,3 +147,13 @@ def groups(found: pd.DataFrame, heading: str, target: float) -> Markup:
     return join(
         tag("p", tag("b", verdict), " ", gloss), table(shown, f"Results by {heading.lower()}")
     )
+
+
+def worst_nodes(study: Study, policy: Policy) -> list[Section]:
+    title = "The nodes that cause most error"
+    gloss = "A row’s error falls to the node at which it left the true path, or stopped."
+    return [
+        Heading(title),
+        Paragraph(gloss, is_quiet=True),
+        Table(culprits(study, policy), title, "Every test row is named exactly."),
+    ]

@@ -1,13 +1,16 @@
 """One HTML file that explains a policy, and needs no server or network."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from lbrm._utils.errors import Message, count, parts_of, worded
 from lbrm.core.policy import Policy
 from lbrm.dataset.dataset import Dataset
-from lbrm.display.markup import Markup, bullets, join, table, tag
+from lbrm.display.markup import Markup, join, tag, warnings
 from lbrm.display.numbers import percent
 from lbrm.display.page import offline_page
+from lbrm.display.results import Bullets, Drawing, Heading, Paragraph, Section, Table, as_markup
 from lbrm.explorer import rows
 from lbrm.explorer.offline import offline_explorer
 from lbrm.explorer.privacy import shown_rows, without_cells
@@ -15,7 +18,6 @@ from lbrm.explorer.thumbnails import images, picture_url
 from lbrm.studies.study import Study
 from lbrm.workflows.report import cost_words as costs
 from lbrm.workflows.report import decision, failures
-from lbrm.workflows.report.failure_tables import culprits
 
 _EXAMPLES = {
     "rescued": "Rescued from a wrong guess",
@@ -38,10 +40,12 @@ def render_report(study: Study, policy: Policy, with_rows: bool = False) -> str:
         tag("h1", title),
         tag("p", purpose, class_="quiet"),
         tag("p", _headline(study, policy), class_="lead"),
-        decision.warnings(study, lambda warning: _in_plain_words(study, shown, warning)),
+        warnings(_in_plain_words(study, shown, each) for each in study.warnings),
         class_="lbrm prose",
     )
-    body = join(header, tag("main", tag("div", id="explorer"), _findings(study, policy, shown)))
+    sections = map(as_markup, _findings(study, policy, shown))
+    findings = tag("div", *sections, class_="lbrm prose findings")
+    body = join(header, tag("main", tag("div", id="explorer"), findings))
     data = offline_explorer(study, policy, "test", study.tour, shown)
     return offline_page(
         title, body, data, "workflows/report/in-report.js", "workflows/report/report.css"
@@ -59,32 +63,27 @@ def _headline(study: Study, policy: Policy) -> str:
     )
 
 
-def _findings(study: Study, policy: Policy, shown: Dataset) -> Markup:
-    target = decision.default_target(study, policy)
-    return tag(
-        "div",
-        *([tag("h2", "What it costs"), costs.comparison(study, policy)] if policy.prices else []),
-        tag("h2", "The decision"),
-        decision.summary(study, policy),
-        tag("h2", "The trade-off"),
-        tag(
-            "p",
-            "Fewer wrong answers cost some exact ones. These are the same test rows under other "
-            "settings.",
-        ),
-        decision.trade_off(study, policy),
-        tag("h2", "Where it fails"),
-        *(_branches(study, policy, target, level) for level in _levels(study)),
-        tag(
-            "p", "The error of a row falls to the node at which it left the true path, or stopped."
-        ),
-        table(culprits(study, policy), "The nodes that cause most error"),
-        tag("h2", "Examples"),
-        table(_example_table(study, policy, shown), "Examples"),
-        tag("h2", "Method and data"),
-        bullets([*_method(study, policy), *_notes(study, shown)]),
-        class_="lbrm prose findings",
+def _findings(study: Study, policy: Policy, shown: Dataset) -> Iterator[Section]:
+    if policy.prices:
+        yield Heading("What it costs")
+        yield from costs.comparison(study, policy)
+    yield Heading("The decision")
+    yield from decision.summary(study, policy)
+    yield Heading("The trade-off")
+    yield Paragraph(
+        "Fewer wrong answers cost some exact ones. These are the same test rows under other "
+        "settings."
     )
+    yield decision.trade_off(study, policy)
+    yield Heading("Where it fails")
+    target = decision.default_target(study, policy)
+    for level in _levels(study):
+        yield Drawing(_branches(study, policy, target, level))
+    yield from decision.worst_nodes(study, policy)
+    yield Heading("Examples")
+    yield Table(_example_table(study, policy, shown), "Examples")
+    yield Heading("Method and data")
+    yield Bullets([*_method(study, policy), *_notes(study, shown)])
 
 
 def _in_plain_words(study: Study, shown: Dataset, message: str) -> str:

@@ -8,7 +8,6 @@ import lbrm
 from lbrm._utils.parallel import Workers
 from lbrm.dataset.fingerprints import fingerprints
 from lbrm.studies import promise_words as promises
-from lbrm.workflows.check import words as checks
 from lbrm.workflows.what_if.learning_curve import smaller_studies
 from tests.synthetic import PRODUCTS, known_probabilities, products
 
@@ -57,7 +56,7 @@ def grouped():
 def assert_undecided(found, words):
     assert found.promise == found.figures()["promise"] == "undecided"
     assert words in " ".join(found.warnings)
-    assert words in checks.findings(found)[0] or found.drift
+    assert words in found.findings()[0] or found.drift
     with pytest.raises(lbrm.InputError, match=words):
         found.retune()
 
@@ -80,7 +79,7 @@ def test_a_teams_corrections_are_no_random_draw(study):
     assert_undecided(found, "stop elsewhere")
     found = lbrm.check(study, rows.assign(label=rows["label"].head(500)), policy)
     assert not found.warnings
-    assert "assumes that the labelled rows are a random draw" in " ".join(checks.findings(found))
+    assert "assumes that the labelled rows are a random draw" in " ".join(found.findings())
 
 
 @pytest.mark.parametrize(
@@ -98,7 +97,7 @@ def test_rows_that_trained_or_tuned_are_left_out(shop, change):
     assert (found.figures()["left_out"], found.figures()["labelled_rows"]) == (480, 120)
     assert found.figures()["ha"] == pytest.approx(shop.score(policy).ha)
     assert "384 that trained the model, 96 that chose the setting" in found.notes[-1]
-    assert "120 new rows" in " ".join(checks.findings(found))
+    assert "120 new rows" in " ".join(found.findings())
 
 
 def test_a_few_known_rows_among_many_new_ones_are_found(shop):
@@ -200,7 +199,7 @@ def test_a_promise_its_sentence_and_its_verdict_all_count_groups(grouped):
     assert found.figures()["ha"] < 0.9 < by_patient
     assert found.assessment.verdict.accuracy.value == pytest.approx(by_patient)
     assert found.promise != "broken"
-    for words in (promises.statement(grouped, policy), checks.findings(found)[0]):
+    for words in (promises.statement(grouped, policy), found.findings()[0]):
         assert "each “patient” counted once" in words
 
 

@@ -105,6 +105,6 @@ def test_the_box_puts_the_rows_in(private, tmp_path):
     tab.go("Decide").panel("Report and study file")
     check("Download the report")
     tab.state.lesson_step, tab.state.shown.students = "8", 1
-    tab.go("Learn")
+    tab.go("Lesson")
     check("The file for the class")
     tab.close()

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import lbrm
-from lbrm.cli.review import diff
+from lbrm.cli.diff import diff
 from lbrm.core.goal import Goal
 from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise

@@ -18,7 +18,6 @@ from lbrm.app.shared.wording import CONTROLS, in_app_words
 from lbrm.app.state import sample_cache, workspace
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.matching import split_like
-from lbrm.dataset.pitfalls import pitfalls
 from lbrm.dataset.split import PARTS, Split, parse_shares
 from lbrm.display.markup import tag
 from lbrm.io.cells import cell_text
@@ -27,8 +26,10 @@ from lbrm.io.hierarchies import describe_layout
 from lbrm.io.tables.table import Table
 from lbrm.io.writing import to_csv
 from lbrm.models import MODELS
-from lbrm.studies.file import contents, read_study
+from lbrm.studies.file import contents
 from lbrm.studies.study import Study
+from lbrm.workflows.inspection import inspect
+from lbrm.workflows.sources import as_study
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_NODES = 5, 30, 300
 
@@ -147,7 +148,7 @@ def train(dataset: Dataset) -> None:
     if dataset.imported and dataset.imported.calibrate is not False:
         show.hint("If the scores are calibrated, some validation rows do that, and nothing else.")
     for warning in tab().memo(
-        "pitfalls", (dataset, seed), lambda: pitfalls(dataset, split).warnings
+        "pitfalls", (dataset, seed), lambda: inspect(dataset, seed=seed).warnings
     ):
         st.warning(show.plain(in_app_words(warning)))
     can_discover = dataset.hierarchy.depth == 1 and not dataset.imported
@@ -205,7 +206,7 @@ def _trained(
 def open_study(file: File) -> None:
     guest = visitor()
     with st.spinner("Reading the study…"):
-        study = tab().memo("table", file, lambda: read_study(file))
+        study = tab().memo("table", file, lambda: as_study(file))
     show.html(tag("p", "This study’s policy is ", tag("b", str(study.policy)), ". The file holds:"))
     show.notes(contents(study, study.predictor().policy))
     if st.button("Open the study", type="primary"):

@@ -8,7 +8,7 @@ import streamlit as st
 from lbrm.app.pages.decide import pricing
 from lbrm.app.shared import downloads, frame, naming, number_box, rows_box, show, widgets
 from lbrm.app.shared.widgets import Binding, field
-from lbrm.app.shared.wording import in_app_words
+from lbrm.app.shared.wording import CONTROLS
 from lbrm.app.state.history import Way
 from lbrm.app.state.shown import ShownStudy
 from lbrm.core.goal import BEST_RULE
@@ -17,7 +17,6 @@ from lbrm.core.promise import LEAF
 from lbrm.studies.file import contents, write_study
 from lbrm.workflows.report import cost_words as costs
 from lbrm.workflows.report import decision, failures, render_report
-from lbrm.workflows.report.failure_tables import culprits
 
 _WAYS = {
     Way.KEEP: "Keep Explore’s setting",
@@ -57,27 +56,24 @@ def choose(shown: ShownStudy) -> None:
 
 def _promise(shown: ShownStudy) -> None:
     with st.container(horizontal=True):
-        number_box.draw(
-            "Not wrong, at least (%)", _term(shown, "accuracy"), 1.0, 99.99, units=["%"]
-        )
-        number_box.draw("With confidence (%)", _term(shown, "confidence"), 50.0, 99.99, units=["%"])
+        for name, least in (("accuracy", 1.0), ("confidence", 50.0)):
+            number_box.draw(CONTROLS[name], _term(shown, name), least, 99.99, units=["%"])
     depths = {"": "All rows, however broad their answer", LEAF: "The rows that are named exactly"}
     for level in range(1, shown.study.hierarchy.depth):
         depths[str(level)] = f"The rows answered down to level {level}"
-    widgets.select("Among", depths, _term(shown, "depth"))
-    widgets.switch("In every top-level branch", _term(shown, "each_branch"))
+    widgets.select(CONTROLS["depth"], depths, _term(shown, "depth"))
+    widgets.switch(CONTROLS["each_branch"], _term(shown, "each_branch"))
     titles = {
         rule.id: rule.title for rule in shown.study.rules(shown.policy.prices) if rule.tunable
     }
     titles[BEST_RULE] = "Whichever is best (needs more rows)"
-    widgets.select("Rule", titles, _term(shown, "rule"))
+    widgets.select(CONTROLS["rule"], titles, _term(shown, "rule"))
 
 
 def summary(shown: ShownStudy) -> None:
     study = shown.study
-    if shown.policy.prices:
-        show.html(costs.comparison(study, shown.policy))
-    show.html(decision.summary(study, shown.policy), decision.warnings(study, in_app_words))
+    show.sections([*costs.comparison(study, shown.policy), *decision.summary(study, shown.policy)])
+    show.remarks((), study.warnings)
     if st.button("See it in Explore"):
         frame.go_to("Explore")
 
@@ -116,15 +112,9 @@ def where_it_fails(shown: ShownStudy) -> None:
         and not policy.promise.each_branch
         and found["flag"].any()
     ):
-        show.hint("To hold each of these to the promise, switch on “In every top-level branch”.")
+        show.hint(f"To hold each of these to the promise, switch on “{CONTROLS['each_branch']}”.")
     downloads.csv("CSV", "groups", found)
-    st.header("The nodes that cause most error", anchor=False)
-    show.hint("A row’s error falls to the node at which it left the true path, or stopped.")
-    show.table(
-        culprits(study, policy),
-        "The nodes that cause most error",
-        "Every test row is named exactly.",
-    )
+    show.sections(decision.worst_nodes(study, policy))
 
 
 def take_away(shown: ShownStudy) -> None:

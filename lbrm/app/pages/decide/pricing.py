@@ -8,6 +8,7 @@ import streamlit as st
 
 from lbrm.app.shared import number_box, show, widgets
 from lbrm.app.shared.widgets import Binding, field
+from lbrm.app.shared.wording import CONTROLS
 from lbrm.app.state import price_lines
 from lbrm.app.state.forms import MOST_CURRENCY_LETTERS
 from lbrm.app.state.shown import ShownStudy
@@ -29,16 +30,16 @@ def draw(shown: ShownStudy) -> None:
         return Binding(f"prices.{name}", getattr(form.prices, name), change)
 
     with st.container(horizontal=True):
-        _price_box(shown, "Price of a wrong answer", term("wrong"))
-        _price_box(shown, "Price of a review", term("review"))
+        _price_box(shown, CONTROLS["price_wrong"], term("wrong"))
+        _price_box(shown, CONTROLS["price_review"], term("review"))
     with st.container(horizontal=True):
         hint, most = "€, $ or CHF", MOST_CURRENCY_LETTERS
         widgets.text("Currency", term("currency"), placeholder=hint, max_chars=most)
         number_box.draw("Rows a month", term("monthly_rows"), 1, 10**12)
     titles = {rule.id: rule.title for rule in shown.study.rules(form.prices) if rule.tunable}
     titles[BEST_RULE] = "Whichever is cheapest"
-    widgets.select("Rule", titles, field(form, "priced_rule").then(shown.decide))
-    with st.expander("Branches with prices of their own"):
+    widgets.select(CONTROLS["rule"], titles, field(form, "priced_rule").then(shown.decide))
+    with st.expander(CONTROLS["prices"]):
         _fine_to_stop(shown)
         _never_confuse(shown)
         _from_file(shown)

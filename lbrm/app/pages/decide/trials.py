@@ -14,12 +14,12 @@ from lbrm.app.state.shown import ShownStudy
 from lbrm.app.state.visitor import Pin
 from lbrm.core.explanation import explain
 from lbrm.dataset.dataset import Imported
-from lbrm.display.markup import tag
+from lbrm.display.markup import tag, tile
 from lbrm.explorer import own_row
 from lbrm.explorer.thumbnails import images, picture_url
 from lbrm.io.typed import AmbiguousNumberError, spelt
-from lbrm.workflows.diff import words as diffs
-from lbrm.workflows.diff.diffing import CHANGES, Diff, diff
+from lbrm.workflows.diff.diffing import diff
+from lbrm.workflows.diff.result import CHANGES, Diff
 from lbrm.workflows.report.risk_path import risk_path
 
 _LISTED = 200
@@ -34,15 +34,11 @@ def against_pinned(shown: ShownStudy) -> None:
     found, which, obstacle = tab().memo("diff", inputs, lambda: _against(guest.pin, shown))
     if obstacle:
         st.info(show.plain(obstacle))
-    lead = diffs.verdict(found, which, "This policy")
-    show.html(tag("p", lead, class_="lead"), tag("p", diffs.outcomes(found)))
+    show.sections(found.summary(which, "This policy"))
     show.hint("Pin a policy, then choose another above, in Explore or with another model.")
     show.notes(found.notes)
-    moved, counts = diffs.changes_table(found), diffs.counts(found)
-    tiles = (
-        tag("div", kind, tag("b", f"{counts[kind]:,}"), tag("span", gloss, class_="quiet"))
-        for kind, gloss in CHANGES.items()
-    )
+    moved, counts = found.changes_table(), found.counts()
+    tiles = (tile(kind, f"{counts[kind]:,}", gloss) for kind, gloss in CHANGES.items())
     show.html(tag("div", *tiles, class_="figures"))
     if len(moved):
         kinds = [kind for kind in CHANGES if counts[kind]]

@@ -85,5 +85,5 @@ def _challenge(shown: ShownStudy) -> None:
     )
     with st.container(key="challenge", horizontal=True, vertical_alignment="center"):
         show.html(words)
-        frame.link("Learn", "All challenges", step="8")
+        frame.link("Lesson", "All challenges", step="8")
         st.button("Leave", on_click=setattr, args=(shown, "challenge", None))

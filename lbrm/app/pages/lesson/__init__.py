@@ -1,1 +1,1 @@
-"""The Learn page's parts."""
+"""The Lesson page's parts."""

@@ -1,4 +1,4 @@
-"""Learn's blackboard, whose link carries what was typed."""
+"""The lesson's blackboard, whose link carries what was typed."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""Learn's challenges on the tab's data, and the file for a class."""
+"""The lesson's challenges on the tab's data, and the file for a class."""
 
 import codecs
 from functools import partial

@@ -1,4 +1,4 @@
-"""The Learn page's steps and challenges."""
+"""The Lesson page's steps and challenges."""
 
 import streamlit as st
 
@@ -11,6 +11,7 @@ from lbrm.display import assets
 from lbrm.display.markup import tag
 from lbrm.workflows.lesson.steps import STEPS, flipbook
 
+PURPOSE = "Ten minutes, no background needed. Each step has one thing to move."
 _CHALLENGES, _BLACKBOARD = "8", "blackboard"
 #: By what the URL calls them.
 _STEPS = {step.key or str(number): step for number, step in enumerate(STEPS, 1)}
@@ -82,4 +83,4 @@ def _teach(key: str) -> None:
         component(key="flipbook", data=flipbook(step))
         frame.link(step.page, step.link[0], **step.link[1])
         if later and later[0] in _EXTRAS:
-            frame.link("Learn", f"More: {_STEPS[later[0]].title}", step=later[0])
+            frame.link("Lesson", f"More: {_STEPS[later[0]].title}", step=later[0])

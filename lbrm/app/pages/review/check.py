@@ -13,11 +13,10 @@ from lbrm.app.shared.widgets import field
 from lbrm.app.state import encoders
 from lbrm.app.state.history import Entry
 from lbrm.app.state.shown import ShownStudy
-from lbrm.display.markup import tag
 from lbrm.io.writing import to_csv
 from lbrm.studies.handout import Handout
-from lbrm.workflows.check import words as checks
-from lbrm.workflows.check.checking import Check, check
+from lbrm.workflows.check.checking import check
+from lbrm.workflows.check.result import Check
 
 
 def draw(shown: ShownStudy) -> None:
@@ -41,14 +40,7 @@ def draw(shown: ShownStudy) -> None:
 
     inputs = (study, shown.entry, upload.file, options, decided)
     found = waiting.needed(shown.tasks["check"], "check", work, inputs)
-    lead, *rest = checks.findings(found)
-    show.html(tag("p", lead, class_="lead"), tag("p", " ".join(rest)))
-    show.remarks(found.notes, found.warnings)
-    left, right = st.columns(2, gap="large")
-    with left:
-        show.table(checks.stops_table(found), "Where the answers stop")
-    with right:
-        show.table(checks.branches_table(found), "Which branches grew")
+    show.result(found)
     if len(found.data.labelled) < len(found.data) and not found.data.is_audit:
         _sample(found)
     if found.labelled and not found.objections and policy.rule.tunable:
@@ -61,7 +53,7 @@ def _sample(found: Check) -> None:
         sample = found.draw(number_box.draw("Rows to label", bound, 1, 100_000, width=200))
         name = "to-label.zip" if sample.rows.picture else "to-label.csv"
         downloads.button("Download a random sample", name, lambda: _as_file(sample.rows))
-    show.hint(f"{checks.sample_buys(sample)} Fill in the labels, and check that file here.")
+    show.hint(f"{sample.precision_in_words} Fill in the labels, and check that file here.")
 
 
 def _as_file(rows: Handout) -> bytes:
