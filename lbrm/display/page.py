@@ -13,6 +13,7 @@ _STYLES = (
     "display/prose.css",
     "display/page.css",
     "explorer/explorer.css",
+    "explorer/tree.css",
     "explorer/presenting.css",
 )
 

@@ -11,7 +11,7 @@ import { mountExplorer } from "./explorer.js";
  * @property {string} revision Changes when Python, not the browser, has set the view.
  * @property {number} sequence The last of the browser's reports that Python has seen.
  * @property {View} view
- * @property {Example} example
+ * @property {Example | null} example Left out likewise.
  * @property {Listing | null} listing
  * @property {TourStep[]} tour
  */
@@ -38,14 +38,15 @@ export function connect(parent) {
   function onSettle() {
     reported = mounted?.state.view.parameter;
     sequence = Math.max(sequence + 1, Date.now());
-    send({ view: structuredClone(mounted?.state.view), has: sceneId, sequence, revision, presenting });
+    send({ view: structuredClone(mounted?.state.view), has: sceneId, hasExample: mounted?.state.example?.key, sequence, revision, presenting });
   }
 
   return (message, report) => {
     send = report;
     const isNewScene = sceneId !== message.sceneId;
-    if (isNewScene && !message.scene) return send({ has: "", sequence: Date.now() });
-    const { view, example, listing, tour } = message;
+    const example = message.example ?? mounted?.state.example;
+    if (!example || (isNewScene && !message.scene)) return send({ has: "", sequence: Date.now() });
+    const { view, listing, tour } = message;
     const scene = isNewScene ? JSON.parse(String(message.scene)) : mounted?.state.scene;
     if (!mounted || revision !== message.revision) {
       mounted?.element.remove();

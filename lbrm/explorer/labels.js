@@ -1,28 +1,17 @@
 // The names in the tree: wrapped or cut to fit, and never so that two siblings read alike.
 
-import { LINE } from "./layout.js";
+import { NAME_MARGIN } from "./paint.js";
+import { counted } from "./words.js";
 
-/** @import { Cell } from "./layout.js" */
+/** @import { Layout, Place } from "./layout.js" */
 /** @import { Tree } from "./types.js" */
 
-/**
- * @typedef {object} Label
- * @property {string[]} lines
- * @property {Cell} cell
- * @property {boolean} isUpright False in a column so narrow that it reads upwards.
- * @property {boolean} hasCount Whether it leaves room for the number of rows.
- */
-
+/** @typedef {{lines: string[], width: number}} Label */
 /** @typedef {(text: string) => boolean} Fits */
 
-const MOST_LINES = 3;
-/** Of more names than this in one cell, only the first is given. */
-const MOST_LISTED = 8;
+const MOST_LINES = 2;
+const MOST_LISTED = 3;
 const MOST_LETTERS = 200;
-const NARROW = 56;
-const WIDE_ENOUGH_TO_COUNT = 100;
-export const PADDING = 5;
-export const LINE_PITCH = 13;
 /** A cut name shows this many letters past those that it shares with a sibling. */
 const TELLING_LETTERS = 3;
 /** And this many of its first, where it must be cut at both ends. */
@@ -81,40 +70,45 @@ function wrapped(text, fitsALine) {
   return lines;
 }
 
-/** As many names as fit, and the number of the others. @param {string[]} names @param {string[]} siblings @param {Fits} fits */
-function listed(names, siblings, fits) {
-  const rest = (/** @type {number} */ shown) => (shown < names.length ? ` +${names.length - shown}` : "");
+/** As many names as fit a line, or else one that is whole, and the number of the others.
+ * @param {string[]} names @param {string[]} siblings @param {Fits} fits @param {Fits} fitsALine */
+function listed(names, siblings, fits, fitsALine) {
+  const rest = (/** @type {number} */ shown) => (shown < names.length ? ` +${counted(names.length - shown)}` : "");
   const first = (/** @type {number} */ shown) => names.slice(0, shown).join(names.some((name) => name.includes(",")) ? "; " : ", ") + rest(shown);
   let shown = 0;
-  const most = names.length > MOST_LISTED ? 1 : names.length;
-  while (shown < most && fits(first(shown + 1))) shown++;
-  return shown ? first(shown) : shortened(names[0], siblings, (text) => fits(text + rest(1))) + rest(1);
+  while (shown < Math.min(MOST_LISTED, names.length) && fitsALine(first(shown + 1))) shown++;
+  if (shown) return first(shown);
+  const fitsWithRest = (/** @type {string} */ text) => fits(text + rest(1));
+  return (names.slice(0, MOST_LISTED).find(fitsWithRest) ?? shortened(names[0], siblings, fitsWithRest)) + rest(1);
 }
 
-/** @param {Tree} tree @param {Cell[]} cells @param {(text: string) => number} measure @returns {Label[]} */
-export function labelsOf(tree, cells, measure) {
-  const namesIn = (/** @type {Cell} */ cell) => cell.nodes.map((node) => tree.names[node]);
-  return [[cells[0]], ...cells.map((cell) => cell.children)].flatMap((family) => {
+/** @param {Tree} tree @param {Layout} layout @param {(text: string, isInner: boolean) => number} measure
+ * @returns {Map<Place, Label>} */
+export function labelsOf(tree, { places, columnWidth, fontSize }, measure) {
+  const namesIn = (/** @type {Place} */ place) => place.nodes.map((node) => tree.names[node]);
+  const labels = new Map();
+  for (const family of [[places[0]], ...places.map((place) => place.children)]) {
     const [siblings, taken] = [family.flatMap(namesIn), new Set()];
-    return family.flatMap((cell) => {
-      const { width, height } = cell;
-      const [isUpright, hasCount] = [width >= NARROW, width >= WIDE_ENOUGH_TO_COUNT];
-      const [along, across] = isUpright ? [width - (hasCount ? measure(" 000") : 0), height] : [height, width];
-      if (!isUpright && (along < NARROW || across < LINE)) return [];
-      const fitsALine = (/** @type {string} */ text) => measure(text) <= along - 2 * PADDING;
-      const most = Math.max(1, Math.min(MOST_LINES, Math.floor(across / LINE_PITCH)));
+    for (const place of family) {
+      const isInner = place.children.length > 0;
+      // A line's name may take the place of its link, as far back as the bend.
+      const width = isInner ? columnWidth - 2 : place.x - place.column * columnWidth - 2 * NAME_MARGIN;
+      const height = isInner ? Math.min(place.y, ...place.slots.map(({ y }) => y)) - place.top : place.height;
+      const fitsALine = (/** @type {string} */ text) => measure(text, isInner) <= width;
+      const most = Math.max(1, Math.min(MOST_LINES, Math.floor(height / (fontSize + 1))));
       const fits = (/** @type {string} */ text) => {
         const lines = wrapped(text, fitsALine);
         return lines.length <= most && lines.every(fitsALine);
       };
-      const names = namesIn(cell);
-      let text = listed(names, siblings, fits);
+      let text = listed(namesIn(place), siblings, fits, fitsALine);
       if (taken.has(text)) {
-        const place = ` (${family.indexOf(cell) + 1})`;
-        text = cut(text, (start) => fits(start + place)) + place;
+        const number = ` (${family.indexOf(place) + 1})`;
+        text = cut(text, (start) => fits(start + number)) + number;
       }
       taken.add(text);
-      return [{ lines: wrapped(text, fitsALine), cell, isUpright, hasCount }];
-    });
-  });
+      const lines = wrapped(text, fitsALine);
+      labels.set(place, { lines, width: Math.max(...lines.map((line) => measure(line, isInner))) });
+    }
+  }
+  return labels;
 }

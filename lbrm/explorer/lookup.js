@@ -46,7 +46,7 @@ export function metricsAt(rule, at, { alpha, wrong, review }) {
   };
 }
 
-/** @param {Example} example @param {Rule} rule @param {number} at */
+/** @param {Example} example @param {Pick<Rule, "id" | "parameters">} rule @param {number} at */
 export function stairAt(example, rule, at) {
   const { stairs } = example.rules[rule.id];
   return stairs.findLast((stair) => stair.start <= rule.parameters[at]) ?? stairs[0];
@@ -66,7 +66,7 @@ export function pathOf(tree, { descent }, answer) {
 }
 
 /** @param {string} packed */
-function unpack(packed) {
+export function unpack(packed) {
   return new Int32Array(bytesOf(packed).buffer);
 }
 
@@ -84,20 +84,6 @@ export function stopCounter(tree, stops) {
     for (; applied > wanted; applied--) here[cells[applied - 1]] -= changes[applied - 1];
     return here;
   };
-}
-
-/** For each node, the most rows that stop there at any position.
- * @param {Tree} tree @param {NonNullable<Rule["stops"]>} stops */
-export function mostStops(tree, stops) {
-  const [offsets, cells, changes] = [stops.offsets, stops.cells, stops.changes].map(unpack);
-  const [here, most] = [new Int32Array(tree.names.length), new Int32Array(tree.names.length)];
-  const nodes = cells.map((cell) => Math.floor(cell / OUTCOMES.length));
-  for (let position = 0; position + 1 < offsets.length; position++) {
-    const [first, end] = [offsets[position], offsets[position + 1]];
-    for (let at = first; at < end; at++) here[nodes[at]] += changes[at];
-    for (const node of nodes.subarray(first, end)) most[node] = Math.max(most[node], here[node]);
-  }
-  return most;
 }
 
 /** @param {number} node @param {number} outcome */

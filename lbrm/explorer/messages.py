@@ -6,10 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from lbrm._utils.errors import InputError, worded
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule
-from lbrm.explorer import own_row, rows, tours
+from lbrm.explorer import dots, own_row, rows, tours
 from lbrm.explorer.scene import rules_with, scene
 from lbrm.explorer.view import View
 from lbrm.studies.predictor import Predictor
@@ -28,8 +30,10 @@ class SentScene:
     alphas: frozenset[float]
 
     @classmethod
-    def of(cls, study: Study, policy: Policy, view: View) -> Self:
+    def of(cls, study: Study, policy: Policy, view: View, *, names_rows: bool) -> Self:
         made = scene(study, policy, view.part, [view.rule], view.baseline)
+        if names_rows:
+            made["sample"] |= dots.named(study.dataset, np.array(made["sample"]["rows"]))
         (own,) = (rule["parameters"] for rule in made["rules"] if rule["id"] == view.rule)
         text = json.dumps(made, separators=(",", ":"))
         made_for = _made_for(policy, view)
@@ -63,7 +67,7 @@ class Messenger:
         """The view with a row, if it had none; and the message."""
         view, listing = rows.look_up(self.study, policy, view, self.study.dataset)
         if not (self._scene and self._scene.shows(policy, view)):
-            self._scene = SentScene.of(self.study, policy, view)
+            self._scene = SentScene.of(self.study, policy, view, names_rows=True)
         assert view.row is not None
         rules = rules_with(self.study, policy)
         if self._example[0] != (wanted := (view.row, view.own, rules)):
@@ -75,12 +79,13 @@ class Messenger:
         if self._tour[0] != tour:
             steps = tours.playable(self.study, tour)
             self._tour = tour, [{"caption": text, "view": asdict(own)} for text, own in steps]
+        example_key = self._example[1]["key"]
         return view, {
             "sceneId": self._scene.id,
             "scene": None if report.get("has") == self._scene.id else self._scene.text,
             "sequence": report.get("sequence", 0),
             "view": asdict(view),
-            "example": self._example[1],
+            "example": None if report.get("hasExample") == example_key else self._example[1],
             "listing": listing,
             "tour": self._tour[1],
         }

@@ -13,6 +13,18 @@ import { counted } from "./words.js";
 
 const LISTED = 200; // at first; the user can ask for more
 
+/** Only rows that the file has saved become dots, under the names that it has for them.
+ * @param {Scene} scene @param {Map<number, Example>} byRow */
+function nameDots({ sample }, byRow) {
+  [sample.titles, sample.pictures] = [[], []];
+  for (const row of sample.rows) {
+    const example = byRow.get(row);
+    if (!example) return;
+    sample.titles.push(example.title);
+    sample.pictures.push(example.picture);
+  }
+}
+
 /** @param {ParentNode} parent @param {Saved} saved
  * @param {Panel & {onSettle: (state: State) => void}} [panel] It hears when a control is let go, outside a tour. */
 export async function mountOffline(parent, saved, panel) {
@@ -21,6 +33,7 @@ export async function mountOffline(parent, saved, panel) {
   for (const [part, batches] of Object.entries(saved.examples)) byPart[part] = (await Promise.all(batches.map(unpacked))).flat();
   const all = Object.values(byPart).flat();
   const byRow = new Map(all.map((example) => [example.row, example]));
+  for (const scene of [saved.scene, ...saved.tourScenes]) nameDots(scene, byRow);
   const first = byRow.get(saved.view.row ?? -1) ?? all[0];
   /** @type {State} */
   const state = { scene: saved.scene, view: { ...saved.view }, example: first, listing: null, tour: saved.tour };

@@ -13,7 +13,7 @@ from lbrm.core.rules import rules_for
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import HELD_OUT, HeldOut
 from lbrm.display.page import packed
-from lbrm.explorer import rows, tours
+from lbrm.explorer import dots, rows, tours
 from lbrm.explorer.messages import SentScene
 from lbrm.explorer.scene import rules_with, scene
 from lbrm.explorer.view import View
@@ -54,21 +54,26 @@ def offline_explorer(
 def _examples(
     study: Study, policy: Policy, part: HeldOut, first: int, shown: Dataset
 ) -> dict[str, list[str]]:
-    """In packed batches, as many as fit: ``first``, its part at random, then the other."""
+    """In packed batches, as many as fit: both parts' first rows, then the rest of ``part``."""
     rules, room = rules_with(study, policy), _BYTES_FOR_ROWS
+    batches = [
+        (at > 0, name, positions)
+        for name in sorted(HELD_OUT, key=lambda each: each != part)
+        for at, positions in enumerate(_batches(study.part(name).rows, first, study.seed))
+    ]
     examples: dict[str, list[str]] = {name: [] for name in HELD_OUT}
-    for name in sorted(HELD_OUT, key=lambda each: each != part):
-        for positions in _batches(study.part(name).rows, first, study.seed):
-            batch = packed(rows.examples(study, rules, study.part(name), positions, shown))
-            room -= len(batch)
-            if room < 0 and examples[part]:
-                return examples
-            examples[name].append(batch)
+    for _, name, positions in sorted(batches, key=lambda each: each[0]):
+        batch = packed(rows.examples(study, rules, study.part(name), positions, shown))
+        room -= len(batch)
+        if room < 0 and examples[name]:
+            break
+        examples[name].append(batch)
     return examples
 
 
 def _batches(held_out: Ints, first: int, seed: int) -> Iterator[Ints]:
-    order = np.random.default_rng(seed).permutation(len(held_out))
+    """The row ``first``, and then the others in the order in which they become dots."""
+    order = dots.shuffled(len(held_out), seed)
     order = order[np.argsort(held_out[order] != first, kind="stable")]
     for start in range(0, len(order), _ROWS_AT_ONCE):
         yield np.sort(order[start : start + _ROWS_AT_ONCE])
@@ -85,7 +90,7 @@ def _tour(
         view, listing = rows.look_up(study, own, recorded, shown)
         assert view.row is not None
         if not (scenes and scenes[-1].shows(own, view)):
-            scenes.append(SentScene.of(study, own, view))
+            scenes.append(SentScene.of(study, own, view, names_rows=False))
         example = rows.example(study, rules_with(study, own), view.row, shown)
         shows = {"scene": len(scenes) - 1, "example": example, "listing": listing}
         steps.append({"caption": caption, "view": asdict(view)} | shows)

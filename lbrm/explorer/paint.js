@@ -1,115 +1,175 @@
-// One frame of the tree, on a canvas. Every row colours the same area, wherever it stops.
+// One frame of the tree, on a canvas: links, the chosen row's path, names and dots.
 
-import { LINE_PITCH, PADDING } from "./labels.js";
-import { OUTCOMES, cellOf } from "./lookup.js";
-import { OUTCOME_COLOURS } from "./words.js";
+import { bendOf, total } from "./layout.js";
+import { OUTCOME_COLOURS, counted } from "./words.js";
 
+/** @import { Dot } from "./dots.js" */
 /** @import { Label } from "./labels.js" */
-/** @import { Cell } from "./layout.js" */
+/** @import { Layout, Place, Point } from "./layout.js" */
 /** @import { Tree } from "./types.js" */
 
-/** @typedef {{cells: Cell[], labels: Label[], links: Cell[][], areaOfRow: number}} Icicle */
-
-/** More links to second parents would hide the tree. A node's tip names them all. */
-const MOST_LINKS = 12;
-
-/** The rows that stop in a cell, by outcome. @param {Cell} cell @param {Int32Array} stops */
-export function outcomesIn({ nodes }, stops) {
-  return OUTCOMES.map((outcome) => nodes.reduce((sum, node) => sum + stops[cellOf(node, outcome)], 0));
-}
-
-/** @param {number[]} counts */
-export function total(counts) {
-  return counts.reduce((sum, count) => sum + count, 0);
-}
-
-/** Pairs of a second parent and its child. @param {Tree} tree @param {Cell[]} cells */
-export function secondLinks(tree, cells) {
-  const alone = new Map(cells.filter(({ nodes }) => nodes.length === 1).map((cell) => [cell.nodes[0], cell]));
-  const links = [...alone].flatMap(([node, cell]) =>
-    tree.parents[node].flatMap((parent) => {
-      const from = alone.get(parent);
-      return from && from !== cell.parent ? [[from, cell]] : [];
-    }),
-  );
-  return links.length > MOST_LINKS ? [] : links;
-}
-
-/** Its top and height on whole pixels, with a hairline below it. @param {Cell} cell */
-function edgesOf({ y, height }) {
-  return [Math.round(y), Math.round(y + height) - Math.round(y) - 1];
-}
+/**
+ * @typedef {object} Drawing What stays the same while the slider moves.
+ * @property {Layout} layout
+ * @property {Map<Place, Label>} labels
+ * @property {Place[][]} secondLinks
+ * @property {Dot[]} dots
+ * @property {number} rowsPerDot
+ * @property {number} rows The most that reach the top of the branch.
+ * @property {string} fontFamily
+ */
 
 /**
- * @param {CanvasRenderingContext2D} pen
- * @param {Icicle} icicle
- * @param {Map<Cell, number[]>} splits The rows that stop in each cell, by outcome.
- * @param {number[]} route The nodes that the chosen row passes, down to its answer.
- * @param {Cell | null} pointed
- * @param {(name: string) => string} colour
+ * @typedef {object} Frame
+ * @property {Map<Place, {stopping: number[], reaching: number}>} counts Exact. Those that stop are by outcome.
+ * @property {Map<Place | null, Dot[]>} dotsAt
+ * @property {Place[]} route The places that the chosen row passes, down to its answer.
+ * @property {Dot | undefined} chosen
+ * @property {{place: Place, dot?: Dot} | null} pointed
+ * @property {Record<string, string>} colours By the names in `TREE_COLOURS`.
  */
-export function paintTree(pen, { cells, labels, links, areaOfRow }, splits, route, pointed, colour) {
-  const [ink, accent] = [colour("color"), colour("--accent")];
-  [pen.fillStyle, pen.globalAlpha] = [ink, 0.065];
-  for (const cell of cells) {
-    const [top, height] = edgesOf(cell);
-    pen.fillRect(cell.x, top, cell.width, height);
-  }
 
-  pen.globalAlpha = Number(colour("--bar-opacity"));
-  OUTCOME_COLOURS.forEach((name, outcome) => {
-    pen.fillStyle = colour(name);
-    for (const [cell, split] of splits) {
-      if (!split[outcome]) continue;
-      const [[top, height], widthOfRow] = [edgesOf(cell), areaOfRow / cell.height];
-      pen.fillRect(cell.x + widthOfRow * total(split.slice(0, outcome)), top, widthOfRow * split[outcome], height);
-    }
-  });
+export const TREE_COLOURS = ["--ink", "--paper", "--quiet", "--faint", "--link", "--wash", "--accent", ...OUTCOME_COLOURS];
+/** More links to second parents would hide the tree. A node's tip names them all. */
+const MOST_SECOND_LINKS = 12;
+const HAIRLINE = 0.8;
+/** A dot takes its new colour with this share of its time left, and so on a link, in plain view. */
+const COLOUR_CHANGES_AT = 0.45;
+/** Between a line's name and its link or its dots. */
+export const NAME_MARGIN = 5;
 
-  [pen.strokeStyle, pen.globalAlpha, pen.lineWidth] = [ink, 0.5, 1];
-  pen.setLineDash([4, 3]);
-  for (const [from, to] of links) paintLink(pen, from, to);
-  pen.setLineDash([]);
-
-  pen.globalAlpha = 1;
-  for (const cell of cells) {
-    const isPassed = cell.nodes.some((node) => route.includes(node));
-    if (!isPassed && cell !== pointed) continue;
-    const [top, height] = edgesOf(cell);
-    pen.strokeStyle = cell === pointed ? ink : accent;
-    pen.lineWidth = cell === pointed || cell.nodes.includes(route[route.length - 1]) ? 2 : 1;
-    pen.strokeRect(cell.x + 0.5, top + 0.5, cell.width - 1, height - 1);
-  }
-
-  pen.fillStyle = ink;
-  for (const label of labels) paintLabel(pen, label, total(splits.get(label.cell) ?? []));
+/** @param {number} size @param {string} family @param {boolean} isInner */
+export function fontOf(size, family, isInner) {
+  return `${isInner ? 600 : 400} ${size}px ${family}`;
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Cell} from @param {Cell} to */
-function paintLink(pen, from, to) {
-  const [x, y, end] = [from.x + from.width, from.y + from.height / 2, to.y + to.height / 2];
+/** Pairs of a second parent and its child. @param {Tree} tree @param {Layout} layout */
+export function secondLinksOf(tree, { places, placeOf }) {
+  const links = places.flatMap((place) =>
+    (place.nodes.length > 1 ? [] : tree.parents[place.nodes[0]]).flatMap((parent) => {
+      const from = placeOf.get(parent);
+      return from?.children.length && from !== place.parent && from.x < place.x ? [[from, place]] : [];
+    }),
+  );
+  return links.length > MOST_SECOND_LINKS ? [] : links;
+}
+
+/** @param {CanvasRenderingContext2D} pen @param {Drawing} drawing @param {Point} from @param {Place} to @param {number} width */
+function paintLink(pen, { layout, labels }, from, to, width) {
+  const [start, first, second, end] = bendOf(from, to, layout.columnWidth);
+  pen.lineWidth = width;
   pen.beginPath();
-  pen.moveTo(x, y);
-  pen.bezierCurveTo(x + 30, y, to.x - 30, end, to.x, end);
+  pen.moveTo(start.x, start.y);
+  pen.bezierCurveTo(first.x, first.y, second.x, second.y, end.x, end.y);
+  pen.lineTo(to.children.length ? to.x : Math.max(end.x, to.x - (labels.get(to)?.width ?? 0) - 2 * NAME_MARGIN), to.y);
   pen.stroke();
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Label} label @param {number} rows */
-function paintLabel(pen, { lines, cell, isUpright, hasCount }, rows) {
-  const [{ x, width }, y] = [cell, cell.y + cell.height / 2];
-  const offset = (/** @type {number} */ line) => LINE_PITCH * (line - (lines.length - 1) / 2);
-  if (isUpright) {
-    pen.textAlign = "left";
-    lines.forEach((text, line) => pen.fillText(text, x + PADDING, y + offset(line)));
-  } else {
-    pen.save();
-    pen.translate(x + width / 2, y);
-    pen.rotate(-Math.PI / 2);
-    pen.textAlign = "center";
-    lines.forEach((text, line) => pen.fillText(text, 0, offset(line)));
-    pen.restore();
+/** @param {CanvasRenderingContext2D} pen @param {Point} middle @param {number} radius */
+function circle(pen, { x, y }, radius) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+}
+
+/** Behind all that a click would zoom in on. @param {CanvasRenderingContext2D} pen @param {Drawing} drawing @param {Place} place @param {string} colour */
+function paintBand(pen, { layout }, { column, top, height }, colour) {
+  const left = Math.max(0, (column - 0.1) * layout.columnWidth);
+  pen.fillStyle = colour;
+  pen.beginPath();
+  pen.roundRect(left, top, pen.canvas.clientWidth - left, height, 6);
+  pen.fill();
+}
+
+/** As wide as the rows that pass, and side by side where they leave a node.
+ * @param {CanvasRenderingContext2D} pen @param {Drawing} drawing @param {Frame} frame */
+function paintLinks(pen, drawing, { counts, colours, route }) {
+  const [top] = drawing.layout.places;
+  const widthOfRow = Math.min(0.09 * top.height, 0.3 * drawing.layout.columnWidth) / (drawing.rows || 1);
+  const widthOf = (/** @type {Place} */ place) => widthOfRow * (counts.get(place)?.reaching ?? 0);
+  pen.strokeStyle = colours["--link"];
+  if (top.children.length) paintLink(pen, drawing, { x: 0, y: top.y }, top, Math.max(HAIRLINE, widthOf(top)));
+  for (const { x, y, children } of drawing.layout.places) {
+    let edge = y - total(children.map(widthOf)) / 2;
+    for (const child of children) {
+      const width = widthOf(child);
+      paintLink(pen, drawing, { x, y: edge + width / 2 }, child, Math.min(Math.max(HAIRLINE, width), child.height));
+      edge += width;
+    }
   }
-  if (!hasCount || !rows) return;
-  pen.textAlign = "right";
-  pen.fillText(rows < 1000 ? String(rows) : `${Number((rows / 1000).toPrecision(rows < 1e5 ? 2 : 3))}k`, x + width - PADDING, y);
+  pen.strokeStyle = colours["--faint"];
+  pen.setLineDash([2, 3]);
+  for (const [from, to] of drawing.secondLinks) paintLink(pen, drawing, from, to, HAIRLINE);
+  pen.setLineDash([]);
+  pen.strokeStyle = colours["--accent"];
+  for (const [at, to] of route.entries()) {
+    const from = route[at - 1] ?? { x: 0, y: to.y };
+    if (from.x < to.x) paintLink(pen, drawing, from, to, 1.75);
+  }
+}
+
+/** An inner node's name rides on its dots. @param {CanvasRenderingContext2D} pen @param {Drawing} drawing @param {Frame} frame */
+function paintNames(pen, { layout, labels, rowsPerDot, fontFamily }, { dotsAt, counts, colours, pointed }) {
+  const { pitch, fontSize } = layout;
+  Object.assign(pen, { strokeStyle: colours["--paper"], lineWidth: 3, lineJoin: "round", textAlign: "center" });
+  pen.font = fontOf(fontSize, fontFamily, true);
+  for (const [place, { lines, width }] of labels) {
+    if (!place.children.length) continue;
+    const heap = place.slots.slice(0, dotsAt.get(place)?.length ?? 0);
+    const bottom = Math.min(place.y - 1, ...heap.map(({ y }) => y)) - pitch / 2 + 0.5;
+    pen.fillStyle = colours[place === pointed?.place ? "--accent" : "--ink"];
+    lines.forEach((text, line) => {
+      const [x, y] = [Math.max(place.x, width / 2), bottom - (fontSize + 1) * (lines.length - line - 0.5)];
+      pen.strokeText(text, x, y);
+      pen.fillText(text, x, y);
+    });
+  }
+  pen.font = fontOf(fontSize, fontFamily, false);
+  for (const [place, { lines }] of labels) {
+    if (place.children.length) continue;
+    pen.textAlign = "right";
+    pen.fillStyle = colours[place === pointed?.place ? "--accent" : "--quiet"];
+    lines.forEach((text, line) => pen.fillText(text, place.x - NAME_MARGIN, place.y + (fontSize + 1) * (line - (lines.length - 1) / 2)));
+    const rows = counts.get(place)?.reaching;
+    if (rowsPerDot === 1 || !rows) continue; // the dots themselves are the count
+    const end = place.slots[(dotsAt.get(place)?.length ?? 0) - 1]?.x ?? place.x - pitch;
+    pen.textAlign = "left";
+    pen.fillText(counted(rows), end + pitch / 2 + 3, place.y);
+  }
+}
+
+/** @param {CanvasRenderingContext2D} pen @param {Drawing} drawing @param {Frame} frame */
+function paintDots(pen, { layout, dots }, { colours }) {
+  const radius = 0.43 * layout.pitch;
+  pen.fillStyle = colours["--faint"];
+  for (const place of layout.places.filter(({ children }) => children.length)) {
+    circle(pen, place, Math.min(2, radius - 0.5));
+    pen.fill();
+  }
+  const shown = dots.filter(({ place, timeLeft }) => place || timeLeft);
+  // A dot on its way is a little larger, to catch the eye.
+  const paint = (/** @type {Dot} */ dot) => {
+    circle(pen, dot, dot.way.length > 1 ? 1.25 * radius : radius);
+    pen.fill();
+  };
+  OUTCOME_COLOURS.forEach((name, outcome) => {
+    pen.fillStyle = colours[name];
+    for (const dot of shown) if (dot.stair.outcome === outcome && dot.oldShare < COLOUR_CHANGES_AT) paint(dot);
+    for (const dot of shown) if (dot.oldOutcome === outcome && dot.oldShare >= COLOUR_CHANGES_AT) paint(dot);
+  });
+}
+
+/** @param {CanvasRenderingContext2D} pen @param {Drawing} drawing @param {Frame} frame */
+export function paintTree(pen, drawing, frame) {
+  const { colours, pointed, chosen } = frame;
+  if (pointed && !pointed.dot) paintBand(pen, drawing, pointed.place, colours["--wash"]);
+  paintLinks(pen, drawing, frame);
+  paintNames(pen, drawing, frame);
+  paintDots(pen, drawing, frame);
+  pen.lineWidth = 1.75;
+  for (const [dot, name] of /** @type {const} */ ([[chosen, "--accent"], [pointed?.dot, "--ink"]])) {
+    if (!dot?.place) continue;
+    pen.strokeStyle = colours[name];
+    circle(pen, dot, 0.43 * drawing.layout.pitch + 1.5);
+    pen.stroke();
+  }
 }

@@ -84,6 +84,8 @@ def look_up(
 def _listing(
     part: Part, policy: Policy, found: Ints, query: Mapping[str, Any], shown: Dataset
 ) -> dict[str, Any]:
+    if query["kind"] not in ("nodes", "text"):  # the others only choose a row
+        return {"total": len(found), "rows": []}
     most = (_IN_A_GALLERY if has_pictures(shown) else _LISTED) * query.get("pages", 1)
 
     def entries(positions: Ints) -> list[dict[str, Any]]:

@@ -3,22 +3,21 @@
 ``types.js`` describes the result.
 """
 
-import base64
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from lbrm._utils.arrays import Floats, Ints
-from lbrm.core.metrics import Outcome, judge_pairs
+from lbrm.core.metrics import judge_pairs
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule, rules_for
 from lbrm.dataset.split import HeldOut
 from lbrm.display import outcomes, palette
 from lbrm.display.rule_names import OTHER_READINGS, full_name, plain_name
-from lbrm.explorer import money
+from lbrm.explorer import dots, money
 from lbrm.explorer.verdict import verdicts
+from lbrm.studies.part import Part
 from lbrm.studies.study import Study
 
 ALPHAS = tuple(step / 20 for step in range(41))
@@ -45,10 +44,15 @@ def rules_with(study: Study, policy: Policy) -> list[Rule]:
 def scene(
     study: Study, policy: Policy, part: HeldOut, with_stops: Collection[str], baseline: str
 ) -> dict[str, Any]:
-    """The policy's α and parameter are among the positions. Only some rules get per-node counts."""
+    """The policy's α and parameter are among the positions. Only some rules get the tree's data.
+
+    It holds no id, value or picture of a row.
+    """
     tree, alphas = study.hierarchy, sorted({*ALPHAS, policy.alpha})
     for each in dict.fromkeys(("validation", part)):
         study.part(each).prepare(study.rules(policy.prices))
+    held_out = study.part(part)
+    sample = dots.sampled(study.dataset, len(held_out), study.seed)
     rules, noun, prices = [], study.dataset.card.noun, policy.prices
     for rule in rules_with(study, policy):
         optima = [study.curve(rule).best(alpha) for alpha in alphas]
@@ -87,10 +91,9 @@ def scene(
                 "sentences": [outcomes.sentence(each, noun) for each in totals.outcome_counts]
                 if rule.id in with_stops
                 else None,
-                "stops": _stops(study, rule, part, parameters) if rule.id in with_stops else None,
             }
+            | (_for_tree(held_out, rule, parameters, sample) if rule.id in with_stops else {})
         )
-    truths = tree.descendants @ np.bincount(study.part(part).truth, minlength=len(tree))
     return {
         "outcomes": outcomes.PLAIN_WORDS,
         "noun": noun,
@@ -103,40 +106,18 @@ def scene(
             "sentences": verdicts(study, policy.rule, study.rule(baseline, prices), alphas, prices),
         },
         "part": part,
-        "rows": len(study.part(part)),
+        "rows": len(held_out),
         "alphas": alphas,
         "rules": rules,
-        "tree": {
-            "names": tree.names,
-            "parents": tree.parents,
-            "mainParents": tree.main_parents.tolist(),
-            "levels": tree.levels.tolist(),
-            "truths": truths.astype(int).tolist(),
+        "tree": dots.outline(tree, held_out.truth),
+        "sample": {
+            "rows": held_out.rows[sample].tolist(),
+            "truths": held_out.truth[sample].tolist(),
         },
     }
 
 
-def _stops(study: Study, rule: Rule, part: HeldOut, parameters: Floats) -> dict[str, str]:
-    """How the count of each (node, outcome) cell changes from one position to the next."""
-    tree, stairs = study.hierarchy, study.part(part).staircase(rule)
-    pair, pairs = judge_pairs(
-        tree, stairs.answers, np.repeat(study.part(part).truth, np.diff(stairs.offsets))
-    )
-    cells = stairs.answers * len(Outcome) + pairs.outcomes[pair]
-    enters = np.searchsorted(parameters, stairs.starts)
-    leaves = np.append(enters[1:], 0)
-    leaves[stairs.offsets[1:] - 1] = len(parameters)
-    changes = sparse.csr_array(
-        (np.repeat([1, -1], len(cells)), (np.append(enters, leaves), np.tile(cells, 2))),
-        shape=(len(parameters) + 1, len(tree) * len(Outcome)),
-    )[:-1]
-    changes.eliminate_zeros()
-    return {
-        "offsets": _packed(changes.indptr),
-        "cells": _packed(changes.indices),
-        "changes": _packed(changes.data),
-    }
-
-
-def _packed(values: Ints) -> str:
-    return base64.b64encode(values.astype("<i4").tobytes()).decode()
+def _for_tree(rows: Part, rule: Rule, parameters: Floats, sample: Ints) -> dict[str, Any]:
+    tree, stairs = rows.hierarchy, rows.staircase(rule)
+    pair, pairs = judge_pairs(tree, stairs.answers, np.repeat(rows.truth, np.diff(stairs.offsets)))
+    return dots.stops_and_steps(tree, stairs, pairs.outcomes[pair], parameters, sample)

@@ -1,55 +1,71 @@
-// The tree panel: where rows stop, with totals by level, zoom, hover and the keyboard.
+// The tree panel: rows as dots where they stop, with zoom, pointing and the keyboard.
 
 import { html, watcher, write } from "../display/dom.js";
-import { percent } from "../display/numbers.js";
+import { dotMover, dotsFor, peaksOf, staircasesOf } from "./dots.js";
 import { labelsOf } from "./labels.js";
-import { branchOf, layOut } from "./layout.js";
-import { OUTCOMES, lineage, mostStops, pathOf, stairAt, stopCounter } from "./lookup.js";
-import { outcomesIn, paintTree, secondLinks, total } from "./paint.js";
-import { OUTCOME_COLOURS, counted, swatch } from "./words.js";
+import { branchOf, layOut, roomForDots, total, withDescendants } from "./layout.js";
+import { OUTCOMES, cellOf, lineage, pathOf, stairAt, stopCounter } from "./lookup.js";
+import { TREE_COLOURS, fontOf, paintTree, secondLinksOf } from "./paint.js";
+import { nameOfPlace, treeTip } from "./tree-tip.js";
+import { counted, swatch } from "./words.js";
 
-/** @import { Cell } from "./layout.js" */
-/** @import { Icicle } from "./paint.js" */
-/** @import { Actions, Moment, Panel } from "./types.js" */
+/** @import { Dot } from "./dots.js" */
+/** @import { Layout, Place } from "./layout.js" */
+/** @import { Drawing, Frame } from "./paint.js" */
+/** @import { Actions, Steps, TreeMoment } from "./types.js" */
 
-const TIP_WIDTH = 230;
-/** A file from disk has the system's font, which may be much wider than the app's. */
-const WIDEST_DIGIT = 7;
+const KEYS_HELP = "Arrow keys move between nodes, Space between a node’s rows. Enter opens either, and Escape goes back.";
 
-/** @param {Actions} actions @returns {Panel & {focus: () => void}} */
+/** @param {Layout} layout @param {Int32Array} stops @returns {Frame["counts"]} */
+function countsOf({ places, placeOf }, stops) {
+  const counts = new Map(places.map((place) => [place, { stopping: OUTCOMES.map(() => 0), reaching: 0 }]));
+  const of = (/** @type {Place} */ place) => /** @type {{stopping: number[], reaching: number}} */ (counts.get(place));
+  placeOf.forEach((place, node) => {
+    const { stopping } = of(place);
+    for (const outcome of OUTCOMES) stopping[outcome] += stops[cellOf(node, outcome)];
+  });
+  for (const place of places.toReversed()) {
+    of(place).reaching = total(of(place).stopping) + total(place.children.map((child) => of(child).reaching));
+  }
+  return counts;
+}
+
+/** @param {Actions} actions
+ * @returns {{element: HTMLElement, draw: (moment: TreeMoment) => void, focus: () => void}} */
 export function treePanel({ move, settle }) {
-  /** @type {Moment} */
+  /** @type {TreeMoment} */
   let now;
   /** @type {ReturnType<typeof stopCounter>} */
   let stopsAt;
-  /** @type {Int32Array} */
-  let most;
-  /** @type {Icicle} */
-  let icicle = { cells: [], labels: [], links: [], areaOfRow: 0 };
-  /** @type {Map<Cell, number[]>} */
-  let splits = new Map();
-  /** @type {Cell | null} */
+  /** @type {Drawing} */
+  let drawing;
+  /** @type {ReturnType<typeof dotMover>} */
+  let mover;
+  /** @type {Frame} */
+  let frame;
+  /** @type {Frame["pointed"]} */
   let pointed = null;
   /** Some children of a node that has too many to name at once. @type {{of: number, nodes: number[]} | null} */
   let page = null;
   let size = { width: 0, height: 0 };
-  const [stopsChanged, layoutChanged, pictureChanged] = [watcher(), watcher(), watcher()];
+  let [animation, paintedAt] = [0, 0];
+  const [layoutChanged, positionChanged, frameChanged] = [watcher(), watcher(), watcher()];
+  const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
   const canvas = html("canvas", {
     tabindex: 0,
     role: "application",
-    "aria-label": "The class tree. Arrow keys move between nodes, Enter zooms in, Escape goes back.",
-    onpointermove: (/** @type {PointerEvent} */ event) => point(cellUnder(event)),
+    "aria-label": `The class tree. ${KEYS_HELP}`,
+    onpointermove: (/** @type {PointerEvent} */ event) => point(under(event)),
     onpointerleave: () => point(null),
     onblur: () => point(null),
-    onclick: (/** @type {MouseEvent} */ event) => open(cellUnder(event)),
+    onclick: (/** @type {MouseEvent} */ event) => open(under(event)),
     onkeydown: press,
   });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const tip = html("div", { class: "tip", role: "status", hidden: true, style: `width:${TIP_WIDTH}px` });
-  const stage = html("div", { class: "stage" }, canvas, tip);
-  const [crumbs, key] = [html("div", { class: "crumbs grow" }), html("span", { class: "line small key" })];
-  const levels = levelTotals();
+  const [tip, crumbs] = [treeTip(), html("div", { class: "crumbs" })];
+  const [key, scale] = [html("span", { class: "key" }), html("span", { class: "scale quiet" })];
+  const stage = html("div", { class: "drawing" }, canvas, tip.element);
   new ResizeObserver(() => {
     size = { width: stage.clientWidth, height: stage.clientHeight };
     move({});
@@ -58,38 +74,39 @@ export function treePanel({ move, settle }) {
   /** More than 1 while presenting. */
   const enlargement = () => canvas.getBoundingClientRect().width / size.width || 1;
 
-  /** @param {MouseEvent} event */
-  function cellUnder({ clientX, clientY }) {
+  /** A dot, or else the deepest place whose band and column it is in. @param {MouseEvent} event @returns {Frame["pointed"]} */
+  function under({ clientX, clientY }) {
+    if (!drawing) return null;
     const { left, top } = canvas.getBoundingClientRect();
     const [x, y] = [(clientX - left) / enlargement(), (clientY - top) / enlargement()];
-    return icicle.cells.find((cell) => x >= cell.x && x <= cell.x + cell.width && y >= cell.y && y < cell.y + cell.height) ?? null;
+    const { places, pitch, columnWidth } = drawing.layout;
+    const distance = (/** @type {Dot} */ dot) => Math.hypot(dot.x - x, dot.y - y);
+    const [dot] = drawing.dots.filter((each) => each.place && distance(each) < 0.75 * pitch).sort((a, b) => distance(a) - distance(b));
+    if (dot?.place) return { place: dot.place, dot };
+    const place = places.findLast((each) => y >= each.top && y < each.top + each.height && x >= (each.column - 0.1) * columnWidth);
+    return place ? { place } : null;
   }
 
-  /** @param {Cell | null} cell */
-  function point(cell) {
-    if (cell === pointed) return;
-    pointed = cell;
-    canvas.style.cursor = cell ? "pointer" : "";
+  /** @param {Frame["pointed"]} target */
+  function point(target) {
+    if (target?.place === pointed?.place && target?.dot === pointed?.dot) return;
+    pointed = target;
+    canvas.style.cursor = target ? "pointer" : "";
     move({});
   }
 
-  /** @param {Cell} cell */
-  function nameOf({ nodes }) {
-    return now.scene.tree.names[nodes[0]] + (nodes.length > 1 ? ` and ${counted(nodes.length - 1)} more` : "");
-  }
-
-  /** List its rows, and zoom in: on it or, if it is shared, until its nodes come apart.
-   * @param {Cell | null} cell */
-  function open(cell) {
-    if (!cell) return;
-    const query = { kind: "nodes", value: cell.nodes, words: `stop at ${nameOf(cell)}`, index: 0 };
-    const isBranch = (/** @type {Cell} */ each) => each.nodes.length === 1 && each.children.length > 0;
-    if (cell.nodes.length === 1 && !isBranch(cell)) return settle({ query });
-    let [branch, child] = [cell, cell];
-    while (!isBranch(branch) && branch.parent) [branch, child] = [branch.parent, branch];
-    if (branch.parent) page = null;
-    else if (branch !== child) page = { of: branch.nodes[0], nodes: child.nodes };
-    settle({ query, zoom: branch.nodes[0] });
+  /** A dot's risk path; a node's rows and its branch; or what a line has folded. @param {Frame["pointed"]} target */
+  function open(target) {
+    if (!target) return;
+    const [{ place, dot }, { tree, sample }] = [target, now.scene];
+    if (dot) return settle({ row: sample.rows[dot.index] });
+    const [{ nodes, parent }, [node]] = [place, place.nodes];
+    if (parent && nodes.length > 1) {
+      page = parent.parent ? null : { of: parent.nodes[0], nodes };
+      return settle({ query: null, zoom: parent.nodes[0] });
+    }
+    const query = { kind: "nodes", value: nodes, words: `stop at ${nameOfPlace(tree, place)}`, index: 0 };
+    settle(tree.parents.some((parents) => parents.includes(node)) ? { query, zoom: node } : { query });
   }
 
   /** @param {number} node */
@@ -101,130 +118,103 @@ export function treePanel({ move, settle }) {
 
   /** @param {KeyboardEvent} event */
   function press(event) {
-    const { view, scene } = now;
-    const from = pointed ?? icicle.cells[0];
-    const column = icicle.cells.filter((cell) => cell.column === from.column);
+    if (!drawing) return;
+    const [{ view, scene }, { places }] = [now, drawing.layout];
+    const { place, dot } = pointed ?? { place: places[0] };
+    const column = places.filter(({ x }) => x === place.x);
+    const rows = (mover.dotsAt.get(place) ?? []).toSorted((a, b) => a.slot - b.slot);
+    if (event.shiftKey) rows.reverse();
+    const go = (/** @type {Place | null | undefined} */ to) => point({ place: to ?? place });
     /** @type {Record<string, () => void>} */
     const keys = {
-      ArrowUp: () => point(column[column.indexOf(from) - 1] ?? from),
-      ArrowDown: () => point(column[column.indexOf(from) + 1] ?? from),
-      ArrowLeft: () => point(from.parent ?? from),
-      ArrowRight: () => point(from.children[0] ?? from),
-      Enter: () => open(from),
-      Escape: () => zoomOut(page ? view.zoom : Math.max(0, scene.tree.mainParents[view.zoom])),
+      ArrowUp: () => go(column[column.indexOf(place) - 1]),
+      ArrowDown: () => go(column[column.indexOf(place) + 1]),
+      ArrowLeft: () => go(place.parent),
+      ArrowRight: () => go(place.children[0]),
+      " ": () => point({ place, dot: rows[dot ? rows.indexOf(dot) + 1 : 0] }),
+      Enter: () => open({ place, dot }),
+      Escape: () => (dot ? go(place) : zoomOut(page ? view.zoom : Math.max(0, scene.tree.mainParents[view.zoom]))),
     };
     if (!(event.key in keys)) return;
     event.preventDefault();
     keys[event.key]();
   }
 
-  function arrange() {
-    const [{ tree }, { zoom }] = [now.scene, now.view];
-    if (page?.of !== zoom) page = null;
+  /** @param {Steps} steps */
+  function arrange(steps) {
+    const [{ tree, rows, sample }, { zoom }] = [now.scene, now.view];
     const sharpness = devicePixelRatio * enlargement();
     Object.assign(canvas, { width: size.width * sharpness, height: size.height * sharpness });
     pen.scale(sharpness, sharpness);
-    pen.textBaseline = "middle";
+    Object.assign(pen, { textBaseline: "middle", textRendering: "geometricPrecision" });
+    const below = branchOf(tree, zoom, page && page.nodes);
+    const named = staircasesOf(steps).slice(0, sample.titles.length);
+    const { dots, rowsPerDot } = dotsFor(named, rows, new Set(withDescendants(below, [zoom])), roomForDots(size));
+    const layout = layOut(tree, below, zoom, peaksOf(dots, below, zoom, tree.names.length), size);
     const { fontFamily } = getComputedStyle(canvas);
-    pen.font = `12px ${fontFamily}`;
-    if (pen.measureText("0").width > WIDEST_DIGIT) pen.font = `11px ${fontFamily}`;
-    const { cells, columns, gap, areaOfRow } = layOut(tree, branchOf(tree, zoom, page && page.nodes), zoom, most, size);
-    const labels = labelsOf(tree, cells, (text) => pen.measureText(text).width);
-    icicle = { cells, labels, links: secondLinks(tree, cells), areaOfRow };
-    levels.arrange(tree.levels[zoom], columns, gap, cells[0].width);
-    pointed = (document.activeElement === canvas && cells.find((cell) => cell.nodes[0] === pointed?.nodes[0])) || null;
+    const labels = labelsOf(tree, layout, (text, isInner) => {
+      pen.font = fontOf(layout.fontSize, fontFamily, isInner);
+      return pen.measureText(text).width;
+    });
+    const reaching = [0, now.rule.parameters.length - 1].map((end) => countsOf(layout, stopsAt(end)).get(layout.places[0])?.reaching ?? 0);
+    drawing = { layout, labels, secondLinks: secondLinksOf(tree, layout), dots, rowsPerDot, rows: Math.max(...reaching), fontFamily };
+    mover = dotMover(dots, layout);
+    const place = document.activeElement === canvas && layout.placeOf.get(pointed?.place.nodes[0] ?? -1);
+    pointed = place ? { place } : null;
     const above = lineage(tree, zoom).slice(0, page ? undefined : -1);
-    const back = above.map((node) => html("button", { onclick: () => zoomOut(node) }, `‹ ${tree.names[node]}`));
-    const hint = "Colour shows rows that stop. Click to zoom.";
-    crumbs.replaceChildren(...(back.length ? back : [html("span", { class: "quiet", title: hint }, hint)]));
+    crumbs.replaceChildren(...above.map((node) => html("button", { onclick: () => zoomOut(node) }, `‹ ${tree.names[node]}`)));
+    write(scale, `1 dot = ${counted(rowsPerDot)} ${rowsPerDot === 1 ? "row" : "rows"}`);
   }
 
-  /** @param {Cell} cell @returns {number} */
-  function rowsBelow({ children }) {
-    return total(children.map((child) => total(splits.get(child) ?? []) + rowsBelow(child)));
+  /** Paints, and goes on while any dot is on its way. */
+  function paint() {
+    const elapsed = performance.now() - paintedAt;
+    paintedAt += elapsed;
+    animation = mover.advance(stillness.matches ? Infinity : elapsed) ? requestAnimationFrame(paint) : 0;
+    canvas.ariaBusy = String(animation > 0);
+    pen.clearRect(0, 0, size.width, size.height);
+    paintTree(pen, drawing, frame);
   }
 
-  function describe() {
-    tip.hidden = !pointed;
-    if (!pointed) return;
-    const { tree, outcomes } = now.scene;
-    const split = splits.get(pointed) ?? [];
-    const parents = pointed.nodes.length > 1 ? [] : tree.parents[pointed.nodes[0]].map((parent) => tree.names[parent]);
-    tip.replaceChildren(
-      html("b", {}, nameOf(pointed)),
-      html("div", {}, parents.length > 1 ? `Under ${parents.join(" and ")}` : ""),
-      html("div", {}, `${counted(total(split))} stop here${pointed.children.length ? `, ${counted(rowsBelow(pointed))} go further` : ""}`),
-      ...split.flatMap((count, outcome) => (count ? [html("div", {}, swatch(outcome), `${counted(count)} ${outcomes[outcome]}`)] : [])),
-    );
-    const [right, middle] = [pointed.x + pointed.width + 8, pointed.y + pointed.height / 2];
-    tip.style.left = `${right + TIP_WIDTH <= size.width ? right : Math.max(0, pointed.x - TIP_WIDTH - 8)}px`;
-    tip.style.top = `${middle}px`;
-    tip.style.translate = `0 ${(-100 * middle) / size.height}%`;
+  /** The places that the chosen row passes, down to its answer. @param {TreeMoment} moment */
+  function routeOf({ scene, rule, position, example }) {
+    if (!example) return [];
+    const { answer } = stairAt(example, rule, position);
+    const path = pathOf(scene.tree, example, answer);
+    return [...new Set(path.slice(0, path.indexOf(answer) + 1).flatMap((node) => drawing.layout.placeOf.get(node) ?? []))];
   }
 
-  /** @param {Moment} moment */
+  /** @param {TreeMoment} moment */
   function draw(moment) {
     now = moment;
-    const { scene, rule, position, example } = moment;
+    const { scene, view, rule, position, example } = moment;
     if (!key.children.length) key.append(...scene.outcomes.map((words, outcome) => html("span", {}, swatch(outcome), words)));
-    if (!rule.stops || !size.width || !size.height) return; // its counts are on their way, or it is hidden
-    if (stopsChanged(rule.stops)) {
+    if (!rule.stops || !rule.steps || !size.width || !size.height) return; // its counts are on their way, or it is hidden
+    if (page?.of !== view.zoom) page = null;
+    const isNew = layoutChanged(rule.stops, view.zoom, page, size, document.fonts.status);
+    if (isNew) {
       stopsAt = stopCounter(scene.tree, rule.stops);
-      most = mostStops(scene.tree, rule.stops);
+      arrange(rule.steps);
     }
-    if (layoutChanged(scene.tree, most, moment.view.zoom, page, size, document.fonts.status)) arrange();
+    if (positionChanged(mover, position)) mover.aim(position);
+    if (isNew) mover.advance(Infinity);
+    if (pointed?.dot && pointed.dot.place !== pointed.place) pointed = { place: pointed.place };
     const style = getComputedStyle(canvas);
-    if (!pictureChanged(rule, position, icicle, pointed, example, style.color)) return;
-    const stops = stopsAt(position);
-    splits = new Map(icicle.cells.map((cell) => [cell, outcomesIn(cell, stops)]));
-    const answer = example ? stairAt(example, rule, position).answer : -1;
-    const path = example ? pathOf(scene.tree, example, answer) : [];
-    pen.clearRect(0, 0, size.width, size.height);
-    paintTree(pen, icicle, splits, path.slice(0, path.indexOf(answer) + 1), pointed, (name) => style.getPropertyValue(name));
-    levels.show(splits, moment.view.zoom || page ? null : scene.rows);
-    describe();
+    if (!frameChanged(drawing, position, pointed, example, style.color)) return;
+    const counts = countsOf(drawing.layout, stopsAt(position));
+    const chosen = drawing.dots.find(({ index }) => !view.own && scene.sample.rows[index] === example?.row);
+    const colours = Object.fromEntries(TREE_COLOURS.map((name) => [name, style.getPropertyValue(name)]));
+    frame = { counts, dotsAt: mover.dotsAt, route: routeOf(moment), chosen, pointed, colours };
+    const pointedCounts = pointed && counts.get(pointed.place);
+    if (pointed?.dot) tip.ofDot(scene, pointed.dot, size);
+    else if (pointed && pointedCounts) tip.ofPlace(scene, pointed.place, pointedCounts);
+    else tip.element.hidden = true;
+    if (animation) return;
+    paintedAt = performance.now();
+    paint();
   }
 
-  const heading = html("div", { class: "line heading" }, html("h2", {}, "Where the answers stop"), crumbs, key);
-  const element = html("section", { class: "card tree", "data-part": "tree" }, heading, levels.element, stage);
+  const heading = html("div", { class: "tree-heading" }, html("h2", {}, "Where the answers stop"), crumbs, key, scale);
+  const element = html("section", { class: "card tree", "data-part": "tree" }, heading, stage);
   return { element, draw, focus: () => canvas.focus({ preventScroll: true }) };
-}
-
-/** Above each column, the rows that stop in it. */
-function levelTotals() {
-  const WIDE_ENOUGH_TO_NAME = 96;
-  const element = html("div", { class: "levels" });
-  /** @type {{value: HTMLElement, bars: HTMLElement[]}[]} */
-  let heads = [];
-
-  /** @param {number} first The level of the first column. @param {number} columns @param {number} gap @param {number} width */
-  function arrange(first, columns, gap, width) {
-    heads = Array.from({ length: columns }, () => ({
-      value: html("b"),
-      bars: OUTCOME_COLOURS.map((colour) => html("span", { style: `background:var(${colour})` })),
-    }));
-    element.style.gap = `${gap}px`;
-    element.classList.toggle("narrow", width < WIDE_ENOUGH_TO_NAME);
-    element.replaceChildren(
-      ...heads.map(({ value, bars }, column) => {
-        const name = first + column ? `at level ${first + column}` : "at the top";
-        return html("div", { title: name }, value, html("span", { class: "quiet" }, ` ${name}`), html("div", { class: "shares" }, ...bars));
-      }),
-    );
-  }
-
-  /** @param {Map<Cell, number[]>} splits @param {number | null} allRows Without it, rows are counted and not shared out. */
-  function show(splits, allRows) {
-    const totals = heads.map(() => OUTCOMES.map(() => 0));
-    for (const [{ column }, split] of splits) split.forEach((count, outcome) => (totals[column][outcome] += count));
-    const rows = total(totals.flat()) || 1;
-    heads.forEach(({ value, bars }, column) => {
-      const stopping = total(totals[column]);
-      value.dataset.rows = String(stopping);
-      write(value, allRows ? percent(stopping / allRows) : counted(stopping));
-      bars.forEach((bar, outcome) => (bar.style.width = `${(100 * totals[column][outcome]) / rows}%`));
-    });
-  }
-
-  return { element, arrange, show };
 }

@@ -1,4 +1,4 @@
-// What scene.py and rows.py send, and what the explorer keeps.
+// What scene.py, dots.py and rows.py send, and what the explorer keeps.
 
 /**
  * @typedef {object} Rule Arrays other than `best` have an entry for each slider position.
@@ -24,7 +24,13 @@
  * @property {number[]} cautiousDistance
  * @property {number[]} hf
  * @property {{wrong: number[], reviews: number[], fixed: number[], automated: number[], best: number[][]} | null} money
- * @property {{offsets: string, cells: string, changes: string} | null} stops
+ * @property {{offsets: string, cells: string, changes: string}} [stops] How each node's counts change between positions.
+ * @property {Steps} [steps]
+ */
+
+/**
+ * @typedef {{offsets: string, starts: string, cells: string}} Steps The sample's staircases, by position.
+ * @typedef {{rows: number[], truths: number[], titles: string[], pictures: string[]}} Sample The rows that can be dots, in random order.
  */
 
 /**
@@ -48,6 +54,7 @@
  * @property {{wrong: number[], review: number[], labels: {wrong: string[], review: string[]}, currency: string} | null} prices The two sliders' positions.
  * @property {Rule[]} rules
  * @property {Tree} tree
+ * @property {Sample} sample
  */
 
 /**
@@ -111,6 +118,16 @@
  * @property {Example | null} example
  * @property {Listing | null} listing
  * @property {TourStep[]} tour
+ */
+
+/**
+ * @typedef {Pick<Scene, "tree" | "outcomes" | "rows" | "sample">} TreeScene
+ * @typedef {object} TreeMoment The part of a moment that the tree draws from.
+ * @property {TreeScene} scene
+ * @property {Pick<View, "zoom" | "own">} view
+ * @property {Pick<Rule, "id" | "parameters" | "stops" | "steps">} rule
+ * @property {number} position
+ * @property {Example | null} example
  */
 
 /**

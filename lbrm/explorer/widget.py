@@ -24,7 +24,10 @@ class Explorer(anywidget.AnyWidget):
 
     _esm = assets.script("explorer/in-notebook.js")
     _css = assets.styles(
-        "explorer/explorer.css", "explorer/presenting.css", "explorer/notebook.css"
+        "explorer/explorer.css",
+        "explorer/tree.css",
+        "explorer/presenting.css",
+        "explorer/notebook.css",
     )
 
     def __init__(self, study: Study, policy: Policy) -> None:

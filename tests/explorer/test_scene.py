@@ -1,4 +1,5 @@
 import base64
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -7,27 +8,61 @@ import pytest
 import lbrm
 from lbrm.core.metrics import judge
 from lbrm.core.rules import RULES
+from lbrm.core.staircase import Staircase
 from lbrm.explorer import own_row, rows
 from lbrm.explorer.messages import Messenger
+from lbrm.explorer.offline import offline_explorer
+from lbrm.explorer.privacy import shown_rows
 from lbrm.explorer.scene import scene
 from lbrm.explorer.verdict import verdicts
 from lbrm.explorer.view import View
+from lbrm.studies.tour import TourStep
 from tests.synthetic import imported, known_probabilities, random_hierarchy
 
 
-def test_every_position_has_the_counts_that_the_rule_gives_there():
+def unpacked(arrays):
+    return (np.frombuffer(base64.b64decode(text), "<i4") for text in arrays.values())
+
+
+def test_every_position_has_the_counts_and_the_dots_that_the_rule_gives_there():
     tree = random_hierarchy(np.random.default_rng(3), dag=True)
     study = lbrm.study(imported(tree, *known_probabilities(tree, 120, 0)))
-    for sent in scene(study, study.choose(), "test", RULES, "std")["rules"]:
-        offsets, cells, changes = (
-            np.frombuffer(base64.b64decode(text), "<i4") for text in sent["stops"].values()
-        )
+    made = scene(study, study.choose(), "test", RULES, "std")
+    sample = [study.test.rows.tolist().index(row) for row in made["sample"]["rows"]]
+    assert sorted(sample) == list(range(len(study.test))) != sample
+    for sent in made["rules"]:
+        offsets, cells, changes = unpacked(sent["stops"])
+        dots = Staircase(*unpacked(sent["steps"]))
         for at, parameter in enumerate(sent["parameters"]):
             answers = study.test.answers(study.choose(sent["id"], parameter=parameter))
             judged, end = judge(tree, answers, study.test.truth), offsets[at + 1]
             expected = np.bincount(4 * answers + judged.outcomes, minlength=4 * len(tree))
             assert np.array_equal(np.bincount(cells[:end], changes[:end], len(expected)), expected)
+            assert np.array_equal(dots.at(at), (4 * answers + judged.outcomes)[sample])
             assert sent["wrongDistance"][at] == judged.wrong_distance.sum()
+
+
+def test_only_a_live_explorer_is_sent_the_names_of_its_dots(shop):
+    policy = shop.choose()
+    view = View.of(shop, policy)
+    live = json.loads(Messenger(shop).message(policy, view, {})[1]["scene"])["sample"]
+    assert live["titles"] == rows.headings(shop.dataset, np.array(live["rows"]))
+    tour = (TourStep("A step", view.to_url()),)
+    saved = offline_explorer(shop, policy, "test", tour, shown_rows(shop, with_rows=False))
+    assert len(saved["tourScenes"]) == 1
+    assert not any(title in json.dumps(saved) for title in live["titles"])
+
+
+def test_a_release_is_not_sent_what_the_browser_has(foods):
+    messenger, policy = Messenger(foods), foods.choose()
+    view, first = messenger.message(policy, View.of(foods, policy), {})
+    report = {"has": first["sceneId"], "hasExample": first["example"]["key"]}
+    moved = replace(view, parameter=0.0, query={"kind": "wrong", "value": "", "index": 0})
+    _, second = messenger.message(moved.policy(foods), moved, report)
+    assert (second["scene"], second["example"], second["listing"]["rows"]) == (None, None, [])
+    assert second["listing"]["total"] > 0
+    other = replace(view, row=int(foods.test.rows[0]))
+    assert messenger.message(policy, other, report)[1]["example"]["row"] == other.row
 
 
 def test_many_rows_at_once_have_the_paths_that_explain_gives_each():

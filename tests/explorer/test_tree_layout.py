@@ -1,18 +1,21 @@
-"""The explorer's layout and labels, run in Node.js with letters of one width."""
+"""The explorer's layout, labels and dots, run in Node.js with letters of one width."""
 
 import json
 import shutil
 import subprocess
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist, pdist
 
 import lbrm
 from lbrm.display import assets
+from lbrm.explorer.dots import outline
 from tests.conftest import require
 
-HEIGHT = 250
+HEIGHT = 280
 LONG = "Process operatives and plant operatives, not elsewhere classified:"
 TREES = {
     "long names": [
@@ -27,48 +30,90 @@ TREES = {
 }
 
 
-def drawn(tree, truths, width):
+def run(tree, truth, width, script):
+    """Each row is right at its leaf, and climbs a level at each further position."""
     require(shutil.which("node"), "node is not on the PATH")
-    sent = {"names": tree.names, "parents": tree.parents, "truths": truths.tolist()}
-    script = f"""{assets.script("explorer/labels.js")}
-        const tree = {json.dumps(sent | {"mainParents": tree.main_parents.tolist()})};
-        const size = {{width: {width}, height: {HEIGHT}}};
-        const laid = layOut(tree, branchOf(tree, 0, null), 0, tree.truths, size);
-        const labels = labelsOf(tree, laid.cells, (text) => 6 * text.length);
-        const cells = laid.cells.map((cell) => ({{
-            ...cell,
-            children: null,
-            parent: laid.cells.indexOf(cell.parent),
-            lines: labels.find((label) => label.cell === cell)?.lines,
-        }}));
-        console.log(JSON.stringify([cells, laid.areaOfRow]));"""
-    done = subprocess.run(["node"], input=script.encode(), capture_output=True, check=True)
+    staircases = [
+        [
+            {"start": at, "node": node, "outcome": min(at, 1)}
+            for at, node in enumerate(tree.lineage(leaf)[::-1])
+        ]
+        for leaf in truth[:2000]
+    ]
+    whole = f"""{assets.script("explorer/tree.js")}
+        const tree = {json.dumps(outline(tree, truth))}, below = branchOf(tree, 0, null);
+        const size = {{width: {width}, height: {HEIGHT}}}, all = new Set(tree.names.keys());
+        const staircases = {json.dumps(staircases)};
+        const {{dots, rowsPerDot}} = dotsFor(staircases, {len(truth)}, all, roomForDots(size));
+        const layout = layOut(tree, below, 0, peaksOf(dots, below, 0, all.size), size);
+        const {{places, placeOf, pitch}} = layout, mover = dotMover(dots, layout);
+        console.log(JSON.stringify((() => {{ {script} }})()));"""
+    done = subprocess.run(["node"], input=whole.encode(), capture_output=True, check=True)
     return json.loads(done.stdout)
 
 
 @pytest.mark.parametrize("name", TREES)
-def test_every_node_is_in_view_at_its_level_with_room_for_its_rows(name):
+def test_every_dot_is_in_view_at_its_node_and_covers_no_other(name):
     tree = lbrm.Hierarchy.from_paths(TREES[name])
-    sizes = np.random.default_rng(0).geometric(0.05, len(tree)) * tree.is_leaf
-    truths = (tree.descendants @ sizes).astype(int)
-    cells, area_of_row = drawn(tree, truths, 860)
-    assert sorted(node for cell in cells for node in cell["nodes"]) == list(range(len(tree)))
-    assert area_of_row * truths[0] >= 0.67 * cells[0]["width"] * HEIGHT
-    for cell in cells[1:]:
-        parent = cells[cell["parent"]]
-        assert set(tree.levels[cell["nodes"]]) == {cell["column"]}
-        assert parent["y"] <= cell["y"] <= parent["y"] + parent["height"] - cell["height"] + 1e-3
-        assert cell["height"] >= 12
-        assert area_of_row * truths[cell["nodes"]].sum() <= cell["width"] * cell["height"] + 1e-3
+    rng = np.random.default_rng(0)
+    sizes = rng.pareto(1.5, len(tree.leaves))
+    truth = rng.choice(tree.leaves, 5000, p=sizes / sizes.sum())
+    script = """const frames = [0, 1, 2, 20, 1].map((position) => {
+            mover.aim(position);
+            mover.advance(Infinity);
+            return dots.map(({x, y, place, stair}) => {
+                const isInBand = y > place.top && y < place.top + place.height;
+                const {nodes, children} = place;
+                const holds = children.length ? nodes : withDescendants(below, nodes);
+                return [x, y, Number(isInBand && holds.includes(stair.node))];
+            });
+        });
+        const lines = places.filter(({children}) => !children.length).map(({y}) => y);
+        return [frames, lines, pitch, rowsPerDot, placeOf.size];"""
+    frames, lines, pitch, rows_per_dot, placed = run(tree, truth, 740, script)
+    assert placed == len(tree)
+    assert pitch > 4.5
+    assert min(below - above for above, below in pairwise(lines)) >= 12
+    for frame in map(np.array, frames):
+        assert 300 < len(frame) == round(5000 / rows_per_dot)
+        assert frame[:, 2].all()
+        assert (frame[:, :2] > 0).all()
+        assert (frame[:, :2] < [740, HEIGHT]).all()
+        assert pdist(frame[:, :2]).min() > 0.86 * pitch
 
 
-@pytest.mark.parametrize("width", [340, 500, 860])
+def test_a_dot_passes_the_nodes_between_its_stops_and_can_turn_back():
+    tree = lbrm.Hierarchy.from_paths(["a > b > c", "a > b > d", "a > e", "f"])
+    script = """const [dot] = dots, trail = [];
+        const go = (position, frames) => {
+            mover.aim(position);
+            while (frames-- && mover.advance(1)) trail.push([dot.x, dot.y]);
+        };
+        mover.aim(0);
+        mover.advance(Infinity);
+        const start = [dot.x, dot.y];
+        go(3, 300), go(0, 5000);
+        const back = [dot.x, dot.y];
+        trail.length = 0;
+        go(3, 5000);
+        const inner = places.filter(({children}) => children.length).map(({x, y}) => [x, y]);
+        return [start, back, trail, inner];"""
+    start, back, trail, inner = run(
+        tree, tree.leaves[[tree.levels[tree.leaves].argmax()]], 740, script
+    )
+    assert back == start
+    assert len(inner) == 3
+    assert cdist(inner, trail).min(axis=1).max() < 2
+
+
+@pytest.mark.parametrize("width", [500, 860])
 def test_cut_names_keep_the_words_that_tell_siblings_apart(width):
     tree = lbrm.Hierarchy.from_paths(TREES["long names"])
-    cells, _ = drawn(tree, (tree.descendants @ tree.is_leaf.astype(int)).astype(int), width)
+    script = """const labels = labelsOf(tree, layout, (text) => 6 * text.length);
+        return places.slice(1).map((each) => [each.parent.nodes[0], labels.get(each).lines]);"""
     families = defaultdict(list)
-    for cell in cells[1:]:
-        families[cell["parent"]].append(" ".join(cell["lines"]))
+    for parent, lines in run(tree, tree.leaves, width, script):
+        families[parent].append(" ".join(lines))
     assert all(len(set(labels)) == len(labels) for labels in families.values())
     for word in ("operati", "operato", "fit"):
         assert sum(word in label for label in families[0]) == 1

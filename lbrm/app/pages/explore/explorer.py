@@ -22,7 +22,7 @@ def draw(shown: ShownStudy) -> None:
     # Registered once a page run, and not in the fragment, which runs at every release of a slider.
     component = st.components.v2.component(
         "explorer",
-        css=assets.styles("explorer/explorer.css", "explorer/presenting.css"),
+        css=assets.styles("explorer/explorer.css", "explorer/tree.css", "explorer/presenting.css"),
         js=assets.script("app/pages/explore/in-app.js"),
         isolate_styles=False,
     )
