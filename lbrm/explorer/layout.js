@@ -178,7 +178,7 @@ export function layOut(tree, below, top, peaks, { width, height }) {
   const columns = Math.min(depthOf(below, top), Math.max(1, Math.floor(forColumns / NARROWEST_COLUMN)));
   let columnWidth = Math.min(WIDEST_COLUMN, forColumns / Math.max(1, columns));
   const barsStart = columns * columnWidth + nameWidth;
-  let pitch = between(Math.sqrt((COVER * width * height) / (peaks.under[top] || 1)), LEAST_PITCH, line / 2);
+  let pitch = between(Math.sqrt((COVER * width * height) / (peaks.under[top] || 1)), LEAST_PITCH, fontSize / 2);
 
   const thicknessOf = (/** @type {Place} */ { most }) => Math.ceil(most / Math.max(1, Math.floor((width - barsStart - 2 * line) / pitch)));
   /** @param {Place} place @returns {number} */
@@ -211,7 +211,7 @@ export function layOut(tree, below, top, peaks, { width, height }) {
   }
 
   // Bars are equally thick where they can be, so that their lengths compare.
-  const thickness = Math.min(Math.max(...lines.map(thicknessOf)), ...lines.map((each) => Math.floor((each.height - 1) / pitch)));
+  const thickness = Math.min(Math.max(...lines.map(thicknessOf)), ...lines.map((each) => Math.floor(each.height / pitch)));
   const placeOf = new Map();
   for (const place of places) {
     const isLine = !place.children.length;

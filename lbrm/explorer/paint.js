@@ -33,6 +33,8 @@ export const TREE_COLOURS = ["--ink", "--paper", "--quiet", "--faint", "--link",
 /** More links to second parents would hide the tree. A node's tip names them all. */
 const MOST_SECOND_LINKS = 12;
 const HAIRLINE = 0.8;
+/** In pitches. */
+const DOT_RADIUS = 0.43;
 /** A dot takes its new colour with this share of its time left, and so on a link, in plain view. */
 const COLOUR_CHANGES_AT = 0.45;
 /** Between a line's name and its link or its dots. */
@@ -139,7 +141,7 @@ function paintNames(pen, { layout, labels, rowsPerDot, fontFamily }, { dotsAt, c
 
 /** @param {CanvasRenderingContext2D} pen @param {Drawing} drawing @param {Frame} frame */
 function paintDots(pen, { layout, dots }, { colours }) {
-  const radius = 0.43 * layout.pitch;
+  const radius = DOT_RADIUS * layout.pitch;
   pen.fillStyle = colours["--faint"];
   for (const place of layout.places.filter(({ children }) => children.length)) {
     circle(pen, place, Math.min(2, radius - 0.5));
@@ -165,11 +167,13 @@ export function paintTree(pen, drawing, frame) {
   paintLinks(pen, drawing, frame);
   paintNames(pen, drawing, frame);
   paintDots(pen, drawing, frame);
-  pen.lineWidth = 1.75;
   for (const [dot, name] of /** @type {const} */ ([[chosen, "--accent"], [pointed?.dot, "--ink"]])) {
     if (!dot?.place) continue;
-    pen.strokeStyle = colours[name];
-    circle(pen, dot, 0.43 * drawing.layout.pitch + 1.5);
-    pen.stroke();
+    const radius = DOT_RADIUS * drawing.layout.pitch;
+    for (const [colour, margin] of /** @type {const} */ ([[name, 4], ["--paper", 2], [OUTCOME_COLOURS[dot.stair.outcome], 0.75]])) {
+      pen.fillStyle = colours[colour];
+      circle(pen, dot, radius + margin);
+      pen.fill();
+    }
   }
 }

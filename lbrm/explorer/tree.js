@@ -214,7 +214,7 @@ export function treePanel({ move, settle }) {
     paint();
   }
 
-  const heading = html("div", { class: "tree-heading" }, html("h2", {}, "Where the answers stop"), crumbs, key, scale);
-  const element = html("section", { class: "card tree", "data-part": "tree" }, heading, stage);
+  const heading = html("div", { class: "tree-heading" }, crumbs, key, scale);
+  const element = html("section", { class: "card tree", "data-part": "tree", "aria-label": "Where the answers stop" }, heading, stage);
   return { element, draw, focus: () => canvas.focus({ preventScroll: true }) };
 }
