@@ -1,7 +1,7 @@
 """Choosing among layouts, each of which must prove that the input is its own."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from lbrm._utils.errors import InputError, option, quote, suggest
@@ -15,8 +15,8 @@ class MismatchError(Exception):
 class LayoutInput:
     """What a layout is shown."""
 
-    #: The user has named the layout, so it need not prove itself.
-    named: bool = False
+    #: The layout that the user has named, which need not prove itself.
+    named: str | None = None
 
     def require(self, holds: object, seen: str = "") -> None:
         """State what must be true of the input if it is in the layout."""
@@ -51,15 +51,14 @@ def find_layout(layouts: Sequence[Layout[E, T]], name: str) -> Layout[E, T]:
 def choose(
     layouts: Sequence[Layout[E, T]],
     given: E,
-    name: str | None,
     meaning: Callable[[T], Hashable],
     advice: str = "",
 ) -> tuple[Layout[E, T], T]:
     """The layout that is named, or that passes. Several may pass if their ``meaning`` is one."""
-    if name:
-        layout = find_layout(layouts, name)
+    if given.named:
+        layout = find_layout(layouts, given.named)
         try:
-            return layout, layout.read(replace(given, named=True))
+            return layout, layout.read(given)
         except MismatchError as seen:
             cause = f": {seen}" if str(seen) else ""
             raise InputError(f"it cannot be read as {layout.title}{cause}.") from None
@@ -72,7 +71,7 @@ def choose(
             except MismatchError as seen:
                 if str(seen):
                     doubts.append(f" It is not {layout.title}: {seen}.")
-        if len(passed) > 1 and len({meaning(found) for _, found in passed}) > 1:
+        if len(passed) > 1 and len({meaning(result) for _, result in passed}) > 1:
             (one, _), (other, _) = passed[0], passed[-1]
             raise InputError(
                 f"it can be read as {one.title} or as {other.title}, and the two disagree. Say "

@@ -47,8 +47,7 @@ def read_hierarchy(options: Options, labels: Iterable[str], table: Table) -> tup
     notes: list[str] = []
     with within(given.name if isinstance(given, File) else "the hierarchy"):
         source = open_hierarchy(given, _names_in(labels), options, table, notes)
-        name = options.layout or ("edges" if options.parent_column else None)
-        layout, reading = choose(HIERARCHY_LAYOUTS, source, name, _paths, _COLUMNS)
+        layout, reading = choose(HIERARCHY_LAYOUTS, source, _paths, _COLUMNS)
         notes += account_for(source, reading)
     return layout.name, replace(reading, notes=notes)
 

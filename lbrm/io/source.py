@@ -63,12 +63,8 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
     shares = SHARES if options.shares is None else parse_shares(options.shares)
     tables = _open_tables(source, options, notes)
     options = _with_defaults(options, source, tables[0], notes)
-    name = tables[0].name
-    with within(name):
-        given = given_roles(tables[0], options)
-    rows, labels = _read_labels(tables, given, options, notes)
-    with within(name):
-        check_classes(rows.lookup.hierarchy, rows.nodes, options.inner_labels)
+    rows, labels, given = _read_labels(tables, options, notes)
+    with within(tables[0].name):
         ranked, options = _find_ranks(rows, given, options)
         roles = all_roles(rows.tables[0], given, options.imported, notes, ranked)
         if not options.imported:
@@ -92,7 +88,7 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
         spec.id,
         parts,
         imported,
-        Card(name, "pictures" if tables[0].options else "rows"),
+        Card(tables[0].name, "pictures" if tables[0].options else "rows"),
         at_level("note", notes),
         spec,
         thumbnails=_thumbnails(rows.tables),
@@ -109,11 +105,8 @@ def read_labels_alone(source: Any, options: Options) -> Dataset:
     notes: list[str] = []
     tables = _open_tables(source, options, notes)
     options = _with_defaults(options, source, tables[0], notes)
+    rows, _, given = _read_labels(tables, options, notes)
     with within(tables[0].name):
-        given = given_roles(tables[0], options)
-    rows, _ = _read_labels(tables, given, options, notes)
-    with within(tables[0].name):
-        check_classes(rows.lookup.hierarchy, rows.nodes, options.inner_labels)
         parts = read_parts(rows.tables, given, options, notes)
     return Dataset(
         rows.lookup.hierarchy,
@@ -154,10 +147,13 @@ def _with_defaults(options: Options, source: Any, table: Table, notes: list[str]
 
 
 def _read_labels(
-    tables: list[Table], roles: dict[str, str], options: Options, notes: list[str]
-) -> tuple[_Rows, LabelSpec]:
-    """A layout that the user names is the hierarchy file's if there is one, else the labels'."""
-    label = tuple(name for name, role in roles.items() if role == "label")
+    tables: list[Table], options: Options, notes: list[str]
+) -> tuple[_Rows, LabelSpec, dict[str, str]]:
+    """The labelled rows, how their labels were read, and the roles that the options give."""
+    with within(tables[0].name):
+        given = given_roles(tables[0], options)
+    label = tuple(name for name, role in given.items() if role == "label")
+    # A layout that the user names is the hierarchy file's if there is one, else the labels'.
     layout = options.layout or "" if options.hierarchy is None else ""
     spec = LabelSpec(label, layout, "", options.separator, options.keep_na, options.cut_gaps)
     columns = LabelColumns(tables, spec, notes)
@@ -171,7 +167,10 @@ def _read_labels(
         nodes = columns.look_up(lookup, how_it_was_read(name, reading.hierarchy))
     rows = _Rows(tables, np.concatenate(nodes), lookup)
     spec = replace(columns.spec, hierarchy_layout=name, aliases=dict(lookup.aliases))
-    return rows.keep(rows.nodes != UNLABELLED), spec
+    rows = rows.keep(rows.nodes != UNLABELLED)
+    with within(tables[0].name):
+        check_classes(lookup.hierarchy, rows.nodes, options.inner_labels)
+    return rows, spec, given
 
 
 def _find_ranks(

@@ -1,8 +1,10 @@
 """Arrow's quick ways through a CSV give what the careful reader gives."""
 
 import random
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import lbrm
@@ -49,3 +51,10 @@ def test_quotes_and_blanks_keep_their_values(tmp_path):
     data = lbrm.read(path, label="y")
     np.testing.assert_array_equal(data.features.numbers, [[7, 1.5], [1e3, np.nan], [np.nan, -0.5]])
     assert data.hierarchy.paths[data.labels].tolist() == ["A", "B, b", "A"]
+
+
+@pytest.mark.parametrize("cell", ["0", "00", "007", "09", "099.5", "0.5", "0e5", "10", "-01", ".5"])
+def test_a_leading_zero_is_found_as_a_pattern_finds_it(cell):
+    frame = pd.DataFrame({"x": ["12", "", cell]}, dtype="str")
+    plain = table.Table("rows", frame).plain["x"]
+    assert plain.has_leading_zero == bool(re.match(r"0\d", cell))

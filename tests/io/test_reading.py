@@ -13,6 +13,7 @@ import pytest
 import lbrm
 from lbrm._utils import limits
 from lbrm.app.pages.data.examples import EXAMPLES
+from lbrm.dataset.copies import notes_on_copies
 from lbrm.dataset.pitfalls import pitfalls
 from lbrm.io.writing import to_csv
 from tests.synthetic import PRODUCTS, products
@@ -106,8 +107,11 @@ def test_pitfalls_are_found_only_where_they_are():
     table["blurb"] += " " + table["category"].str.split(" > ").str[-1]
     table.loc[0, "category"] = "Sport > Kites"
     data = lbrm.read(table, label="category")
-    giveaway, duplicates, small = pitfalls(data, data.split(0)).warnings
-    assert ("“blurb”" in giveaway, "duplicate" in duplicates, "Kites" in small) == (True,) * 3
+    giveaway, small = pitfalls(data, data.split(0)).warnings
+    assert ("“blurb”" in giveaway, "Kites" in small) == (True, True)
+    # Copies stay in one part, so they flatter nothing, and get a note rather than a warning.
+    (copies,) = notes_on_copies(data, data.split(0))
+    assert "count as one observation with it: 300 rows" in copies
 
 
 def test_the_example_files_give_the_samples_labels(foods, tmp_path):

@@ -1,7 +1,8 @@
 """A hierarchy as the user gave it, before any layout has been tried."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,23 +10,39 @@ from lbrm._utils import limits
 from lbrm._utils.notes import note
 from lbrm.io.cells import fold
 from lbrm.io.choosing import LayoutInput
+from lbrm.io.files import line_count
 from lbrm.io.hierarchy_formats.class_table import ClassTable
+from lbrm.io.hierarchy_formats.json_records import json_table
+from lbrm.io.hierarchy_formats.rows import class_table_of, split_lines
 from lbrm.io.options import Options
+from lbrm.io.tables.grid import Row
 
 
 @dataclass(frozen=True)
 class HierarchySource(LayoutInput):
-    """One file, in each of the ways that it can be looked at."""
+    """Its format has made rows of it, or JSON, or has left it as text."""
 
-    #: The file as rows and columns, made when first asked for. It raises if there are none.
-    table: Callable[[], ClassTable]
     #: The names that the data's labels use, folded. They settle what the file leaves open.
     labels: frozenset[str]
     options: Options
-    suffix: str = ""
-    text: str = ""
+    rows: list[Row] | None = None
+    #: Of the ``rows``, if the format knows it.
+    header: list[str] | None = None
     json: Any = None
+    text: str = ""
+    suffix: str = ""
     path: Path | None = None
+
+    @cached_property
+    def table(self) -> ClassTable:
+        """Whichever it is, as columns. JSON that has none raises `MismatchError`."""
+        if self.rows is not None:
+            return class_table_of(self.rows, self.labels, self.header)
+        if not self.text:
+            return json_table(self.json, self.labels)
+        limits.at_most(line_count(self.text), 4 * limits.NODES, "lines", limits.PRUNE)
+        rows = split_lines(self.text, self.suffix in (".csv", ".tsv"), self.labels)
+        return class_table_of(rows, self.labels)
 
     def is_label(self, name: str) -> bool:
         return fold(name) in self.labels

@@ -1,7 +1,8 @@
 """Finding the node that a label means: by id, by path or by name."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -11,14 +12,41 @@ import pandas as pd
 
 from lbrm._utils.errors import InputError, closest, quote, quote_all, within
 from lbrm.core.hierarchy import SEPARATOR, Hierarchy
-from lbrm.io.cells import as_text, cell_text, fold, holds_number, map_distinct, tidy
-from lbrm.io.labels.numeric_codes import NumericCodes, ambiguous_number
+from lbrm.io.cells import as_text, cell_text, fold, holds_number, is_number, map_distinct, tidy
 from lbrm.io.layouts.label_cells import multi_label, without_rank
 from lbrm.io.layouts.paths import SEPARATORS, split_path
 from lbrm.io.tables.table import Table
 
 _CODE_MARKS = re.compile(r"[. ]|(?<=\d{8})-\d$")
 _FASTTEXT = "__label__"
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
+
+
+class NumericCodes:
+    """Codes that a spreadsheet takes for numbers: it makes 110 of 0110, and 1.1 of 1.10.
+
+    >>> codes = NumericCodes(["0110", "110", "1.10", "Beef"])
+    >>> codes.fitting(110), codes.fitting(1.1), codes.fitting("110")
+    (['0110', '110'], ['1.10'], [])
+    """
+
+    def __init__(self, codes: Iterable[str]) -> None:
+        self._by_value: dict[Decimal, list[str]] = {}
+        for code in dict.fromkeys(filter(_NUMBER.fullmatch, codes)):
+            self._by_value.setdefault(Decimal(code), []).append(code)
+
+    def fitting(self, cell: Any) -> list[str]:
+        """The codes that a number cell may once have been. A text is only itself."""
+        text = cell_text(cell) if is_number(cell) else ""
+        return self._by_value.get(Decimal(text), []) if text else []
+
+
+def ambiguous_number(number: str, classes: list[str]) -> str:
+    return (
+        f"{quote(number)} is stored as a number, which keeps no leading or trailing zeros, and so "
+        f"fits several classes: {quote_all(classes)}. Store the column as text, and write the "
+        "codes in full."
+    )
 
 
 class NodeLookup:
@@ -145,12 +173,12 @@ class NodeLookup:
     def texts(self, table: Table, name: str) -> "pd.Series[str]":
         """A column of classes as tidy text, with its number cells `restored`."""
         column = table.column(name)
-        texts, is_number = map_distinct(as_text(column), tidy), holds_number(column)
+        texts, are_numbers = map_distinct(as_text(column), tidy), holds_number(column)
         codes = {}
-        for row in np.flatnonzero(is_number & ~texts.where(is_number).duplicated()):
+        for row in np.flatnonzero(are_numbers & ~texts.where(are_numbers).duplicated()):
             with within(table.place(int(row))):
                 (codes[texts.iloc[row]],) = self.restored([column.iloc[row]])
-        return texts.mask(is_number, texts.map(codes)) if codes else texts
+        return texts.mask(are_numbers, texts.map(codes)) if codes else texts
 
     def _by_ids(self, path: list[str]) -> list[int]:
         """The node of the last id, if the others are those of its ancestors."""

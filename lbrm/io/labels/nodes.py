@@ -26,8 +26,7 @@ from lbrm.io.cells import (
 )
 from lbrm.io.choosing import choose
 from lbrm.io.labels.classes import note_slips
-from lbrm.io.labels.lookup import NodeLookup
-from lbrm.io.labels.numeric_codes import NumericCodes, ambiguous_number
+from lbrm.io.labels.lookup import NodeLookup, NumericCodes, ambiguous_number
 from lbrm.io.layouts import LABEL_LAYOUTS
 from lbrm.io.layouts.building import NO_NODE, tree_of_paths
 from lbrm.io.layouts.label_cells import LabelCells, without_rank
@@ -171,10 +170,10 @@ class LabelColumns:
             [spelling.place for spelling in spellings],
             spec.columns,
             None if unsplit else spec.separator,
+            named=spec.layout or ("flat" if unsplit and len(spec.columns) == 1 else None),
         )
-        name = spec.layout or ("flat" if unsplit and len(spec.columns) == 1 else None)
         with within(self._table_name):
-            layout, paths = choose(LABEL_LAYOUTS, labels, name, lambda found: repr(found.names))
+            layout, paths = choose(LABEL_LAYOUTS, labels, lambda each: repr(each.names))
         self.spec = replace(spec, layout=layout.name, separator=spec.separator or paths.separator)
         for spelling, names in zip(spellings, paths.names, strict=True):
             spelling.path = list(map(without_rank, names))

@@ -27,7 +27,7 @@ def account_for(source: HierarchySource, reading: Reading) -> list[str]:
     if not reading.columns:
         return reading.notes
     assert reading.row_nodes, "a layout that uses columns must say which class each row stands for"
-    table = source.table()
+    table = source.table
     unused = [at for at in range(table.width) if at not in reading.columns]
     notes = [*table.notes, *reading.notes, *_inference(reading), *_skipped_lines(table, reading)]
     if _starts_with_a_stray(source, reading):
@@ -62,7 +62,7 @@ def _skipped_lines(table: ClassTable, reading: Reading) -> list[str]:
 def _starts_with_a_stray(source: HierarchySource, reading: Reading) -> bool:
     """Whether the first line is a branch of its own, as no other is, and no label names it."""
     tree, first = reading.hierarchy, reading.row_nodes[0]
-    if any(source.table().header) or first in (NO_NODE, ROOT) or is_code(tree.ids[first]):
+    if any(source.table.header) or first in (NO_NODE, ROOT) or is_code(tree.ids[first]):
         return False
     tops = tree.cut(np.array([node for node in reading.row_nodes if node != NO_NODE]), 1)
     alone = [top for top, lines in Counter(tops.tolist()).items() if lines == 1]

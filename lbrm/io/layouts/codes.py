@@ -32,7 +32,7 @@ _FILLED_BY_SERIALS = 0.8
 
 
 def read(source: HierarchySource) -> Reading:
-    table = source.table()
+    table = source.table
     at, parents = _most_nested(source)
     source.require(any(parents.values()), "no code starts with another")
     _require_order(source, parents)
@@ -57,7 +57,7 @@ def read(source: HierarchySource) -> Reading:
 
 def _most_nested(source: HierarchySource) -> tuple[int, dict[str, str]]:
     """The column of codes, and each code's parent."""
-    table = source.table()
+    table = source.table
     given = table.find(source.options.code_column)
     others = table.headed(headers.PARENT, headers.DEPTH)
     columns = [
@@ -82,7 +82,7 @@ def _most_nested(source: HierarchySource) -> tuple[int, dict[str, str]]:
 
 def _require_order(source: HierarchySource, parents: dict[str, str]) -> None:
     """Arbitrary ids start with each other only by chance."""
-    table = source.table()
+    table = source.table
     linked = {code for pair in parents.items() if pair[1] for code in pair}
     lone = [code for code in parents if code not in linked]
     # Chance does not put each code right below its parent or a sibling's branch.
@@ -101,9 +101,9 @@ def _are_in_order(parents: dict[str, str]) -> bool:
 
 def _require_depths(source: HierarchySource, at: int, parents: dict[str, str]) -> bool:
     """A column of levels must bear the codes out. Whether there is one."""
-    if (found := depth_column(source.table())) is None:
+    if (found := depth_column(source.table)) is None:
         return False
-    depth_of, top = dict(zip(source.table().columns[at], found[1], strict=True)), min(found[1])
+    depth_of, top = dict(zip(source.table.columns[at], found[1], strict=True)), min(found[1])
     for code, parent in parents.items():
         fits = depth_of[parent] < depth_of[code] if parent else depth_of[code] == top
         source.require(fits, f"the level of {quote(code)} does not fit its prefix")
@@ -114,7 +114,7 @@ def _chapters(
     source: HierarchySource, at: int, parents: dict[str, str]
 ) -> tuple[int | None, dict[str, str]]:
     """A column that groups the top codes, by its header or the user's word; and their groups."""
-    table = source.table()
+    table = source.table
     given = table.find(source.options.parent_column)
     said = table.headed(headers.GROUP, headers.LEVEL)
     for column in sorted(said, key=table.holds_ids) if given is None else [given]:

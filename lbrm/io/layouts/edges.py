@@ -38,7 +38,7 @@ def read_format(parse: Callable[[HierarchySource], Edges], source: HierarchySour
 
 def read_children(source: HierarchySource) -> Reading:
     """A parent and all its children on one line, as benchmarks of text classification have it."""
-    table = source.table()
+    table = source.table
     if table.width < 3 or not all(table.columns[0]):
         raise MismatchError
     source.require(set(table.headed(headers.PARENT)) <= {0})
@@ -58,7 +58,7 @@ def read_children(source: HierarchySource) -> Reading:
 
 def read_table(source: HierarchySource) -> Reading:
     """A row for each link: a column of parents, and the column that holds their own rows."""
-    table = source.table()
+    table = source.table
     if table.width < 2:
         raise MismatchError
     stated = _named_columns(source)
@@ -113,7 +113,7 @@ def _parents_without_rows(
         what = "Numbers were taken for parents, but may be ids by chance. Some have no row"
         return [as_warning(note(what, len(absent), "number", absent[0]))]
     words = note("Parents without a row of their own are top classes", len(absent), "id", absent[0])
-    return [as_warning(words + " Check those for slips.") if has_top_rows else words]
+    return [as_warning(words, " Check those for slips.") if has_top_rows else words]
 
 
 def _listed(cell: str, known: Set[str]) -> list[str]:
@@ -124,7 +124,7 @@ def _listed(cell: str, known: Set[str]) -> list[str]:
 
 def _key_and_name(source: HierarchySource, parent_at: int, child_at: int) -> tuple[int, int | None]:
     """The columns of each row's id and of its name. Parents may be given by either."""
-    table, given = source.table(), source.options.name_column
+    table, given = source.table, source.options.name_column
     name_at = table.name_column([child_at, parent_at], given)
     if table.holds_codes(child_at):
         return child_at, name_at
@@ -175,7 +175,7 @@ def _gives_depths(table: ClassTable, at: int, code_at: int) -> bool:
 
 def _named_columns(source: HierarchySource) -> tuple[int, int] | None:
     """The parents' column and the children's, if the user or the header names the first."""
-    table, options = source.table(), source.options
+    table, options = source.table, source.options
     given, code = table.find(options.parent_column), table.find(options.code_column)
     parents = table.headed(headers.PARENT)
     if table.headed(headers.TARGET):
@@ -230,7 +230,7 @@ def _has_names_of_its_own(table: ClassTable, at: int) -> bool:
 
 def _bare_pairs(source: HierarchySource) -> tuple[int, int] | None:
     """With no header, a name and then a label on each line are a parent and its only child."""
-    table = source.table()
+    table = source.table
     is_bare = table.width == 2 and not any(table.header) and not table.holds_codes(0)
     if not (is_bare and table.is_unique(0) and table.is_unique(1)):
         return None
@@ -239,7 +239,7 @@ def _bare_pairs(source: HierarchySource) -> tuple[int, int] | None:
 
 
 def _columns_by_value(source: HierarchySource) -> tuple[int, int]:
-    table = source.table()
+    table = source.table
     source.require(len(table.headed(headers.LEVEL)) < 2)
     others = table.headed(headers.DEPTH, headers.MEASURE)
     columns = [at for at in range(table.width) if at not in others][:_MOST_UNNAMED_COLUMNS]

@@ -30,7 +30,7 @@ def _own_names(cells: list[str]) -> list[str]:
 
 def read_table(source: HierarchySource) -> Reading:
     """A path a row. A level may also have two columns: a code's and a title's."""
-    table = source.table()
+    table = source.table
     columns = [at for at in range(table.width) if not _is_remark(table, at)]
     id_at = _row_id(source, columns)
     written = _levels(table, [at for at in columns if at != id_at])
@@ -81,7 +81,7 @@ def _is_next_level(chain: list[Level], level: Level) -> bool:
 
 
 def _ordered(source: HierarchySource, written: list[Level], notes: list[str]) -> list[Level]:
-    table, firsts = source.table(), [level.columns[0] for level in written]
+    table, firsts = source.table, [level.columns[0] for level in written]
     ranks = [re.sub(r"\D", "", level.title) for level in written]
     are_numbered = set(firsts) <= set(table.headed(headers.NUMBERED_LEVEL))
     if (
@@ -103,7 +103,7 @@ def _about_each_row(
     source: HierarchySource, levels: list[Level], id_at: int | None
 ) -> tuple[int | None, int | None]:
     """The columns of each row's id and of its title, where the levels lack those."""
-    table, options, last = source.table(), source.options, levels[-1]
+    table, options, last = source.table, source.options, levels[-1]
     used = [at for level in levels for at in level.columns]
     if any(last.ids) and not (options.code_column or any(map(source.is_label, table.cells(id_at)))):
         id_at = None
@@ -118,7 +118,7 @@ def _paths(source: HierarchySource, levels: list[Level], titles: list[str]) -> l
     """A row's title names its deepest code, also where that stands above another row's."""
     paths: list[list[Step]] = []
     title_of = {}
-    for row, line in enumerate(source.table().lines):
+    for row, line in enumerate(source.table.lines):
         path = [Step(without_rank(level.names[row]), level.ids[row]) for level in levels]
         # Blanks at the start of a row repeat the row above, as merged cells leave them.
         start = next((at for at, step in enumerate(path) if step.name), 0)
@@ -156,7 +156,7 @@ def _is_remark(table: ClassTable, at: int) -> bool:
 
 def _row_id(source: HierarchySource, columns: list[int]) -> int | None:
     """A first or last column with an id for each row's own class."""
-    table = source.table()
+    table = source.table
     if source.options.code_column or len(columns) < 3:
         return table.find(source.options.code_column)
     ends = {columns[0]} | ({columns[-1]} & set(table.headed(headers.ID)))

@@ -32,7 +32,7 @@ def read_lines(source: HierarchySource) -> Reading:
     if source.suffix == ".md":
         lines, notes = _markdown(source)
     else:
-        table = source.table()
+        table = source.table
         source.require(table.width == 1 and not any(SEPARATOR in line for line in table.typed[0]))
         lines, notes = [line.expandtabs(4) for line in table.typed[0]], list(table.notes)
     indents = list(map(indent, lines))
@@ -76,7 +76,7 @@ def _is_class(source: HierarchySource, line: str) -> bool:
 
 def read_stairs(source: HierarchySource) -> Reading:
     """One entry a row, in the column of its level, and perhaps its title beside it."""
-    table, options = source.table(), source.options
+    table, options = source.table, source.options
     if rows := _codes_with_titles(table):
         return from_depths(rows).using(*range(table.width))
     depths = _entry_columns(table)
@@ -140,7 +140,7 @@ def _code_column(table: ClassTable) -> int | None:
 
 def read_depths(source: HierarchySource) -> Reading:
     """A column gives each row's level as a number."""
-    table = source.table()
+    table = source.table
     if (found := depth_column(table)) is None or table.width < 2:
         raise MismatchError
     at, depths = found
@@ -155,7 +155,7 @@ def read_depths(source: HierarchySource) -> Reading:
 
 def read_ranks(source: HierarchySource) -> Reading:
     """The levels are words, such as order and family, which first come from the top down."""
-    table = source.table()
+    table = source.table
     for at, cells in enumerate(table.columns):
         depth_of = {rank: depth for depth, rank in enumerate(dict.fromkeys(cells))}
         depths = [depth_of[cell] for cell in cells]
@@ -177,7 +177,7 @@ def read_ranks(source: HierarchySource) -> Reading:
 
 def read_indents(source: HierarchySource) -> Reading:
     """Spaces or dashes before each name show its level."""
-    table = source.table()
+    table = source.table
     for at, cells in enumerate(table.typed):
         marks = [_MARKS.findall(cell)[0] for cell in cells]
         depths = list(map(len, marks))
@@ -201,7 +201,7 @@ def _is_outline(depths: list[int]) -> bool:
 
 
 def _from_column(source: HierarchySource, at: int, depths: list[int]) -> Reading:
-    table, options = source.table(), source.options
+    table, options = source.table, source.options
     id_at = table.id_column([at], options.code_column)
     if id_at is None:
         id_at = _code_column(table)

@@ -110,7 +110,7 @@ def read_flat_labels(labels: LabelCells) -> LabelPaths:
 
 def read_table(source: HierarchySource) -> Reading:
     """A path a line, perhaps with its id: ``12 - Meat > Beef``, or ``id : Meat > Beef``."""
-    table = source.table()
+    table = source.table
     separators = {at: mark for at in range(table.width) if (mark := _separator(table, at))}
     if not separators:
         raise MismatchError
@@ -146,7 +146,7 @@ def _has_a_path_a_row(table: ClassTable, at: int) -> bool:
 
 def _names_below(source: HierarchySource, at: int, paths: list[list[str]]) -> int | None:
     """The column of the classes' own names, if the paths are those of their parents."""
-    table = source.table()
+    table = source.table
     if _has_a_path_a_row(table, at):
         return None
     name_at = table.name_column([at], source.options.name_column)
@@ -181,7 +181,7 @@ def _forks(paths: list[list[str]]) -> int:
 
 def read_flat_table(source: HierarchySource) -> Reading:
     """A list of classes, perhaps with ids, of which none lies under another."""
-    table, options = source.table(), source.options
+    table, options = source.table, source.options
     id_at = table.id_column([], options.code_column) if table.width > 1 else None
     name_at = table.name_column([] if id_at is None else [id_at], options.name_column)
     if name_at is None:
