@@ -33,7 +33,7 @@ def read(source: HierarchySource) -> Edges:
             f"it holds {1 + len(others)} trees, and a hierarchy is one. Keep the tree that you "
             "mean, such as the consensus."
         )
-    nodes, notes = list(root.walk()), []
+    nodes, notes = list(root.walk()), list[str]()
     names = {
         _key(node): _SUPPORT_AND_NAME.sub("", tidy(node.unquoted_name or "")) for node in nodes
     }
