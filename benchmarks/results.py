@@ -25,8 +25,8 @@ from lbrm.models.preprocessing import Preprocessor
 from lbrm.studies.genetic import genetic_search
 from lbrm.studies.training import IMPORTED
 from lbrm.workflows.compare.experiment import WORSE, Experiment, repeat
+from lbrm.workflows.discover import LEARNERS
 from lbrm.workflows.discover.clustering import CLUSTERINGS
-from lbrm.workflows.discover.result import LEARNERS
 
 SAMPLES = ("foods", "diagnoses", "things", "bacteria", "clothes")  # the tables
 _RUNS = 3

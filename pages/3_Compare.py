@@ -6,17 +6,17 @@ from lbrm.app.shared import frame, show
 with frame.page("Compare", "Every rule gets the same probabilities and the same tuning."):
     shown = frame.study()
     study = shown.study
-    experiment, alpha = comparison.experiment_of(shown)
-    comparison.table(study, experiment, alpha)
+    ranking = comparison.ranking_of(shown)
+    comparison.table(ranking)
     show.tabs(
         "evidence",
         {
-            "Curves": lambda: comparison.curves(experiment),
-            "Best at each α": lambda: comparison.winners(experiment),
-            "Models": lambda: comparison.models(shown, experiment, alpha),
+            "Curves": lambda: comparison.curves(ranking.experiment),
+            "Best at each α": lambda: comparison.winners(ranking.experiment),
+            "Models": lambda: comparison.models(shown, ranking),
             "Reliability": lambda: comparison.calibration(study),
-            "Costly confusions": lambda: comparison.confusions(shown, alpha),
-            "More": lambda: comparison.more(study, experiment, alpha),
+            "Costly confusions": lambda: comparison.confusions(shown, ranking.alpha),
+            "More": lambda: comparison.more(study, ranking),
         },
     )
-    show.remarks(experiment.notes, experiment.warnings)
+    show.remarks(ranking.notes, ranking.warnings)

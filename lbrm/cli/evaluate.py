@@ -5,17 +5,13 @@ from typing import Any
 import click
 
 from lbrm.cli import options
-from lbrm.cli.output import remarks, show_json, show_table, tell, working
-from lbrm.core.prices import Prices
-from lbrm.dataset.dataset import Dataset
-from lbrm.display import export
-from lbrm.io.prices import read_prices
-from lbrm.workflows.compare.experiment import repeat
-from lbrm.workflows.compare.words import readable, table_caption
+from lbrm.cli.output import show, tell, working
+from lbrm.workflows.compare import rank_rules
+from lbrm.workflows.read import Source
 
 
 @click.command()
-@options.source
+@options.unread_source
 @options.model
 @options.alpha
 @options.prices
@@ -26,42 +22,12 @@ from lbrm.workflows.compare.words import readable, table_caption
 @options.plugin
 @options.as_json
 @click.option("--latex", is_flag=True, help="Print the table as LaTeX.")
-def evaluate(
-    dataset: Dataset,
-    model: str,
-    alpha: float,
-    runs: int,
-    search: str,
-    seed: int,
-    jobs: int,
-    as_json: bool,
-    latex: bool,
-    **priced: Any,
-) -> None:
+def evaluate(source: Source, jobs: int, as_json: bool, latex: bool, **given: Any) -> None:
     """Tune every rule on validation rows, and score it on test rows."""
-    prices = _prices(dataset, **priced)
     with working(jobs) as workers:
-        experiment = repeat(
-            dataset, model, runs, seed, [alpha], workers, search == "genetic", prices=prices
-        )
-    tell(experiment.notes, experiment.warnings)
-    table, caption = experiment.table(alpha), table_caption(dataset, runs, alpha)
-    if prices:
-        caption += " With prices, rules are tuned and compared by their cost, not by WTIE."
-    if as_json:
-        rules = table.astype(object).where(table.notna(), None).to_dict("index")
-        show_json(
-            {"alpha": alpha, "runs": runs, "rules": rules}
-            | remarks(experiment.notes, experiment.warnings)
-        )
-    elif latex:
-        click.echo(export.to_latex(readable(table, prices), caption), nl=False)
+        found = rank_rules(source, workers, **given)
+    if latex and not as_json:
+        tell(found.notes, found.warnings)
+        click.echo(found.latex(), nl=False)
     else:
-        click.echo(caption + "\n")
-        show_table(readable(table, prices))
-
-
-def _prices(
-    dataset: Dataset, price_wrong: float | None, price_review: float | None, prices: str | None
-) -> Prices | None:
-    return read_prices(dataset.hierarchy, price_wrong, price_review, prices)
+        show(found, as_json)

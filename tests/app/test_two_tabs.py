@@ -16,7 +16,7 @@ from lbrm.app.state.visitor import Visitor
 from lbrm.explorer import tours
 from lbrm.explorer.view import View
 from lbrm.io.files import File
-from lbrm.workflows.what_if.mix import mixed_world
+from lbrm.workflows.what_if.world import mixed_world
 from tests.synthetic import products
 
 TABS = st.sampled_from([0, 1])

@@ -17,7 +17,7 @@ from lbrm.core.promise import Promise
 from lbrm.workflows.report import cost_words as costs
 from lbrm.workflows.report.costs import REVIEW_ALL, compare_costs
 from lbrm.workflows.report.failures import by_branch
-from lbrm.workflows.what_if.mix import branch_strata
+from lbrm.workflows.what_if.world import branch_strata
 from tests.synthetic import imported, known_probabilities, products
 
 PRICES = Prices(12.75, 2, (PriceLine(1, None, 0.25), PriceLine(1, 8, 1234.5)), "$")

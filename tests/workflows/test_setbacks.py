@@ -10,7 +10,7 @@ from lbrm.core.judged import Judged
 from lbrm.core.prices import PriceLine, Prices
 from lbrm.core.rules import RULES
 from lbrm.explorer.verdict import verdicts
-from lbrm.workflows.compare import words as experiments
+from lbrm.workflows.compare import result as experiments
 from lbrm.workflows.report import cost_words as costs
 from lbrm.workflows.report.costs import CUT_OFF, NEVER_STOP, THIS_POLICY, compare_costs
 from lbrm.workflows.screening import words as audits

@@ -1,5 +1,6 @@
 """The Compare page's parts."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
@@ -10,18 +11,17 @@ from lbrm._utils.parallel import Workers
 from lbrm._utils.plain_numbers import plain
 from lbrm.app.shared import downloads, number_box, show, waiting, widgets
 from lbrm.app.shared.session import tab
-from lbrm.app.shared.widgets import field
+from lbrm.app.shared.widgets import entry, field
 from lbrm.app.state.shown import ShownStudy
 from lbrm.core.rules import RULES
 from lbrm.display.markup import join, tag
-from lbrm.display.numbers import figure
 from lbrm.display.rule_names import OTHER_READINGS, full_name, plain_name
 from lbrm.explorer.thumbnails import images, picture_url
 from lbrm.models import MODELS
 from lbrm.studies.genetic import genetic_search, paper_bounds
 from lbrm.studies.study import Study
 from lbrm.workflows.compare import charts as figures
-from lbrm.workflows.compare import words as experiments
+from lbrm.workflows.compare import result as experiments
 from lbrm.workflows.compare.experiment import (
     BEST,
     BETTER,
@@ -31,45 +31,45 @@ from lbrm.workflows.compare.experiment import (
     repeat,
 )
 from lbrm.workflows.compare.reliability import reliability
+from lbrm.workflows.compare.result import Ranking, with_validation
 from lbrm.workflows.report import failure_tables as failures
 
 ALPHAS = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 1.75)
-_PLAIN_COLUMNS = {
-    "WTIE": "Test error (WTIE)",
-    "HA": "Not wrong (HA)",
-    "HA without duplicates": "Not wrong, without duplicates",
-    "HF": "Overlap (HF)",
-}
 
 
-def _repeat(study: Study, model: str, runs: int, workers: Workers) -> Experiment:
+def _repeat(
+    study: Study, model: str, alphas: Sequence[float], runs: int, workers: Workers
+) -> Experiment:
     first = study if model == study.model_name else None
-    return repeat(study.dataset, model, runs, study.seed, ALPHAS, workers, first=first)
+    return repeat(study.dataset, model, runs, study.seed, alphas, workers, first=first)
 
 
-def experiment_of(shown: ShownStudy) -> tuple[Experiment, float]:
+def ranking_of(shown: ShownStudy) -> Ranking:
     """The study's own split at once, and more of them when they are asked for."""
-    study, form = shown.study, tab().compare_form
-    work = partial(_repeat, study, study.model_name)
+    study, form, present = shown.study, tab().compare_form, shown.policy.alpha
+    alphas = sorted({*ALPHAS, present})
+    work = partial(_repeat, study, study.model_name, alphas)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        costs = {alpha: f"wrong α = {alpha:g}, vague β = {2 - alpha:g}" for alpha in ALPHAS}
-        widgets.select("Costs", costs, field(form, "alpha"), width=290)
+        costs = {alpha: f"wrong α = {alpha:g}, vague β = {2 - alpha:g}" for alpha in alphas}
+        # A choice on this page lasts until the present policy gets another α.
+        chosen: dict[str, float] = tab().memo("compared α", present, dict)
+        alpha = widgets.select("Costs", costs, entry(chosen, "α", present, "compare"), width=290)
         number_box.draw("Splits", field(form, "runs"), 2, MOST_RUNS, width=130)
         words = f"Repeat over {form.runs} splits"
         if st.button(words, "repeat", type="primary", disabled=not study.has_rows):
             shown.opened.tasks["repeated"].start(partial(work, form.runs))
     if not study.has_rows:
         show.hint("This study was saved without its rows, so they cannot be split anew.")
-    repeated = waiting.watch(shown.opened.tasks["repeated"], "repeated")
-    return repeated or waiting.needed(
-        shown.opened.tasks["once"], "once", partial(work, 1)
-    ), form.alpha
+    experiment = waiting.watch(shown.opened.tasks["repeated"], "repeated")
+    if not experiment or alpha not in experiment.alphas:
+        experiment = waiting.needed(shown.tasks["once"], "once", partial(work, 1), alphas)
+    ranking = partial(Ranking, experiment, alpha, study.dataset.card.name)
+    return tab().memo("compared", (experiment, alpha), ranking)
 
 
-def _results(experiment: Experiment, alpha: float) -> pd.DataFrame:
+def _results(ranking: Ranking) -> pd.DataFrame:
     """The winner first, and the others as they did on the validation rows."""
-    results = tab().memo("compared", (experiment, alpha), lambda: experiment.table(alpha))
-    ranked = results.sort_values("validation_wtie", kind="stable")
+    ranked = ranking.table.sort_values("validation_wtie", kind="stable")
     return ranked.sort_values("verdict", key=lambda verdicts: verdicts != BEST, kind="stable")
 
 
@@ -79,8 +79,7 @@ def _is_extra(results: pd.DataFrame) -> pd.Series:
 
 
 def _show_rules(results: pd.DataFrame, label: str) -> None:
-    plain_table, lines = experiments.readable(results).rename(columns=_PLAIN_COLUMNS), []
-    plain_table.insert(2, "Validation error", [figure(x, 3) for x in results["validation_wtie"]])
+    plain_table, lines = with_validation(results), []
     for rule, line in zip(results.index, plain_table.to_numpy(), strict=True):
         name = tag("span", full_name(RULES[rule]), title=RULES[rule].summary)
         if results["verdict"][rule] == BEST:
@@ -93,8 +92,8 @@ def _show_rules(results: pd.DataFrame, label: str) -> None:
         show.table(pd.DataFrame(lines, columns=plain_table.columns, dtype=object), label)
 
 
-def table(study: Study, experiment: Experiment, alpha: float) -> None:
-    results = _results(experiment, alpha)
+def table(ranking: Ranking) -> None:
+    results = _results(ranking)
     main = results[~_is_extra(results)]
     titles = {
         verdict: [quote(plain_name(RULES[rule])) for rule in own.index]
@@ -114,14 +113,13 @@ def table(study: Study, experiment: Experiment, alpha: float) -> None:
         experiments.setbacks_of_best(main),
     )
     lead = " ".join(filter(None, sentences))
-    caption = experiments.table_caption(study.dataset, len(experiment.runs), alpha)
     gloss = "The overlap is with the true path, and gaps are paired row by row."
     show.html(
         tag("p", lead, class_="lead"),
-        tag("p", f"{caption} {gloss}", class_="quiet"),
+        tag("p", f"{ranking.caption} {gloss}", class_="quiet"),
     )
     _show_rules(main, "The rules")
-    downloads.of_table(experiments.readable(results), "rules", caption, results.reset_index())
+    downloads.of_table(with_validation(results), "rules", ranking.caption, results.reset_index())
 
 
 def curves(experiment: Experiment) -> None:
@@ -152,8 +150,8 @@ def winners(experiment: Experiment) -> None:
         downloads.table(winning, "winners", "The rule with the least validation WTIE at each α.")
 
 
-def models(shown: ShownStudy, experiment: Experiment, alpha: float) -> None:
-    study = shown.study
+def models(shown: ShownStudy, ranking: Ranking) -> None:
+    study, experiment, alpha = shown.study, ranking.experiment, ranking.alpha
     runs, found = len(experiment.runs), {study.model_name: experiment}
     show.hint(
         "Better probabilities usually cut the error by more than a better rule does. The test "
@@ -166,11 +164,12 @@ def models(shown: ShownStudy, experiment: Experiment, alpha: float) -> None:
                 if st.button(
                     f"Add {model}, on {count(runs, 'split')}", f"add {model}", help=MODELS[model]
                 ):
-                    shown.opened.tasks[model].start(partial(_repeat, study, model, runs))
+                    work = partial(_repeat, study, model, experiment.alphas, runs)
+                    shown.opened.tasks[model].start(work)
         found |= {
             model: other
             for model in others
-            if (other := waiting.watch(shown.opened.tasks[model], model))
+            if (other := waiting.watch(shown.opened.tasks[model], model)) and alpha in other.alphas
         }
     else:
         show.hint("Other models need features to train on, which this study does not have.")
@@ -231,14 +230,14 @@ def confusions(shown: ShownStudy, alpha: float) -> None:
     )
 
 
-def more(study: Study, experiment: Experiment, alpha: float) -> None:
-    results = _results(experiment, alpha)
+def more(study: Study, ranking: Ranking) -> None:
+    results = _results(ranking)
     if len(extra := results[_is_extra(results)]):
         show.html(tag("h2", "Other readings of the paper"))
         show.notes(f"{RULES[rule].title}. {RULES[rule].summary}" for rule in extra.index)
         _show_rules(extra, "The other readings")
     show.html(tag("h2", "The paper’s genetic search"))
-    _genetic(study, alpha)
+    _genetic(study, ranking.alpha)
 
 
 def _genetic(study: Study, alpha: float) -> None:

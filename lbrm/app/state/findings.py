@@ -10,8 +10,8 @@ from lbrm._utils.parallel import Workers
 from lbrm.app.state.jobs import Task
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.studies.study import Study
-from lbrm.workflows.discover.growth import Settings
-from lbrm.workflows.discover.result import Discovery, discover
+from lbrm.workflows.discover import discover
+from lbrm.workflows.discover.result import Discovery
 
 if TYPE_CHECKING:
     from lbrm.app.state.source import Source
@@ -73,6 +73,12 @@ def _learn(study: Study, learner: str, workers: Workers) -> dict[Method, Discove
         "genetic": workers.stage(0.3, 1, "Genetic search: "),
     }
     return {
-        (learner, name): discover(study.dataset, learner, Settings(name), study.seed, stage)
+        (learner, name): discover(
+            study.dataset,
+            learner=learner,
+            clustering=name,
+            seed=study.seed,
+            progress=stage.progress,
+        )
         for name, stage in stages.items()
     }

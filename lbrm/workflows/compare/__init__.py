@@ -8,6 +8,7 @@ from lbrm._utils.parallel import Progress, Workers
 from lbrm.io.prices import read_prices
 from lbrm.models import DEFAULT_MODEL
 from lbrm.workflows.compare.experiment import repeat
+from lbrm.workflows.compare.result import Ranking
 from lbrm.workflows.read import as_dataset
 
 
@@ -57,9 +58,29 @@ def compare(
     >>> table.loc[["lbrm", "rej-rt"], "hf"].round(2).tolist()
     [1.0, 0.56]
     """
-    dataset = as_dataset(source)
+    priced = {"price_wrong": price_wrong, "price_review": price_review, "prices": prices}
+    workers = Workers(jobs, progress)
+    found = rank_rules(source, workers, model=model, alpha=alpha, runs=runs, seed=seed, **priced)
+    found.table.attrs |= {"notes": list(found.notes), "warnings": list(found.warnings)}
+    return found.table
+
+
+def rank_rules(
+    source: Any,
+    workers: Workers,
+    *,
+    model: Any,
+    alpha: float,
+    runs: int,
+    seed: int,
+    price_wrong: float | None,
+    price_review: float | None,
+    prices: Any,
+    search: str = "exact",
+) -> Ranking:
+    """As `compare`, with all that can be said of the table."""
+    dataset = as_dataset(source, workers.progress)
     prices = read_prices(dataset.hierarchy, price_wrong, price_review, prices)
-    experiment = repeat(dataset, model, runs, seed, [alpha], Workers(jobs, progress), prices=prices)
-    table = experiment.table(alpha)
-    table.attrs |= {"notes": list(experiment.notes), "warnings": list(experiment.warnings)}
-    return table
+    is_genetic = search == "genetic"
+    experiment = repeat(dataset, model, runs, seed, [alpha], workers, is_genetic, prices=prices)
+    return Ranking(experiment, alpha, dataset.card.name)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lbrm._utils.arrays import Bools, Floats, Ints
 from lbrm._utils.errors import InputError
+from lbrm._utils.notes import Note
 from lbrm._utils.parallel import Workers
 from lbrm.core.curve import sweep
 from lbrm.core.goal import BEST_RULE
@@ -55,7 +56,6 @@ class Run:
     twins: Bools
     trials: dict[str, Trial]
     notes: tuple[str, ...]
-    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,16 +67,12 @@ class Experiment:
     prices: Prices | None = None
 
     @property
-    def warnings(self) -> tuple[str, ...]:
-        return self.runs[0].warnings
-
-    @property
     def notes(self) -> tuple[str, ...]:
         """With the warnings."""
         first, *others = self.runs
         if others and np.array_equal(first.rows, others[0].rows):
             same = "The test rows are fixed, so the runs differ only in how the others are used."
-            return (*first.notes, same)
+            return (*first.notes, Note(same, kind="fixed-test-rows"))
         return first.notes
 
     @property
@@ -271,7 +267,7 @@ def _run(study: Study, tuning: _Tuning, workers: Workers) -> Run:
         trace = curve.totals.take(np.linspace(0, len(curve) - 1, _TRACE_POINTS).round().astype(int))
         trials[rule.id] = Trial(rule, parameters, validation, curve.at(parameters), trace, stairs)
     twins = study.pitfalls.twins[test.rows]
-    return Run(test.rows, test.truth, test.weighting, twins, trials, study.notes, study.warnings)
+    return Run(test.rows, test.truth, test.weighting, twins, trials, study.notes)
 
 
 def _tune(study: Study, tuning: _Tuning, workers: Workers) -> dict[Rule, tuple[Floats, Totals]]:

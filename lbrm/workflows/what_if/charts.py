@@ -1,6 +1,5 @@
 """The What if page's figures."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,8 @@ from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.display import palette
 from lbrm.display.charts import figure, labels
 from lbrm.display.outcomes import PLAIN_WORDS
+from lbrm.workflows.what_if.comparison import NEVER_STOP, POLICY_NAMES, PRESENT, RETUNED, loss_name
 from lbrm.workflows.what_if.learning_curve import LearningCurve
-from lbrm.workflows.what_if.world import NEVER_STOP, PRESENT, RETUNED
 
 _LINES = {
     PRESENT: {"color": palette.ACCENT},
@@ -22,7 +21,7 @@ _LINES = {
 _PASSED = "#d5d8df"  # opaque, so that dark text reads on it in both themes
 
 
-def learning(curve: LearningCurve, names: Mapping[str, str], loss: str, marked: int) -> Any:
+def learning(curve: LearningCurve, marked: int) -> Any:
     """Each policy's loss against the number of training rows, one of which is ``marked``."""
     traces = []
     for policy, line in _LINES.items():
@@ -37,11 +36,12 @@ def learning(curve: LearningCurve, names: Mapping[str, str], loss: str, marked: 
                 x=list(points),
                 y=[each.value for each in points.values()],
                 error_y={"array": margins, "visible": policy == PRESENT, "thickness": 1},
-                name=names[policy],
+                name=POLICY_NAMES[policy],
                 mode="lines+markers",
                 line=line,
             )
         )
+    loss = loss_name(curve.sizes[marked].present)
     made = figure(traces, "Training rows", labels([loss])[0])
     made.update_xaxes(type="log", tickvals=list(curve.sizes), tickformat=",")
     return made.add_vline(marked, line={"color": palette.NEUTRAL, "dash": "dot", "width": 1})

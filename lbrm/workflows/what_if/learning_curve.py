@@ -1,7 +1,9 @@
 """What if I had fewer or more labels? The model is trained on growing shares of its rows."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,24 +14,52 @@ from lbrm._utils.parallel import Workers
 from lbrm.core.intervals import Estimate
 from lbrm.core.policy import Policy
 from lbrm.dataset.split import TRAIN, Split
+from lbrm.display.numbers import mean_in_words
+from lbrm.display.results import Paragraph, Result, Section, Table
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
-from lbrm.workflows.what_if.world import Comparison, World, require_retraining, row_weights
+from lbrm.workflows.what_if.comparison import Comparison
+from lbrm.workflows.what_if.world import World, require_retraining, row_weights
 
 _SHARES = (1 / 8, 1 / 4, 1 / 2)
 
 
 @dataclass(frozen=True, eq=False)
-class LearningCurve:
+class LearningCurve(Result):
     #: By the number of training rows, rising. The last is the study's own.
     sizes: dict[int, Comparison]
     #: By how much the last step lowered the present policy's loss, paired row by row.
     last_gain: Estimate
+    notes: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def table(self) -> pd.DataFrame:
         tables = {rows: each.table for rows, each in self.sizes.items()}
         return pd.concat(tables, names=["training_rows", "policy"])
+
+    def figures(self) -> dict[str, Any]:
+        sizes = [{"training_rows": n} | each.policy_figures() for n, each in self.sizes.items()]
+        alpha = self.sizes[max(self.sizes)].present.alpha
+        return {"alpha": alpha, "sizes": sizes, "last_gain": self.last_gain._asdict()}
+
+    def sections(self) -> Iterator[Section]:
+        yield Paragraph(self.sentence(), is_lead=True)
+        yield Table(self.readable(), "The learning curve")
+
+    def sentence(self) -> str:
+        """What the last doubling bought. The curve is not extrapolated."""
+        gain, rows = self.last_gain, max(self.sizes)
+        loss = "cost" if self.sizes[rows].present.prices else "error"
+        if gain.low > 0:
+            effect = f"lowered the {loss} by {mean_in_words(gain)}. More labels may well help"
+        else:
+            effect = f"did not clearly lower the {loss}. More labels may not help"
+        return f"The last doubling, to {rows:,} rows, {effect}, but the curve ends here."
+
+    def readable(self) -> pd.DataFrame:
+        """`table` as it is printed."""
+        tables = {f"{rows:,}": each.readable() for rows, each in self.sizes.items()}
+        return pd.concat(tables, names=["Training rows"]).reset_index(0)
 
 
 def smaller_studies(study: Study, seed: int, workers: Workers) -> list[Study]:

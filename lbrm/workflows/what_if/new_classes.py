@@ -1,6 +1,6 @@
 """What if new classes turn up? Some leaves are hidden, and the model is trained without them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lbrm._utils.arrays import Bools, Ints
 from lbrm._utils.draws import random_source
-from lbrm._utils.errors import InputError, count
+from lbrm._utils.errors import InputError, count, quote_all
 from lbrm._utils.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.core.metrics import Outcome, nearest_known, new_class_under
@@ -18,9 +18,12 @@ from lbrm.core.policy import Policy
 from lbrm.core.prices import PriceLine
 from lbrm.core.rules import find_rule
 from lbrm.dataset.split import HELD_OUT, PARTS, TRAIN, Split
+from lbrm.display.numbers import percent
+from lbrm.display.results import Heading, Paragraph, Section, Table
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
-from lbrm.workflows.what_if.world import Comparison, World, require_retraining, row_weights
+from lbrm.workflows.what_if.comparison import Comparison
+from lbrm.workflows.what_if.world import World, require_retraining, row_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,24 @@ class UnseenComparison(Comparison):
     #: See the methods of `NewClasses` with these names.
     rules: pd.DataFrame
     landings: pd.DataFrame
+
+    def figures(self) -> dict[str, Any]:
+        return super().figures() | {
+            "hidden": self.hidden,
+            "row_share": self.row_share,
+            "rules": self.rules.to_dict("index"),
+            "landings": self.landings.to_dict("records"),
+        }
+
+    def sections(self) -> Iterator[Section]:
+        yield from super().sections()
+        leaves = count(len(self.hidden), "hidden leaf", "hidden leaves")
+        names = quote_all(self.hidden, 3)
+        yield Paragraph(f"{percent(self.row_share)} of the rows are of {leaves}: {names}")
+        rules = self.rules.map("{:.3f}".format).reset_index()
+        rules.columns = ["Rule", "HA on known classes", "HA on new classes"]
+        yield Heading("Each rule, tuned on the known classes alone:")
+        yield Table(rules, "Each rule on known and on new classes")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,41 +1,22 @@
-"""A changed world, and how three policies fare in it."""
+"""A changed world: other weights for the held-out rows, or another model."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from lbrm._utils.arrays import Floats
-from lbrm._utils.errors import InputError
+from lbrm._utils.arrays import Bools, Floats, Ints
+from lbrm._utils.errors import InputError, quote
 from lbrm.core.policy import Policy
 from lbrm.core.rules import RULES
 from lbrm.studies.assessment import Assessment
 from lbrm.studies.part import Part
 from lbrm.studies.study import Study
 from lbrm.studies.tuning import retune
+from lbrm.workflows.what_if.comparison import NEVER_STOP, PRESENT, RETUNED, Comparison
 
-PRESENT, NEVER_STOP, RETUNED = "present", "never_stop", "retuned"
-
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """On test rows."""
-
-    study: Study = field(repr=False)
-    #: `PRESENT`, `NEVER_STOP`, and `RETUNED` unless no setting keeps the present promise.
-    policies: dict[str, Assessment]
-    effective_rows: float
-
-    @property
-    def retuned(self) -> Policy | None:
-        return self.policies[RETUNED].policy if RETUNED in self.policies else None
-
-    @property
-    def table(self) -> pd.DataFrame:
-        figures = {name: each.figures() for name, each in self.policies.items()}
-        return pd.DataFrame.from_dict(figures, orient="index")
+_HEAVIEST = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +76,27 @@ class World:
     def _reweighted(self, part: Part) -> Part:
         classes = np.unique(self.study.dataset.labels[self.weights > 0])
         return part.reweighted(self.weights[part.rows], classes)
+
+
+def mixed_world(study: Study, policy: Policy, factors: Mapping[int, float]) -> World:
+    """Each node's rows count so many times. In a DAG, a row under two nodes gets both factors."""
+    tree, weights = study.hierarchy, row_weights(study)
+    for node, factor in factors.items():
+        if not 0 <= factor <= _HEAVIEST:
+            raise InputError(
+                f"the weight of {quote(tree.names[node])} must lie between 0 and "
+                f"{_HEAVIEST:,.0f}; {factor:g} does not."
+            )
+        weights[tree.is_under(node)[study.dataset.labels]] *= factor
+    return World(study, policy, weights)
+
+
+def branch_strata(study: Study, branches: Sequence[int]) -> tuple[Bools, Ints]:
+    """Rows under the same branches share a stratum. Gives branches × strata, and each row's."""
+    tree = study.hierarchy
+    is_under = np.array([tree.is_under(node) for node in branches], bool).reshape(-1, len(tree))
+    members, of_node = np.unique(is_under, axis=1, return_inverse=True)
+    return members, of_node[study.dataset.labels]
 
 
 def row_weights(study: Study) -> Floats:

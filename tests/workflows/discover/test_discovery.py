@@ -7,8 +7,8 @@ from sklearn.dummy import DummyClassifier
 
 import lbrm
 from lbrm.dataset.split import TEST
+from lbrm.workflows.discover import LEARNERS
 from lbrm.workflows.discover.clustering import CLUSTERINGS
-from lbrm.workflows.discover.result import LEARNERS
 
 
 def planted(groups=4, each=4, rows=40):

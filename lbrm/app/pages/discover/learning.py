@@ -13,13 +13,13 @@ from lbrm.app.shared.widgets import field
 from lbrm.app.state.findings import Findings, Group, Method, group_nodes
 from lbrm.app.state.forms import DiscoverForm
 from lbrm.app.state.shown import ShownStudy
-from lbrm.display import export
 from lbrm.display.markup import tag
 from lbrm.display.numbers import percent
 from lbrm.studies.study import Study
+from lbrm.workflows.discover import LEARNERS
 from lbrm.workflows.discover import charts as figures
 from lbrm.workflows.discover.clustering import CLUSTERINGS
-from lbrm.workflows.discover.result import LEARNERS, Discovery
+from lbrm.workflows.discover.result import Discovery
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,9 +135,7 @@ def _choose(learned: Learned) -> Discovery:
             tab().source_forms[key].discover = learned.form
             frame.go_to("Explore", key)
         found = learned.by_clustering[name]
-        downloads.csv(
-            "Download the edge list", "learned-hierarchy", export.edge_list(found.hierarchy)
-        )
+        downloads.csv("Download the edge list", "learned-hierarchy", found.edge_list())
     return found
 
 

@@ -7,9 +7,8 @@ import streamlit as st
 
 from lbrm.display import assets
 from lbrm.display.outcomes import PLAIN_WORDS
-from lbrm.workflows.what_if import words as outlook
+from lbrm.workflows.what_if.comparison import POLICY_NAMES, RETUNED, Comparison, loss_name
 from lbrm.workflows.what_if.lookup import StratumTotals
-from lbrm.workflows.what_if.world import RETUNED, Comparison
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def draw(
     policies = [
         {
             "id": key,
-            "name": outlook.POLICY_NAMES[key],
+            "name": POLICY_NAMES[key],
             "settings": [totals.of(each.policy), *(totals.settings if key == RETUNED else ())],
         }
         for key, each in found.policies.items()
@@ -46,9 +45,9 @@ def draw(
         "controls": list(map(asdict, controls)),
         "policies": policies,
         "squares": totals.squares,
-        "sentence": outlook.template(found),
+        "sentence": found.template(),
         "promise": promise,
-        "loss": outlook.loss_name(totals.world.present),
+        "loss": loss_name(totals.world.present),
         "outcomes": PLAIN_WORDS,
     }
     component = st.components.v2.component(

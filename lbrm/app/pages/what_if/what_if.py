@@ -18,12 +18,11 @@ from lbrm.app.state.shown import ShownStudy
 from lbrm.core.hierarchy import ROOT
 from lbrm.display.markup import tag
 from lbrm.workflows.what_if import charts as figures
-from lbrm.workflows.what_if import words as outlook
+from lbrm.workflows.what_if.comparison import PRESENT, RETUNED, Comparison
 from lbrm.workflows.what_if.learning_curve import learning_curve, smaller_studies
 from lbrm.workflows.what_if.lookup import StratumTotals
-from lbrm.workflows.what_if.mix import branch_strata, mixed_world
 from lbrm.workflows.what_if.new_classes import NewClasses, hide_classes, random_leaves
-from lbrm.workflows.what_if.world import PRESENT, RETUNED, Comparison, require_retraining
+from lbrm.workflows.what_if.world import branch_strata, mixed_world, require_retraining
 
 MIX, NEW_CLASSES, LABELS = "The mix changes", "New classes turn up", "Fewer or more labels"
 _LINKED = {"mix": MIX, "new-classes": NEW_CLASSES, "labels": LABELS}
@@ -168,8 +167,8 @@ def labels(shown: ShownStudy) -> None:
     sizes = list(curve.sizes)
     rows = sizes[max(form.size, -len(sizes))]
     found = curve.sizes[rows]
-    lines = filter(None, (_promise_outlook(shown, found), outlook.more_labels(curve)))
-    show.html(tag("p", outlook.sentence(found), class_="lead"), tag("p", " ".join(lines)))
+    lines = filter(None, (_promise_outlook(shown, found), curve.sentence()))
+    show.html(tag("p", found.sentence(), class_="lead"), tag("p", " ".join(lines)))
 
     def move(size: int) -> None:
         form.size = sizes.index(size) - len(sizes)
@@ -180,10 +179,10 @@ def labels(shown: ShownStudy) -> None:
         st.select_slider("Training rows", sizes, rows, "{:,}".format, **bound.arguments())
         _adopt(shown, found, (LABELS, rows), f"for a model of {count(rows, 'training row')}")
     with right:
-        chart = figures.learning(curve, outlook.POLICY_NAMES, outlook.loss_name(policy), rows)
+        chart = figures.learning(curve, rows)
         show.chart(chart, "learning-curve", "Each policy’s loss against the training rows")
     with st.expander("The figures, with 95% intervals"):
-        downloads.table(outlook.learning_table(curve), "learning-curve", "The learning curve")
+        downloads.table(curve.readable(), "learning-curve", "The learning curve")
 
 
 def _can_retrain(shown: ShownStudy) -> bool:
@@ -199,12 +198,12 @@ def _can_retrain(shown: ShownStudy) -> bool:
 def _promise_outlook(shown: ShownStudy, found: Comparison) -> str:
     if (promise := shown.aim.promise) and not shown.policy.promise:
         return f"This policy makes no promise, but retuning still aims at {promised(promise)}."
-    return outlook.promise_outlook(found)
+    return found.promise_outlook()
 
 
 def _adopt(shown: ShownStudy, found: Comparison, world: Hashable, words: str) -> None:
     """``world`` tells the question and its settings from any other, and ``words`` name it."""
-    present, retuned = found.policies[PRESENT].policy, found.retuned
+    present, retuned = found.present, found.retuned
     is_new = retuned is not None and shown.can_adopt(retuned, world)
     # Not a callback, which would hold the policy from before the last release of a slider.
     if st.button("Adopt the retuned policy", "adopt", disabled=not is_new) and retuned and is_new:
@@ -219,9 +218,8 @@ def _adopt(shown: ShownStudy, found: Comparison, world: Hashable, words: str) ->
 
 def _details(found: Comparison) -> None:
     with st.expander("The figures, with 95% intervals"):
-        table = outlook.comparison_table(found)
         downloads.table(
-            table,
+            found.readable(),
             "what-if",
             "Three policies in a changed world",
             numbers=found.table.reset_index(names="policy"),

@@ -1,5 +1,8 @@
-"""An experiment's tables as they are printed, on the Compare page and in a terminal."""
+"""The rules at one α, as the Compare page, a terminal and LaTeX show them."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +12,64 @@ from lbrm._utils.errors import count
 from lbrm._utils.plain_numbers import plain
 from lbrm.core.prices import Prices
 from lbrm.core.rules import RULES, find_rule
-from lbrm.dataset.dataset import Dataset
+from lbrm.display import export
 from lbrm.display.numbers import figure, percent
+from lbrm.display.results import Paragraph, Result, Section, Table
 from lbrm.display.setbacks import BETTER_WORDS, WORSE_WORDS
 from lbrm.workflows.compare.experiment import BEST, BETTER, UNCLEAR, WORSE, Experiment
+
+_PLAIN_COLUMNS = {
+    "WTIE": "Test error (WTIE)",
+    "HA": "Not wrong (HA)",
+    "HA without duplicates": "Not wrong, without duplicates",
+    "HF": "Overlap (HF)",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking(Result):
+    experiment: Experiment
+    alpha: float
+    #: The dataset's.
+    name: str
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.experiment.notes
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.experiment.table(self.alpha)
+
+    @property
+    def caption(self) -> str:
+        words = (
+            f"{self.name}: test rows of {count(len(self.experiment.runs), 'split')}, "
+            f"α = {self.alpha:g} and β = {2 - self.alpha:g}. Means ± 95% margins; a lower error is "
+            "better. The best rule is chosen on validation rows."
+        )
+        if self.experiment.prices:
+            words += " With prices, rules are tuned and compared by their cost, not by WTIE."
+        return words
+
+    def figures(self) -> dict[str, Any]:
+        rules = self.table.astype(object).where(self.table.notna(), None).to_dict("index")
+        return {"alpha": self.alpha, "runs": len(self.experiment.runs), "rules": rules}
+
+    def sections(self) -> Iterator[Section]:
+        yield Paragraph(self.caption)
+        yield Table(readable(self.table, self.experiment.prices), "The rules")
+
+    def latex(self) -> str:
+        return export.to_latex(with_validation(self.table, self.experiment.prices), self.caption)
+
+
+def with_validation(table: pd.DataFrame, prices: Prices | None = None) -> pd.DataFrame:
+    """`readable` under plain headings, and with the figure that chose the best rule."""
+    loss, heading = ("cost", "Validation cost") if prices else ("wtie", "Validation error")
+    shown = readable(table, prices).rename(columns=_PLAIN_COLUMNS)
+    shown.insert(2, heading, [figure(x, 3) for x in table[f"validation_{loss}"]])
+    return shown
 
 
 def readable(table: pd.DataFrame, prices: Prices | None = None) -> pd.DataFrame:
@@ -58,14 +115,6 @@ def setbacks_of_best(table: pd.DataFrame) -> str:
         if name in beaten
     ]
     return f"But the winner {', and '.join(phrases)}." if phrases else ""
-
-
-def table_caption(dataset: Dataset, runs: int, alpha: float) -> str:
-    return (
-        f"{dataset.card.name}: test rows of {count(runs, 'split')}, α = {alpha:g} and "
-        f"β = {2 - alpha:g}. Means ± 95% margins; a lower error is better. The best rule is chosen "
-        "on validation rows."
-    )
 
 
 def winners(experiment: Experiment) -> pd.DataFrame:
