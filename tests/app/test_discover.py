@@ -1,10 +1,10 @@
-"""The Discover page's audit and edits."""
+"""The Discover page's screening and edits."""
 
 import pandas as pd
 import pytest
 
 import lbrm
-from lbrm.app.pages.discover import auditing
+from lbrm.app.pages.discover import screening
 from lbrm.app.state.editing import DROP, MERGE, Editing
 from lbrm.workflows.screening.exchanges import Misplaced
 from tests.workflows.screening.blobs import TREE, blobs
@@ -31,10 +31,10 @@ def test_from_a_suggestion_to_a_further_study_and_back(visit, tmp_path):
     data = lbrm.read(frame, label="label", hierarchy=file)
     assert {"C > C1 + C0", "B > A1"} <= set(data.hierarchy.paths[data.labels])
 
-    tab.answer(auditing.SUSPECTS).sees("disagrees with the labels").type("Rows to look at", 5)
+    tab.answer(screening.SUSPECTS).sees("disagrees with the labels").type("Rows to look at", 5)
     assert len(pd.read_excel(tab.download("review queue", tmp_path), engine="openpyxl")) == 5
     present = tab.state.shown.study
-    tab.answer(auditing.EDITS).finish().click("Explore the edited hierarchy")
+    tab.answer(screening.EDITS).finish().click("Explore the edited hierarchy")
     further = tab.state.shown.study
     assert (further.dataset.card.name, len(further.hierarchy.leaves)) == ("rows.csv, edited", 11)
     assert (further.split.parts == present.split.parts).all()
@@ -45,8 +45,8 @@ def test_flat_labels_open_on_learning_a_hierarchy(visit, tmp_path):
         visit("Data"), tmp_path, blobs(120).assign(label=lambda rows: rows["label"].str[-2:])
     )
     tab.sees("A weak classifier is trained")
-    assert not tab.state.shown.opened.tasks["audit"].result
-    tab.answer(auditing.FIT).sees("not grouped in branches")
+    assert not tab.state.shown.opened.tasks["screening"].result
+    tab.answer(screening.FIT).sees("not grouped in branches")
 
 
 @pytest.mark.parametrize("clicks", [1, 2])
@@ -79,7 +79,7 @@ def test_a_dropped_level_stays_the_same_level_when_an_earlier_drop_is_undone():
 def test_the_review_page_takes_the_queue_of_suspects_back(visit, tmp_path):
     frame = blobs(240)
     frame.loc[0, "label"] = "C > C3"
-    tab = opened(visit("Data"), tmp_path, frame).answer(auditing.SUSPECTS)
+    tab = opened(visit("Data"), tmp_path, frame).answer(screening.SUSPECTS)
     file = tab.type("Rows to look at", 1).download("review queue", tmp_path)
     queue = pd.read_excel(file, engine="openpyxl")
     queue.assign(decision="A0").to_excel(file, index=False)

@@ -13,7 +13,6 @@ from lbrm.explorer.verdict import verdicts
 from lbrm.workflows.compare import result as experiments
 from lbrm.workflows.report import cost_words as costs
 from lbrm.workflows.report.costs import CUT_OFF, NEVER_STOP, THIS_POLICY, compare_costs
-from lbrm.workflows.screening import words as audits
 from tests import reference
 from tests.synthetic import PRODUCTS, imported, known_probabilities
 
@@ -66,7 +65,7 @@ def test_an_edit_names_what_got_worse(study):
     edited = lbrm.audit(study).edit(merge=[("Pans", "Knives")])
     named = edited.figures()["got_worse"]["named_exactly"]
     assert [named["old"], named["new"]] == edited.table.loc["named_exactly"][:2].tolist()
-    assert "names fewer exactly" in audits.verdict(edited)[0]
+    assert "names fewer exactly" in edited.verdict_in_words()[0]
 
 
 @pytest.mark.parametrize(

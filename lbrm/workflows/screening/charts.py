@@ -1,4 +1,4 @@
-"""The picture of an audit."""
+"""The picture of a screening."""
 
 from typing import Any
 

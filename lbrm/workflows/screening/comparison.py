@@ -1,6 +1,7 @@
 """What if the tree were different? A further study on the same split, beside the present one."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +13,11 @@ from scipy import sparse
 
 from lbrm._utils.arrays import Bools, Ints
 from lbrm._utils.errors import InputError, count
+from lbrm._utils.notes import Note
 from lbrm._utils.parallel import Workers
 from lbrm.core.goal import Goal
 from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.intervals import Estimate
 from lbrm.core.metrics import Outcome
 from lbrm.core.policy import Policy
 from lbrm.core.prices import PriceLine
@@ -23,6 +26,9 @@ from lbrm.dataset.dataset import NameVectors
 from lbrm.dataset.features import Features
 from lbrm.dataset.spec import NumberColumn
 from lbrm.dataset.split import OPEN, TEST
+from lbrm.display.numbers import percent
+from lbrm.display.results import Paragraph, Result, Section, Table
+from lbrm.display.setbacks import setback_clause
 from lbrm.io.columns.ranked import leaf_features
 from lbrm.io.writing import writer_for
 from lbrm.models.model import ImportedModel
@@ -35,11 +41,28 @@ from lbrm.workflows.screening.predictions import can_retrain
 
 BETTER, WORSE, MIXED, UNCLEAR = "better", "worse", "mixed", "no clear difference"
 MERGED, CAUTIOUS, FIRST_GUESS = "named_or_merged", "too_cautious", "first_guess_right"
+_ON_COMPARING = (
+    "The error (WTIE) counts steps in a tree, so it cannot compare two trees. These shares can. "
+    "Each change is paired row by row, and has its 95% margin."
+)
+_SHARES = {
+    NAMED: "Named exactly",
+    MERGED: "Named exactly, or as a merged class",
+    CAUTIOUS: "Too cautious, or no answer",
+    WRONG: "Wrong",
+    FIRST_GUESS: "Right, if it never stopped",
+}
+_VERDICTS = {
+    BETTER: "The edited hierarchy does better",
+    WORSE: "The edited hierarchy does worse",
+    MIXED: "The edited hierarchy is a trade-off",
+    UNCLEAR: "The edited hierarchy makes no clear difference",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Edited:
-    """What `Audit.edit` returns."""
+class Edited(Result):
+    """What `Screening.edit` returns."""
 
     #: On the edited hierarchy, with a policy for the same goal.
     study: Study
@@ -89,9 +112,43 @@ class Edited:
             writer_for(Path(path).name)([draft_table(self.present, self.draft)], stream)
 
     def figures(self) -> dict[str, Any]:
-        """As plain values."""
         found = {"edits": self.draft.edits, "verdict": self.verdict, "test_rows": self.test_rows}
         return found | {"got_worse": as_plain_values(self.got_worse)} | self.table.to_dict("index")
+
+    def sections(self) -> Iterator[Section]:
+        verdict, in_figures = self.verdict_in_words()
+        yield Paragraph(verdict, is_lead=True)
+        yield Paragraph(in_figures)
+        yield Table(self.readable(), "The edited hierarchy beside the present one")
+        yield Paragraph(_ON_COMPARING, is_quiet=True)
+
+    def verdict_in_words(self) -> tuple[str, str]:
+        """In a few words, and in figures."""
+        named, wrong = self.shares[NAMED], self.shares[WRONG]
+        words = (
+            f"Of {count(self.test_rows, 'test row')}, {percent(named.new, 1)} are named exactly "
+            f"and {percent(wrong.new, 1)} are wrong, against {percent(named.old, 1)} and "
+            f"{percent(wrong.old, 1)} now."
+        )
+        if merged := self.shares.get(MERGED):
+            words += (
+                f" Another {percent(merged.new - named.new, 1)} get the name of a merged class, "
+                "which is easier to get right and says less."
+            )
+        is_worse = self.verdict in (WORSE, MIXED)
+        return f"{_VERDICTS[self.verdict]}{setback_clause(self.got_worse, is_worse)}.", words
+
+    def readable(self) -> pd.DataFrame:
+        """`table` as it is printed."""
+        lines = [
+            (_SHARES[name], percent(each.old, 1), percent(each.new, 1), _points(each.change))
+            for name, each in self.shares.items()
+        ]
+        return pd.DataFrame(lines, columns=["Test rows", "Present", "Edited", "Change, in points"])
+
+
+def _points(change: Estimate) -> str:
+    return f"{100 * change.value:+.1f} ± {100 * change.margin:.1f}".replace("-", "−")
 
 
 def draft_table(study: Study, draft: Draft) -> pd.DataFrame:
@@ -203,7 +260,7 @@ def compare(study: Study, edited: Study, draft: Draft, policy: Policy) -> Edited
         for name in old
         if name != MERGED or is_merged.any()
     }
-    return Edited(edited, tuple(notes), draft, study, shares, int(is_full.sum()))
+    return Edited(edited, tuple(map(Note, notes)), draft, study, shares, int(is_full.sum()))
 
 
 def _outcomes(study: Study, policy: Policy, is_merged: Bools) -> dict[str, Bools]:

@@ -1,7 +1,7 @@
-"""An audit of a study's labels and of its hierarchy."""
+"""What the screening of a study's labels and of its hierarchy has found."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,15 @@ import pandas as pd
 
 from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, count
-from lbrm._utils.notes import note
+from lbrm._utils.notes import as_note, note
 from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.intervals import Weighting
 from lbrm.core.policy import Policy
+from lbrm.display.numbers import percent, share_in_words
+from lbrm.display.results import Bullets, Heading, Lines, Paragraph, Result, Section, Table
 from lbrm.studies.study import Study
 from lbrm.workflows.review.queue import Queue
-from lbrm.workflows.screening import exchanges
+from lbrm.workflows.screening import exchanges, words
 from lbrm.workflows.screening.comparison import Edited, compare, edited_study
 from lbrm.workflows.screening.edits import Draft, named_edits
 from lbrm.workflows.screening.fit import Confusions, LevelFit, fit_by_level, is_mistake
@@ -32,10 +34,13 @@ from lbrm.workflows.screening.predictions import (
 from lbrm.workflows.screening.suspects import ranked, suspects_queue, suspects_table
 
 QUEUE_ROWS = 200
+#: How many of each kind of finding are printed.
+LISTED = 10
+_NOT_TRAINED_ON = "Each row was judged by a model that did not train on it."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Audit:
+class Screening(Result):
     """What `lbrm.audit` returns. A row is known by its position among the labelled rows."""
 
     study: Study
@@ -54,7 +59,7 @@ class Audit:
 
     def __repr__(self) -> str:
         suspects = count(len(self.doubted), "suspect label")
-        return f"Audit({suspects} in {count(self.judged_rows, 'row')})"
+        return f"Screening({suspects} in {count(self.judged_rows, 'row')})"
 
     @cached_property
     def suspects(self) -> pd.DataFrame:
@@ -136,6 +141,26 @@ class Audit:
             "pairs": self.pairs.to_dict("records"),
         }
 
+    def sections(self, rows: int = LISTED) -> Iterator[Section]:
+        """With the first so many suspects."""
+        yield Paragraph(self.headline(), is_lead=True)
+        yield Paragraph(self.on_fit())
+        if self.levels:
+            yield Table(self.readable_fit(), "Mistakes in the right branch, at each level")
+        yield Heading("Suspect labels")
+        yield Paragraph(" ".join(self.on_suspects(rows)))
+        if len(self.doubted):
+            yield Table(self.readable_suspects(rows), "Suspect labels")
+        yield Heading(words.MISPLACED)
+        yield Paragraph(words.QUESTIONS if self.misplaced_leaves else words.NO_MISPLACED)
+        for case in self.misplaced_leaves[:LISTED]:
+            yield from self._case(words.on_misplaced(self.study, case), case.examples)
+        yield Heading(words.PAIRS)
+        if not self.alike:
+            yield Paragraph(words.NO_PAIRS)
+        for pair in self.alike[:LISTED]:
+            yield from self._case(words.on_pair(self.study, pair), pair.examples)
+
     # What follows serves the rest of the package, and is not public.
 
     def first(self, rows: int) -> Predictions:
@@ -151,6 +176,74 @@ class Audit:
         policy = policy or study.policy or study.choose()
         return compare(study, edited_study(study, draft, workers), draft, policy)
 
+    def headline(self) -> str:
+        if self.levels:
+            top = self.levels[0]
+            return (
+                f"{percent(top.within.value)} of mistakes stay in the right branch; by chance "
+                f"{percent(top.chance)} would."
+            )
+        if not self.fitting_rows:
+            return (
+                "No row that could be judged is labelled with a leaf, so the tree cannot be tried."
+            )
+        if not self.mistakes:
+            return "The model makes no mistake, so there is none to try the tree by."
+        return "The classes are not grouped in branches, so there is no tree to try."
+
+    def on_fit(self) -> str:
+        """What the headline rests on, and means."""
+        basis = (
+            f"A mistake is a wrong first guess, which {self.mistakes:,} of "
+            f"{count(self.fitting_rows, 'row')} get from a model that has not seen them. None is a "
+            "test row."
+        )
+        if not self.levels:
+            return basis
+        top = self.levels[0]
+        if top.within.low > top.chance:
+            return (
+                f"So the tree helps: a broader answer is often right where a guess is not. {basis}"
+            )
+        return f"That is not clearly more, so stopping early at a branch gains little. {basis}"
+
+    def readable_fit(self) -> pd.DataFrame:
+        lines = [
+            (each.level, share_in_words(each.within), percent(each.chance, 1))
+            for each in self.levels
+        ]
+        return pd.DataFrame(lines, columns=["Level", "Mistakes in the right branch", "By chance"])
+
+    def on_suspects(self, shown: int) -> tuple[str, str]:
+        """The finding, and how to read the list."""
+        rows = count(self.judged_rows, "row")
+        if not len(self.doubted):
+            return f"The model agrees with the labels of all {rows}.", _NOT_TRAINED_ON
+        first = f"Here are the first {shown:,}" if shown < len(self.doubted) else "Here they are"
+        return (
+            f"The model disagrees with the labels of {len(self.doubted):,} of {rows}.",
+            f"{_NOT_TRAINED_ON} {first}, with the likeliest mistakes at the top. Further down, it is "
+            "more and more often the model that is wrong.",
+        )
+
+    def readable_suspects(self, rows: int) -> pd.DataFrame:
+        found, paths = self.first(rows), self.study.hierarchy.answer_paths
+        return pd.DataFrame(
+            {
+                "Row": words.row_words(self.study, found.rows.tolist()),
+                "Label": words.with_shares(paths[found.labels], found.label_probability.tolist()),
+                "In doubt from": [f"level {level}" for level in found.doubt_level],
+                "The model says": words.with_shares(
+                    paths[found.instead], found.instead_probability.tolist()
+                ),
+            }
+        )
+
+    def _case(self, finding: str, rows: Sequence[int]) -> Iterator[Section]:
+        yield Bullets([finding])
+        if examples := words.examples(self.study, rows):
+            yield Lines([f"    {example}" for example in examples])
+
     def _examples(self, rows: Sequence[int]) -> list[dict[str, Any]]:
         data, paths = self.study.dataset, self.study.hierarchy.answer_paths
         titles = data.titles(np.array(rows, int))
@@ -160,22 +253,22 @@ class Audit:
         ]
 
 
-def audit_study(study: Study, workers: Workers) -> Audit:
+def screen_study(study: Study, workers: Workers) -> Screening:
     training = 0.9 if can_retrain(study) else 0.0  # of the work
     folds = out_of_fold(study, workers.stage(0, training))
-    return audit_folds(study, folds, workers.stage(training, 1))
+    return screen_folds(study, folds, workers.stage(training, 1))
 
 
-def audit_folds(study: Study, folds: list[Fold], workers: Workers) -> Audit:
+def screen_folds(study: Study, folds: list[Fold], workers: Workers) -> Screening:
     tree, data = study.hierarchy, study.dataset
     found, unknown = predict_rows(study, folds, workers)
     fitting = found.take(np.isin(found.rows, suggesting_rows(study)) & tree.is_leaf[found.labels])
     weighting = Weighting.of(len(data), data.weights, data.units)
     fitting = fitting.take(weighting.weights[fitting.rows] > 0)
     weighting = weighting.take(fitting.rows)
-    return Audit(
+    return Screening(
         study,
-        tuple(_notes(study, len(found), unknown)),
+        tuple(map(as_note, _notes(study, len(found), unknown))),
         len(found),
         ranked(found),
         len(fitting),

@@ -68,7 +68,7 @@ def suspects_table(study: Study, suspects: Predictions) -> pd.DataFrame:
 def require_rows(study: Study) -> None:
     if not study.has_rows:
         raise InputError(
-            "a queue shows each row, and the study was saved without its rows. Audit its table."
+            "a queue shows each row, and the study was saved without its rows. Screen its table."
         )
 
 

@@ -18,5 +18,5 @@ def blobs(rows=720, seed=0, twins=()):
     return frame.assign(id=[f"r{row}" for row in range(rows)], label=TREE.paths[labels])
 
 
-def audit_of(frame, **options):
+def screening_of(frame, **options):
     return lbrm.audit(lbrm.read(frame, label="label", id="id", **options), model="linear")

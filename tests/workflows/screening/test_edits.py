@@ -16,7 +16,7 @@ from lbrm.workflows.screening.edits import Draft, named_edits
 from lbrm.workflows.screening.former_labels import former_labels, hierarchy_table
 from tests.conftest import PROJECT
 from tests.synthetic import PRODUCTS, imported, known_probabilities, products, random_hierarchy
-from tests.workflows.screening.blobs import TREE, audit_of, blobs
+from tests.workflows.screening.blobs import TREE, blobs, screening_of
 
 
 def edited(paths, move=(), merge=(), drop=()):
@@ -154,7 +154,7 @@ def test_a_leaf_for_the_others_stays_one_until_its_parent_goes(tmp_path):
 
 @pytest.fixture(scope="module")
 def found():
-    return audit_of(blobs(twins=(12, 13)).replace({"label": {"A > A1": "B > A1"}}))
+    return screening_of(blobs(twins=(12, 13)).replace({"label": {"A > A1": "B > A1"}}))
 
 
 def test_the_further_study_has_the_same_split_and_its_figures_are_the_test_rows(found, tmp_path):

@@ -12,10 +12,10 @@ from lbrm.app.state.editing import DROP, KINDS, MOVE, Editing
 from lbrm.app.state.shown import ShownStudy
 from lbrm.core.hierarchy import ROOT
 from lbrm.display.markup import tag
-from lbrm.workflows.screening import words as audits
 from lbrm.workflows.screening.comparison import Edited, compare, draft_table, edited_study
 from lbrm.workflows.screening.edits import Draft
-from lbrm.workflows.screening.result import audit_study
+from lbrm.workflows.screening.result import screen_study
+from lbrm.workflows.screening.words import levels_in_words
 
 _MOST_SUGGESTED = 4  # of each kind
 
@@ -59,7 +59,7 @@ def _choose(editing: Editing) -> None:
     )
     classes = {node: tree.paths[node] for node in range(1, len(tree))}
     if kind == DROP:
-        widgets.select("Level", audits.levels_in_words(tree), field(editing, "level"))
+        widgets.select("Level", levels_in_words(tree), field(editing, "level"))
     elif kind == MOVE:
         parents = {node: path for node, path in classes.items() if not tree.is_leaf[node]}
         widgets.select("Class", classes, field(editing, "node"))
@@ -74,8 +74,8 @@ def _choose(editing: Editing) -> None:
 
 def _suggest(shown: ShownStudy, editing: Editing) -> None:
     st.header("Suggestions", anchor=False)
-    work, names = partial(audit_study, shown.study), shown.study.hierarchy.names
-    if not (found := waiting.wanted(shown.opened.tasks["audit"], "audit", work)):
+    work, names = partial(screen_study, shown.study), shown.study.hierarchy.names
+    if not (found := waiting.wanted(shown.opened.tasks["screening"], "screening", work)):
         return
     moves = list(filter(editing.can_move, found.misplaced_leaves))[:_MOST_SUGGESTED]
     merges = list(filter(editing.can_merge, found.alike))[:_MOST_SUGGESTED]
@@ -100,11 +100,7 @@ def _result(shown: ShownStudy, editing: Editing) -> None:
     found = tab().memo(
         "edited", (further, shown.entry), lambda: compare(study, further, draft, shown.policy)
     )
-    lead, rest = audits.verdict(found)
-    show.html(tag("p", lead, class_="lead"), tag("p", rest))
-    show.table(audits.comparison_table(found), "The edited hierarchy beside the present one")
-    show.hint(audits.ON_COMPARING)
-    show.notes(found.notes)
+    show.result(found)
     if st.button("Explore the edited hierarchy", type="primary"):
         frame.go_to("Explore", _opened(editing, draft, found))
 

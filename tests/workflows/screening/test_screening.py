@@ -14,22 +14,21 @@ from lbrm.dataset.dataset import Dataset, Imported
 from lbrm.dataset.features import Features
 from lbrm.dataset.split import TEST, TRAIN
 from lbrm.workflows.screening import likeliest, predictions
-from lbrm.workflows.screening import words as audits
 from lbrm.workflows.screening.charts import confusions
 from tests.synthetic import PRODUCTS, imported, known_probabilities, products, random_hierarchy
-from tests.workflows.screening.blobs import TREE, audit_of, blobs
+from tests.workflows.screening.blobs import TREE, blobs, screening_of
 
 
 @pytest.fixture(scope="module")
 def found():
-    return audit_of(blobs())
+    return screening_of(blobs())
 
 
 def test_swapped_labels_come_first_with_their_level_and_the_truth():
     frame, swapped = blobs(), np.arange(0, 720, 37)
     truth = frame["label"].copy()
     frame.loc[swapped, "label"] = truth[(swapped + 4) % 720].to_numpy()
-    first = audit_of(frame).suspects.head(len(swapped))
+    first = screening_of(frame).suspects.head(len(swapped))
     hits = first[first["row"].isin(swapped)]
     assert len(hits) >= 0.9 * len(swapped)
     assert set(hits["doubt_level"]) == {1}
@@ -111,19 +110,19 @@ def test_the_fit_and_its_chance_agree_with_counting_every_pair(seed):
 
 
 def test_a_true_tree_helps_and_a_shuffled_one_does_not(found):
-    assert audits.headline(found).endswith("stay in the right branch; by chance 27% would.")
+    assert found.headline().endswith("stay in the right branch; by chance 27% would.")
     assert found.fit["low"][0] > 0.8
     assert found.misplaced.empty
     frame = blobs()
     frame["label"] = [
         f"G{(int(path[-1]) + ord(path[0])) % 4} > {path[-2:]}" for path in frame["label"]
     ]
-    assert "gains little" in audits.on_fit(audit_of(frame))
+    assert "gains little" in screening_of(frame).on_fit()
 
 
 def test_a_moved_class_and_two_twins_are_found_with_examples():
     frame = blobs(2_160, twins=(12, 13)).replace({"label": {"A > A1": "B > A1"}})
-    found = audit_of(frame)
+    found = screening_of(frame)
     moved, pair = found.misplaced.iloc[0], found.pairs.iloc[0]
     assert (moved["class"], moved["branch"]) == ("B > A1", "A")
     assert {pair["class"], pair["other"]} == {"C > C0", "C > C1"}
@@ -165,7 +164,7 @@ def test_a_large_tree_is_searched_with_the_same_result_and_drawn_by_its_branches
 def test_rows_that_no_model_can_judge_are_left_out_and_counted(tmp_path):
     frame = blobs(240)
     frame.loc[0, "label"] = "A > Rare"
-    found = audit_of(frame)
+    found = screening_of(frame)
     assert 0 not in found.suspects["row"].tolist()
     assert "no other row of their class: 1 row, “A > Rare”" in found.notes[0]
 
@@ -213,7 +212,7 @@ def test_the_rows_that_calibrate_an_imported_model_are_judged_too():
 def test_small_and_flat_data_get_a_sentence_that_is_true(labels, words):
     frame = pd.DataFrame({"x": np.resize([0.0, 9.0], 60), "label": np.resize(labels, 60)})
     found = lbrm.audit(lbrm.read(frame, label="label"), model="linear")
-    assert words in audits.headline(found)
+    assert words in found.headline()
     assert len(found.figures()["suspects"]) == len(found.suspects)
     assert confusions(found.confusions).data
 
@@ -222,7 +221,7 @@ def test_labels_above_the_leaves_alone_try_no_tree():
     inner = np.resize(TREE.children[0], 60)
     data = Dataset(TREE, inner, Features.from_numbers(np.random.default_rng(0).random((60, 2))))
     found = lbrm.audit(data, model="linear")
-    assert "labelled with a leaf" in audits.headline(found)
+    assert "labelled with a leaf" in found.headline()
     assert set(found.suspects["doubt_level"]) == {1}
 
 

@@ -1,6 +1,6 @@
-"""``python -m benchmarks.auditing``: how well an audit finds planted faults, and in what time.
+"""``python -m benchmarks.screening``: how well a screening finds planted faults, and in what time.
 
-It writes into docs/auditing.md. It needs cleanlab, which is a peer and no dependency: install that
+It writes into docs/screening.md. It needs cleanlab, which is a peer and no dependency: install that
 in a folder of its own, and put the folder on PYTHONPATH.
 """
 
@@ -20,7 +20,7 @@ from lbrm.dataset.features import Features
 from lbrm.models import DEFAULT_MODEL
 from lbrm.workflows.screening.edits import Draft
 from lbrm.workflows.screening.predictions import Fold, out_of_fold
-from lbrm.workflows.screening.result import Audit, audit_folds
+from lbrm.workflows.screening.result import Screening, screen_folds
 
 _SEEDS = (0, 1, 2)
 _SWAPPED_SHARE, _MOVED, _LISTED = 0.05, 5, 10
@@ -28,15 +28,15 @@ _SAMPLES = ("diagnoses", "foods")
 _SCORES = ("self_confidence", "normalized_margin", "confidence_weighted_entropy")
 
 
-def _timed_audit(
+def _timed_screening(
     dataset: lbrm.Dataset, seed: int, model: str = DEFAULT_MODEL
-) -> tuple[Audit, list[Fold], float]:
+) -> tuple[Screening, list[Fold], float]:
     """With the CPU time of all of it, the first training included, over that training's."""
     start = time.process_time()
     study = lbrm.study(dataset, model=model, seed=seed, jobs=1)
     training = time.process_time() - start
     folds = out_of_fold(study, Workers(1))
-    found = audit_folds(study, folds, Workers(1))
+    found = screen_folds(study, folds, Workers(1))
     return found, folds, (time.process_time() - start) / training
 
 
@@ -58,7 +58,7 @@ def _probabilities(dataset: lbrm.Dataset, folds: list[Fold]) -> Floats:
 
 def _swap_run(name: str, seed: int) -> list[float]:
     dataset, swapped = _swapped(lbrm.read(name), seed)
-    found, folds, ratio = _timed_audit(dataset, seed)
+    found, folds, ratio = _timed_screening(dataset, seed)
     given = (
         np.searchsorted(dataset.hierarchy.leaves, dataset.labels),
         _probabilities(dataset, folds),
@@ -122,14 +122,14 @@ def _large() -> str:
     numbers = centres[labels] + random.normal(0, 0.8, (len(labels), 24))
     dataset = lbrm.Dataset(tree, labels, Features.from_numbers(numbers.astype(np.float32)))
     return (
-        f"With {len(tree.leaves):,} leaves and {len(labels):,} made-up rows, an audit of `linear` "
-        f"takes {_timed_audit(dataset, 0, 'linear')[2]:.1f} trainings."
+        f"With {len(tree.leaves):,} leaves and {len(labels):,} made-up rows, a screening of `linear` "
+        f"takes {_timed_screening(dataset, 0, 'linear')[2]:.1f} trainings."
     )
 
 
 def main() -> None:
     for name, measure in (("suspects", _suspects), ("misplaced", _misplaced), ("large", _large)):
-        write_section("auditing.md", name, measure())
+        write_section("screening.md", name, measure())
 
 
 if __name__ == "__main__":

@@ -16,9 +16,9 @@ from lbrm.display.markup import Markup, bullets, tag
 from lbrm.explorer.thumbnails import images, picture_url
 from lbrm.studies.study import Study
 from lbrm.workflows.screening import charts as figures
-from lbrm.workflows.screening import words as audits
+from lbrm.workflows.screening import words as wording
 from lbrm.workflows.screening.exchanges import Misplaced, Pair
-from lbrm.workflows.screening.result import Audit, audit_study
+from lbrm.workflows.screening.result import Screening, screen_study
 
 T = TypeVar("T")
 
@@ -31,14 +31,14 @@ def panels_key(shown: ShownStudy) -> str:
     return f"discover {shown.source.key}"
 
 
-def _audit(shown: ShownStudy) -> Audit:
-    work = partial(audit_study, shown.study)
-    return waiting.needed(shown.opened.tasks["audit"], "audit", work)
+def _screening(shown: ShownStudy) -> Screening:
+    work = partial(screen_study, shown.study)
+    return waiting.needed(shown.opened.tasks["screening"], "screening", work)
 
 
 def fit(shown: ShownStudy) -> None:
-    found = _audit(shown)
-    show.html(tag("p", audits.headline(found), class_="lead"), tag("p", audits.on_fit(found)))
+    found = _screening(shown)
+    show.html(tag("p", found.headline(), class_="lead"), tag("p", found.on_fit()))
     picture, cases = st.columns([3, 2], gap="large")
     with picture:
         _confusions(found)
@@ -47,7 +47,7 @@ def fit(shown: ShownStudy) -> None:
     show.remarks(found.notes, shown.study.warnings)
 
 
-def _confusions(found: Audit) -> None:
+def _confusions(found: Screening) -> None:
     if not found.mistakes:
         return
     show.chart(figures.confusions(found.confusions), "confusions", "What each class is taken for")
@@ -56,10 +56,10 @@ def _confusions(found: Audit) -> None:
         words += " The classes are too many to draw, so only broader or larger ones are shown."
     show.hint(words)
     if len(found.levels) > 1:
-        show.table(audits.fit_table(found), "Mistakes in the right branch, at each level")
+        show.table(found.readable_fit(), "Mistakes in the right branch, at each level")
 
 
-def _cases(shown: ShownStudy, found: Audit) -> None:
+def _cases(shown: ShownStudy, found: Screening) -> None:
     study, editing = shown.study, shown.forms.editing.of(shown.study.hierarchy)
 
     def offer(label: str, key: str, is_open: bool, edit: Callable[[], None]) -> None:
@@ -70,21 +70,21 @@ def _cases(shown: ShownStudy, found: Audit) -> None:
         st.button(label, key, on_click=act, disabled=not is_open)
 
     def misplaced(case: Misplaced) -> None:
-        show.html(_case(study, audits.on_misplaced(study, case), case.examples))
+        show.html(_case(study, wording.on_misplaced(study, case), case.examples))
         move = partial(editing.move, case)
         offer("Try moving it", f"move {case.leaf}", editing.can_move(case), move)
 
     def alike(pair: Pair) -> None:
-        show.html(_case(study, audits.on_pair(study, pair), pair.examples))
+        show.html(_case(study, wording.on_pair(study, pair), pair.examples))
         merge = partial(editing.merge, pair)
         offer("Try merging them", f"merge {pair.leaves}", editing.can_merge(pair), merge)
 
-    st.header("Classes that behave like another branch’s", anchor=False)
-    show.hint(audits.QUESTIONS if found.misplaced_leaves else audits.NO_MISPLACED)
+    st.header(wording.MISPLACED, anchor=False)
+    show.hint(wording.QUESTIONS if found.misplaced_leaves else wording.NO_MISPLACED)
     _listing(found.misplaced_leaves, misplaced, "more classes")
-    st.header("Pairs that cannot be told apart", anchor=False)
+    st.header(wording.PAIRS, anchor=False)
     if not found.alike:
-        show.hint(audits.NO_PAIRS)
+        show.hint(wording.NO_PAIRS)
     _listing(found.alike, alike, "more pairs")
 
 
@@ -100,24 +100,24 @@ def _listing(cases: Sequence[T], draw: Callable[[T], None], more: str) -> None:
 
 def _case(study: Study, words: str, rows: Sequence[int]) -> Markup:
     pictures = images(picture_url(study.dataset, row) for row in rows)
-    examples = tag("summary", "Example rows"), pictures, bullets(audits.examples(study, rows))
+    examples = tag("summary", "Example rows"), pictures, bullets(wording.examples(study, rows))
     return tag("div", tag("p", words), tag("details", *examples))
 
 
 def suspects(shown: ShownStudy) -> None:
-    found, study, form = _audit(shown), shown.study, shown.forms.discover
+    found, study, form = _screening(shown), shown.study, shown.forms.discover
     listed = min(form.queue_rows, _MOST_SUSPECTS, len(found.doubted))
-    lead, rest = audits.on_suspects(found, listed)
+    lead, rest = found.on_suspects(listed)
     show.html(tag("p", lead, class_="lead"), tag("p", rest))
     if listed:
         rows = found.first(listed).rows
         pictures = [images([picture_url(study.dataset, row)]) for row in rows]
-        show.table(audits.suspects_table(found, listed), SUSPECTS, pictures=pictures)
+        show.table(found.readable_suspects(listed), SUSPECTS, pictures=pictures)
         _offer_queue(shown, found)
     show.remarks(found.notes, study.warnings)
 
 
-def _offer_queue(shown: ShownStudy, found: Audit) -> None:
+def _offer_queue(shown: ShownStudy, found: Screening) -> None:
     study, form = shown.study, shown.forms.discover
     if not study.has_rows:
         return
