@@ -122,8 +122,8 @@ def _large() -> str:
     numbers = centres[labels] + random.normal(0, 0.8, (len(labels), 24))
     dataset = lbrm.Dataset(tree, labels, Features.from_numbers(numbers.astype(np.float32)))
     return (
-        f"With {len(tree.leaves):,} leaves and {len(labels):,} made-up rows, a screening of `linear` "
-        f"takes {_timed_screening(dataset, 0, 'linear')[2]:.1f} trainings."
+        f"With {len(tree.leaves):,} leaves and {len(labels):,} made-up rows, a screening of "
+        f"`linear` takes {_timed_screening(dataset, 0, 'linear')[2]:.1f} trainings."
     )
 
 

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from streamlit.testing.v1 import AppTest
 
-from lbrm.app.pages.discover.auditing import panels_key
+from lbrm.app.pages.discover.screening import panels_key
 from lbrm.app.shared import connections
 from lbrm.app.shared.frame import PAGES
 from lbrm.app.shared.session import Session

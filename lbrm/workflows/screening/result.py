@@ -222,8 +222,8 @@ class Screening(Result):
         first = f"Here are the first {shown:,}" if shown < len(self.doubted) else "Here they are"
         return (
             f"The model disagrees with the labels of {len(self.doubted):,} of {rows}.",
-            f"{_NOT_TRAINED_ON} {first}, with the likeliest mistakes at the top. Further down, it is "
-            "more and more often the model that is wrong.",
+            f"{_NOT_TRAINED_ON} {first}, with the likeliest mistakes at the top. Further down, it "
+            "is more and more often the model that is wrong.",
         )
 
     def readable_suspects(self, rows: int) -> pd.DataFrame:
