@@ -4,9 +4,11 @@ import re
 
 import streamlit as st
 
+from lbrm.app.shared import frame
 from lbrm.io.samples import HOME
 
-st.set_page_config("Glossary · LBRM Explorer")
 text = (HOME / "docs/glossary.md").read_text(encoding="utf-8")
 # The rest of the manual is not served, so links to it become plain words.
-st.markdown(re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", text))
+_, purpose, entries = re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", text).split("\n\n", 2)
+with frame.page("Glossary", purpose), st.container(width=760):
+    st.markdown(entries)

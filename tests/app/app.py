@@ -14,7 +14,7 @@ from streamlit.testing.v1 import AppTest
 
 from lbrm.app.pages.discover.screening import panels_key
 from lbrm.app.shared import connections
-from lbrm.app.shared.frame import PAGES
+from lbrm.app.shared.frame import ALL_PAGES, PAGES
 from lbrm.app.shared.session import Session
 from tests.conftest import PROJECT
 
@@ -62,7 +62,7 @@ class Tab:
 
     def _arrive(self, page, query):
         self.app.query_params = dict(parse_qsl(query, keep_blank_values=True))
-        self.app.switch_page(PAGES[page][0])
+        self.app.switch_page(ALL_PAGES[page][0])
         return self.run()
 
     def run(self, widget=None):

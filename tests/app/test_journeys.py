@@ -1,6 +1,7 @@
 """People's jobs, from end to end."""
 
 import re
+from threading import Event
 
 import pandas as pd
 
@@ -101,3 +102,18 @@ def test_a_zip_is_trained_on_and_a_dropped_picture_gets_its_risk_path(visit, tmp
     tab = visit("Data").train(tmp_path / "colours.zip").go("Review")
     tab.upload(tmp_path / "new.png").sees("The answer is Cool")
     assert any('src="data:image/' in each.proto.body for each in tab.app.get("html"))
+
+
+def test_a_training_opens_its_own_study_and_not_one_whose_notice_is_unanswered(visit, tmp_path):
+    for name in ("older", "newer"):
+        products(300).to_csv(tmp_path / f"{name}.csv", index=False)
+    older, release = lbrm.study(lbrm.read(tmp_path / "older.csv", label="category")), Event()
+    tab = visit("Data")
+    guest, own = tab.state.visitor, tab.state
+    guest.trainings[own.key].start(lambda _: release.wait() and ("older", older), "older.csv")
+    own.after_training = "Explore"
+    tab.go("Lesson")
+    release.set()
+    tab.finish().sees("Your study of older.csv is ready").train(tmp_path / "newer.csv")
+    assert (own.page, own.shown.study.dataset.card.name) == ("Explore", "newer.csv")
+    tab.sees("Your study of older.csv is ready").lacks("newer.csv is ready")

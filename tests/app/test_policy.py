@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import lbrm
+from lbrm.app.shared.frame import PAGES
 from tests.synthetic import products
 
 ACCURACY = "Not wrong, at least (%)"
@@ -143,6 +144,18 @@ def test_a_students_number_gives_the_targets_of_the_teachers_key(visit, tmp_path
     tab.type("Your number", 2).follow("Few mistakes").sees(line["targets"]).lacks("Solved")
     tab.move(parameter=line["solution"]).reload().sees("Solved")
     visit("?sample=foods&challenge=accuracy&rule=lbrm&lambda=0").sees("Be more cautious")
+
+
+def test_the_address_of_the_challenges_leads_back_to_them(visit):
+    tab = visit("Lesson?step=8&sample=foods").type("Your number", 2)
+    other = visit(tab.url).sees("Your turn")
+    assert (other.box("Your number").value, other.text) == ("2", tab.text)
+
+
+def test_the_glossary_has_the_menu(visit):
+    app = visit("Glossary").sees("Look up a word").app
+    assert [link.label for link in app.get("page_link")] == list(PAGES)
+    assert app.markdown[0].value.startswith("## ")
 
 
 @pytest.mark.parametrize("page", ["Lesson", "Data", "Compare", "What_if", "Decide", "Discover"])

@@ -7,6 +7,8 @@ from urllib.parse import urlparse
 
 import pandas as pd
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import lbrm
 from tests.browser.driver import serve
@@ -99,6 +101,36 @@ def test_training_goes_on_elsewhere_and_asks_when_it_ends(visit, tmp_path):
     tab.sees("Your study of slow.csv is ready").idle().go("Data").sees("Using slow.csv")
     expect(tab.page).to_have_title(re.compile("^Data"))
     tab.click("Open it").arrive("Explore").sees("On 480 validation rows")
+
+
+def test_a_slow_browsers_request_for_the_progress_bar_does_not_empty_the_next_page(visit, tmp_path):
+    ticks, late = [], []
+
+    def relay(browser):
+        server = browser.connect_to_server()
+
+        def up(message):
+            if BackMsg.FromString(message).rerun_script.is_auto_rerun:
+                ticks.append(message)
+            server.send(message)
+
+        def down(message):
+            title = ForwardMsg.FromString(message).page_config_changed.title
+            if title.startswith("Explore") and not late:
+                late.append(ticks[-1])
+                server.send(ticks[-1])
+            browser.send(message)
+
+        browser.on_message(up)
+        server.on_message(down)
+
+    products(1_000).to_csv(tmp_path / "slow.csv", index=False)
+    tab = visit(None)
+    tab.page.route_web_socket(re.compile(r":\d+/_stcore/stream"), relay)
+    tab.open("Data").upload(tmp_path / "slow.csv").tick("auto")
+    press(tab, "Train").arrive("Explore")
+    expect(tab.page.locator("[data-metric=wtie]")).to_be_visible()
+    assert late
 
 
 def test_a_fresh_server_under_a_base_path_keeps_its_cookie_there_and_forgets(visit, shop_csv):

@@ -23,8 +23,8 @@ def write_study() -> None:
     write(tab().address())
 
 
-def write_view(shown: ShownStudy) -> None:
-    write(tab().address() | links.parameters_of(shown))
+def write_view(shown: ShownStudy, **place: str) -> None:
+    write(place | tab().address() | links.parameters_of(shown))
 
 
 def ask_if_followed() -> None:

@@ -18,9 +18,7 @@ _connected: set[str] = set()
 def new_key() -> str:
     """For the connection of the script that is running."""
     try:
-        from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-        return get_script_run_ctx().session_id  # type: ignore[union-attr]
+        return _run().session_id
     except _GONE:
         return secrets.token_hex(8)
 
@@ -42,6 +40,21 @@ def close(key: str) -> None:
     with suppress(*_GONE):
         runtime = _runtime()
         runtime.stopped.get_loop().call_soon_threadsafe(runtime.close_session, key)
+
+
+def forget_fragments() -> None:
+    """Before the server changes the page, so that a slow browser's request for one is dropped.
+
+    Streamlit would answer it after the new page, with the old page and nothing on it.
+    """
+    with suppress(*_GONE):
+        _run().fragment_storage.clear()
+
+
+def _run() -> Any:
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    return get_script_run_ctx()
 
 
 def _runtime() -> Any:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from lbrm.app.shared import address, downloads, pickers, show, waiting
+from lbrm.app.shared import address, connections, downloads, pickers, show, waiting
 from lbrm.app.shared.session import arrive, cookie, session, tab, visitor
 from lbrm.app.state.shown import ShownStudy
 from lbrm.app.state.tab import IS_LINK, MARK
@@ -26,7 +26,9 @@ PAGES = {
     "Review": ("pages/7_Review.py", "How do I run it each month?"),
     "Discover": ("pages/5_Discover.py", "Are my hierarchy and my labels any good?"),
 }
-_WITHOUT_STUDY = ("Lesson", "Data")
+#: With the page that the menu does not list.
+ALL_PAGES = PAGES | {"Glossary": ("pages/8_Glossary.py", "What do the words mean?")}
+_WITHOUT_STUDY = ("Lesson", "Data", "Glossary")
 _AT_STAKE = "An unsure model can guess and be wrong, or say less and be right."
 # In a tab of its own, so that the page stays as it is.
 _GLOSSARY = tag("a", "Glossary", href="Glossary", target="_blank")
@@ -40,12 +42,12 @@ def page(name: str, purpose: str = "", path: str = "") -> Iterator[None]:
     """
     st.set_page_config(f"{name} · LBRM Explorer", layout="wide")
     st.html(f"<style>{assets.styles('display/prose.css', 'app/shared/app.css')}</style>")
-    own = arrive(name)
+    own, (file, question) = arrive(name), ALL_PAGES[name]
     with st.container(key="frame", gap="xsmall"):
         bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="bar")
         heading = st.empty()
         with st.container(key="notices"), show.guarded():
-            path = path or PurePath(PAGES[name][0]).stem.partition("_")[2]
+            path = path or PurePath(file).stem.partition("_")[2]
             show.call("setUp", session().key, cookie(), path)
             address.ask_if_followed()
             _trainings()
@@ -55,7 +57,8 @@ def page(name: str, purpose: str = "", path: str = "") -> Iterator[None]:
             _menu(name)
         with heading:
             words = purpose or f"{_task()} {_AT_STAKE}"
-            show.html(tag("h1", PAGES[name][1]), tag("p", words, class_="quiet"), _GLOSSARY)
+            glossary = _GLOSSARY if name in PAGES else ""
+            show.html(tag("h1", question), tag("p", words, class_="quiet"), glossary)
     with st.container(key="page"), show.guarded():
         yield
     downloads.deliver()
@@ -66,14 +69,17 @@ def _task() -> str:
     return (source.own.dataset.card if source.own else sample_card(source.key)).task
 
 
-def study() -> ShownStudy:
-    """The study that the pickers name. If its training is cancelled, the last one stays."""
+def study(**place: str) -> ShownStudy:
+    """The study that the pickers name. If its training is cancelled, the last one stays.
+
+    ``place`` is what the address needs to lead back to this part of the page.
+    """
     own = tab()
     with st.container(key="training"):
         shown = own.show(partial(waiting.wait, name="study", on_cancel=own.go_back))
         show.notices()
     if own.page != "Explore":  # which writes its own, as the sliders move
-        address.write_view(shown)
+        address.write_view(shown, **place)
     return shown
 
 
@@ -91,6 +97,7 @@ def link(name: str, label: str = "", **parameters: str) -> None:
 def go_to(name: str, source: str | None = None) -> None:
     if source:
         tab().want(source)
+    connections.forget_fragments()
     st.switch_page(PAGES[name][0], query_params=tab().address())
 
 
@@ -108,24 +115,21 @@ def _menu(current: str) -> None:
 def _trainings() -> None:
     """Each goes on wherever the visitor goes. Only its own tab, if still on Data, follows it."""
     guest, own = visitor(), tab()
-
-    def heard_of(key: str) -> None:
-        guest.ready.pop(key, None)
-
     with st.container(key="trainings", gap="xsmall"):
         for key, task in list(guest.trainings.items()):
             if waiting.watch(task, f"training {key}", f"{task.inputs}: "):
                 guest.collect(key)
             elif task.error:
                 st.button("Dismiss", f"dismiss {key}", on_click=guest.collect, args=(key,))
-    for key, started_in in list(guest.ready.items()):
-        if started_in == own.key and own.after_training:
-            heard_of(key)
-            go_to(own.after_training, key)
+    if (awaited := own.awaited) and (page := own.after_training) and awaited in guest.ready:
+        guest.heard_of(awaited)
+        own.after_training = None
+        go_to(page, awaited)
+    for key in list(guest.ready):
         with st.container(horizontal=True, vertical_alignment="center"):
             name = guest.own_studies[key].dataset.card.name
             st.success(show.plain(f"Your study of {name} is ready, and is in the list of data."))
             if st.button("Open it", f"open trained {key}", type="primary"):
-                heard_of(key)
+                guest.heard_of(key)
                 go_to("Explore", key)
-            st.button("Stay here", f"stay {key}", on_click=heard_of, args=(key,))
+            st.button("Stay here", f"stay {key}", on_click=guest.heard_of, args=(key,))

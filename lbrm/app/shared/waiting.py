@@ -8,6 +8,7 @@ import streamlit as st
 
 from lbrm._utils.parallel import Workers
 from lbrm.app.shared import show
+from lbrm.app.shared.session import tab
 from lbrm.app.state.jobs import Task
 
 T = TypeVar("T")
@@ -24,15 +25,19 @@ def watch(task: Task[T], name: str, title: str = "") -> T | None:
     return task.result
 
 
-@st.fragment(run_every=0.7)
 def _progress(task: Task[T], name: str, title: str) -> None:
-    job = task.job
-    if job is None or not task.is_running():
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        done, words = job.progress
-        st.progress(done, show.plain(f"{title}{words}…"))
-        st.button("Cancel", f"cancel {name}", on_click=task.cancel)
+    def bar() -> None:
+        job = task.job
+        if job is None or not task.is_running():
+            st.rerun()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            done, words = job.progress
+            st.progress(done, show.plain(f"{title}{words}…"))
+            st.button("Cancel", f"cancel {name}", on_click=task.cancel)
+
+    # A fragment is known by its name and place. The last page's must not pass for this one's.
+    bar.__qualname__ += tab().page
+    st.fragment(bar, run_every=0.7)()
 
 
 def wait(task: Task[T], name: str, on_cancel: Callable[[], None] = lambda: None) -> T:

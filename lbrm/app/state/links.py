@@ -23,7 +23,7 @@ def parameters_of(shown: ShownStudy) -> dict[str, str]:
     parameters = shown.view.to_url() | _of_policy(shown.policy)
     if shown.challenge:
         parameters["challenge"] = shown.challenge
-    if shown.challenge and shown.variant:
+    if shown.variant:
         parameters["variant"] = str(shown.variant)
     return parameters
 
@@ -46,16 +46,17 @@ def follow(shown: ShownStudy, link: Mapping[str, str]) -> dict[str, InputError]:
     if any(name in link for name in URL_NAMES):
         looks = {name: text for name, text in link.items() if name not in SETTING_NAMES}
         shown.look(_with(shown, View.of(shown.study, shown.policy), looks, ignored))
-    if name := link.get("challenge"):
+    name = link.get("challenge")
+    if name or "variant" in link:
         variant = link.get("variant", "0")
         if variant in map(str, range(MOST_VARIANTS + 1)):
             shown.variant = int(variant)
         else:
             ignored["variant"] = InputError(f"it must be from 0 to {MOST_VARIANTS:,}.")
-        if name in shown.challenges():
-            shown.challenge = name
-        else:
-            ignored["challenge"] = InputError(f"this data has no challenge {quote(name)}.")
+    if name and name in shown.challenges():
+        shown.challenge = name
+    elif name:
+        ignored["challenge"] = InputError(f"this data has no challenge {quote(name)}.")
     return ignored
 
 

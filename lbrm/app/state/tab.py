@@ -52,6 +52,8 @@ class Tab:
     opening_alpha: float = 1.0
     #: The page to go to when Data's training ends, for as long as this tab stays on Data.
     after_training: str | None = None
+    #: The id of the study that came of that training.
+    awaited: str | None = None
     studies: dict[OpenStudy, ShownStudy] = field(default_factory=dict)
     source_forms: dict[str, forms.SourceForms] = field(
         default_factory=lambda: defaultdict(forms.SourceForms)
@@ -112,7 +114,7 @@ class Tab:
         """At another page, by the menu, a link, or the browser's Back or Forward."""
         is_link = MARK not in address or IS_LINK in address
         self.page, self.link = page, dict(address) if is_link else {}
-        self.after_training, self.reloaded = None, {}
+        self.after_training, self.awaited, self.reloaded = None, None, {}
         if self.shown:
             self.shown.catch_up()
 

@@ -46,8 +46,8 @@ class Visitor:
     pin: Pin | None = None
     #: The Data page's, by the key of the tab that started each. A result is an id and a study.
     trainings: Tasks = field(default_factory=Tasks)
-    #: The id of each study that the visitor has not heard of yet, with its tab's key.
-    ready: dict[str, str] = field(default_factory=dict)
+    #: The id of each study that the visitor has not heard of yet.
+    ready: list[str] = field(default_factory=list)
     solved: set[str] = field(default_factory=set)
     #: The queues that are being decided, by their study and their file.
     reviews: dict[tuple[str, ...], Review] = field(default_factory=dict)
@@ -99,7 +99,12 @@ class Visitor:
         """Let go of a training that has ended, and add its study if it has one."""
         task = self.trainings.pop(tab_key, None)  # another tab may have been quicker
         if task and task.result:
-            self.ready[self.add(*task.result).key] = tab_key
+            self.ready.append(key := self.add(*task.result).key)
+            if (tab := self.tabs.get(tab_key)) and tab.after_training:
+                tab.awaited = key
+
+    def heard_of(self, key: str) -> None:
+        self.ready = [each for each in self.ready if each != key]
 
     def open_learned(self, findings: Findings, method: Method) -> str:
         """The id of a learned hierarchy's study, which is added if it is not there."""
@@ -117,7 +122,7 @@ class Visitor:
     def remove(self, key: str) -> None:
         if source := self.sources.pop(key, None):
             self.removed[key] = source
-            self.ready.pop(key, None)
+            self.heard_of(key)
         for oldest in list(self.removed)[:-_MOST_REMOVED]:
             self._discard(oldest)
 

@@ -18,13 +18,13 @@ from lbrm.workflows.lesson.class_file import answer_key, render_lesson
 _IN_A_LINE = 3
 
 
-def draw() -> None:
+def draw(step: str) -> None:
     heading = st.container(horizontal=True, vertical_alignment="center")
     with heading:
         with st.container(key="story"):
             show.html(tag("h2", "Your turn"))
         pickers.draw()
-    shown = frame.study()
+    shown = frame.study(step=step)
     _cards(shown)
     _for_a_class(shown)
 

@@ -27,7 +27,7 @@ def draw() -> None:
         blackboard.draw()
         return
     if key == _CHALLENGES:
-        challenges.draw()
+        challenges.draw(key)
     else:
         address.write({"step": key})
         _teach(key)
