@@ -1,5 +1,6 @@
 """Arrow's quick ways through a CSV give what the careful reader gives."""
 
+import csv
 import random
 import re
 
@@ -9,6 +10,7 @@ import pytest
 
 import lbrm
 from lbrm.io.tables import delimited, table
+from lbrm.io.tables.formats import read_table
 
 NUMBERS = ["1", "007", "-2", "+3", "1.5", "1.500", "0.125", ".5", "3.", "1e3", "12.345", "1234.567"]
 ODD_CELLS = [
@@ -51,6 +53,24 @@ def test_quotes_and_blanks_keep_their_values(tmp_path):
     data = lbrm.read(path, label="y")
     np.testing.assert_array_equal(data.features.numbers, [[7, 1.5], [1e3, np.nan], [np.nan, -0.5]])
     assert data.hierarchy.paths[data.labels].tolist() == ["A", "B, b", "A"]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("seed", range(8))
+def test_a_valid_file_is_read_as_the_standard_says(tmp_path, delimiter, seed):
+    draw = random.Random(seed)
+    lines = ["oak, elm", "ash; fir; yew", 'a "big" one, 5" wide', "", "1,2,A", "box\tbay"]
+    texts = ["x" + "\n".join(draw.choices(lines, k=draw.randint(1, 6))) + "x" for _ in range(30)]
+    rows = [["text", "y"], *([text, "AB"[at % 2]] for at, text in enumerate(texts))]
+    with (path := tmp_path / "t.csv").open("w", newline="") as stream:
+        csv.writer(stream, delimiter=delimiter).writerows(row[:: (-1) ** seed] for row in rows)
+    assert read_table(path).frame["text"].tolist() == texts
+
+
+@pytest.mark.parametrize("rest", ["2,elm,B\n3,ash,A\n", '2,elm,B\n3,"ash, fir",A\n', "B\n"])
+def test_a_quotation_mark_that_is_never_closed_is_refused(tmp_path, rest):
+    (path := tmp_path / "t.csv").write_text(f'a,b,y\n0,"two\nlines",B\n1,"oak,A\n{rest}')
+    assert "line 4 opens a quotation mark" in outcome(path)
 
 
 @pytest.mark.parametrize("cell", ["0", "00", "007", "09", "099.5", "0.5", "0e5", "10", "-01", ".5"])

@@ -27,6 +27,8 @@ from lbrm.io.tables.table import Table
 
 _DELIMITERS = "\t;,|"
 _MANY_ROWS = 20  # more than the titles and notes around a short table
+#: With the right delimiter, at most this share of the quotation marks encloses no cell.
+_STRAY_QUOTES = 0.1
 #: What may be the apostrophe with which a cell is kept from running as a formula.
 _GUARD = re.compile(r"""'(?<![^\s,;|"]')'*\s*[=+\-@\t\r]""")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])')
@@ -106,15 +108,18 @@ def find_delimiter(text: str, expected: Sequence[str] = ()) -> str:
         )
         return [row for row in islice(reader, LOOK_AT) if any(map(str.strip, row))]
 
-    def merit(rows: list[list[str]]) -> tuple[bool, bool, int]:
+    def merit(delimiter: str) -> tuple[bool, bool, bool, int]:
+        rows = splits[delimiter]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         headers = (row for row in rows[:30] if len(row) > 1 or not widths)
         named = bool(wanted) and any(wanted <= set(map(fold, row)) for row in headers)
-        return named, 2 * widths.total() >= len(rows), max(widths.values(), default=0)
+        is_valid = _unquoted(quoted, delimiter).count('"') <= _STRAY_QUOTES * quoted.count('"')
+        return named, 2 * widths.total() >= len(rows), is_valid, max(widths.values(), default=0)
 
     splits = {delimiter: split_by(delimiter) for delimiter in _DELIMITERS}
-    best = max(splits, key=lambda delimiter: merit(splits[delimiter]))
-    rows, (named, _, regular) = splits[best], merit(splits[best])
+    quoted = start[:100_000] if '"' in start else ""
+    best = max(splits, key=merit)
+    rows, (named, *_, regular) = splits[best], merit(best)
     # Under a header of one cell, the marks in a column of texts are punctuation.
     is_one_column = len(rows) >= _MANY_ROWS and len(rows[0]) == 1 and 2 * regular < len(rows)
     return "\t" if is_one_column and not named else best
@@ -127,16 +132,22 @@ def without_declaration(text: str) -> str:
 
 
 def split_rows(text: str, delimiter: str) -> Iterator[Row]:
-    text = without_declaration(text)
-    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    """A row may run over several lines, but only inside quotation marks that are duly closed."""
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for found in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", without_declaration(text)):
+            taken.append(found[0])
+            yield found[0]
+
     line = 1
     try:
-        for cells in reader:
-            if reader.line_num > line and _swallowed_rows(cells, delimiter):
+        for cells in csv.reader(lines(), delimiter=delimiter, skipinitialspace=True):
+            if len(taken) > 1 and line_count(_unquoted("".join(taken), delimiter).strip()) > 1:
                 raise csv.Error
             yield line, cells
-            line = reader.line_num + 1
+            line += len(taken)
+            taken.clear()
     except csv.Error:
         raise InputError(
             f'line {line} opens a quotation mark (") that swallows the lines after it. Close it, '
@@ -144,17 +155,11 @@ def split_rows(text: str, delimiter: str) -> Iterator[Row]:
         ) from None
 
 
-def _swallowed_rows(cells: list[str], delimiter: str) -> bool:
-    """Whether a cell of several lines is really rows that an unclosed quote ran over."""
-    for at, cell in enumerate(cells):
-        first, *rest = cell.splitlines() or [""]
-        whole_row = len(cells) - 1 if at < len(cells) - 1 else at + first.count(delimiter)
-        inner = [line.count(delimiter) for line in rest[:-1] or rest]
-        if (
-            inner
-            and whole_row
-            and all(number >= whole_row for number in inner)
-            and (len(rest) > 1 or first.count(delimiter) >= whole_row - at)
-        ):
-            return True
-    return False
+def _unquoted(text: str, delimiter: str) -> str:
+    """Without the cells that are quoted as the standard says.
+
+    >>> _unquoted('a,"b, ""c"" d",5" nail,"e', ",")
+    'a,,5" nail,"e'
+    """
+    inside = rf"[^{re.escape(delimiter)}\r\n]"
+    return re.sub(rf'(?<!{inside}) *+"(?:[^"]++|"")*+" *(?!{inside})', "", text)
