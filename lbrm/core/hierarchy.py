@@ -1,7 +1,7 @@
 """The class hierarchy: a rooted DAG whose nodes are topologically ordered integers."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self
@@ -27,6 +27,7 @@ class Hierarchy:
     hierarchy's length is its number of nodes, and it has:
 
     - For each node, its entry in ``names``, ``paths``, ``parents``, ``children`` and ``levels``.
+    - ``descriptions``: for each node, the definitions, synonyms and examples that its file gave.
     - ``leaves``, the nodes without children.
     - ``depth``, the number of steps on its longest path.
     - ``is_tree``, which is false for a DAG.
@@ -45,8 +46,14 @@ class Hierarchy:
     ids: tuple[str, ...]
     #: Leaves that stand for "my parent, but none of its other children".
     others: tuple[int, ...] = ()
+    #: For each node, texts that say what belongs in it. They play no part in equality.
+    descriptions: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
+        if not self.descriptions:
+            object.__setattr__(self, "descriptions", ((),) * len(self))
+        if len(self.descriptions) != len(self):
+            raise InputError("a hierarchy has descriptions for each of its nodes, or for none.")
         limits.at_most(len(self), limits.NODES, "nodes", limits.PRUNE)
         ordered = all(
             bool(above) == (node != ROOT) and all(0 <= parent < node for parent in above)
@@ -172,7 +179,20 @@ class Hierarchy:
         ids = tuple(self.ids[int(old)] if old else "" for old in grown.ids)
         others = tuple(node for node, old in enumerate(grown.ids) if not old)
         numbers = np.argsort([int(old) if old else len(self) for old in grown.ids])[: len(self)]
-        return Hierarchy(grown.names, grown.parents, ids, others), numbers
+        tree = Hierarchy(grown.names, grown.parents, ids, others)
+        return tree.described(zip(numbers.tolist(), self.descriptions, strict=True)), numbers
+
+    def described(self, texts: Iterable[tuple[int, Iterable[str]]]) -> Self:
+        """With more descriptions, from pairs of a node and some texts. Each is kept once."""
+        more: dict[int, dict[str, None]] = {}
+        for node, added in texts:
+            if node not in more:
+                more[node] = dict.fromkeys(self.descriptions[node])
+            more[node].update(dict.fromkeys(added))
+        if not more:
+            return self
+        merged = (tuple(more.get(node, own)) for node, own in enumerate(self.descriptions))
+        return replace(self, descriptions=tuple(merged))
 
     def __len__(self) -> int:
         return len(self.names)

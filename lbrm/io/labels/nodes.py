@@ -102,7 +102,8 @@ class LabelColumns:
                 node = int(hierarchy.label_nodes[node])
             nodes.append(node)
         ids = hierarchy.ids + ("",) * (len(names) - len(hierarchy))
-        return Hierarchy(tuple(names), tuple(parents), ids, hierarchy.others), self._by_row(nodes)
+        grown = Hierarchy(tuple(names), tuple(parents), ids, hierarchy.others)
+        return grown.described(enumerate(hierarchy.descriptions)), self._by_row(nodes)
 
     def _check_numbers(self) -> None:
         """Without a hierarchy, only the text cells show which codes a number may have been."""

@@ -116,6 +116,7 @@ def _learn(
     node_of = {key: node for node, key in enumerate(tree.ids)}
     numbers = np.zeros(len(source), int)
     numbers[nodes] = [node_of[key] for key in ids]
+    tree = tree.described((int(numbers[node]), source.descriptions[node]) for node in nodes)
     learned = replace(
         dataset.on_hierarchy(tree, numbers),
         # The hierarchy has seen the training rows, so repeated runs must never test on them.

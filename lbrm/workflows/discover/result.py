@@ -111,7 +111,7 @@ class Discovery(Result):
         ids = tuple(
             key if tree.is_leaf[node] else titles[node] for node, key in enumerate(tree.ids)
         )
-        dataset = replace(self.study.dataset, hierarchy=Hierarchy(titles, tree.parents, ids))
+        dataset = replace(self.study.dataset, hierarchy=replace(tree, names=titles, ids=ids))
         return replace(self, study=replace(self.study, dataset=dataset))
 
     def _class_names(self) -> list[str]:

@@ -157,7 +157,8 @@ class _Links:
         ]
         ids = tuple(old.ids[node] for node in was)
         tree = Hierarchy(shape.names, shape.parents, ids, tuple(others))
-        return tree, numbers[self.heirs], was
+        texts = ((int(numbers[self.heirs[v]]), old.descriptions[v]) for v in (*was, *self.merged))
+        return tree.described(texts), numbers[self.heirs], was
 
     def _has_stayed(self, node: int) -> bool:
         return tuple(self.parents.get(node, [-1])) == self.tree.parents[node]

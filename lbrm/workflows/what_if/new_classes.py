@@ -200,5 +200,6 @@ def _pruned(tree: Hierarchy, is_known: Bools) -> tuple[Hierarchy, Ints]:
         tuple(tuple(int(numbers[up]) for up in tree.parents[node]) for node in kept),
         tuple(tree.ids[node] for node in kept),
         tuple(int(numbers[node]) for node in tree.others if is_known[node]),
+        tuple(tree.descriptions[node] for node in kept),
     )
     return smaller, numbers

@@ -245,6 +245,17 @@ def test_weights_and_partial_labels_count_as_they_do_elsewhere():
     )
 
 
+def test_edits_keep_the_descriptions(found):
+    tree = TREE.described((node, [f"of {name}"]) for node, name in enumerate(TREE.names))
+    assert tree == TREE
+    data = replace(found.study.dataset, hierarchy=tree)
+    edited = named_edits(data, [("A1", "B")], [("A0", "A2")], ()).hierarchy
+    texts = dict(zip(edited.names, edited.descriptions, strict=True))
+    assert (texts["A2 + A0"], texts["A1"]) == (("of A2", "of A0"), ("of A1",))
+    grown, numbers = tree.with_other_leaves([1])
+    assert [grown.descriptions[node] for node in numbers] == list(tree.descriptions)
+
+
 def test_a_merged_name_keeps_the_meaning_of_both(found):
     vectors = NameVectors(TREE.names, np.eye(len(TREE))[:, :8], ())
     study = replace(found.study, dataset=replace(found.study.dataset, name_vectors=vectors))
