@@ -20,6 +20,9 @@ from .workflows.discover import discover as discover
 from .workflows.fit import study as study
 from .workflows.inspection import inspect as inspect
 from .workflows.predict import predict as predict
+from .workflows.projects.creating import new as new
+from .workflows.projects.creating import set_aside as set_aside
+from .workflows.projects.labels import labels as labels
 from .workflows.read import read as read
 from .workflows.report import report as report
 from .workflows.review.api import learn as learn

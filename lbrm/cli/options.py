@@ -152,14 +152,21 @@ def reading(given: dict[str, Any]) -> Options:
     return Options(roles=roles, **own)
 
 
+def as_given(values: dict[str, Any]) -> dict[str, Any]:
+    """Those of a command's options that the user gave, as Python's keywords."""
+    given = {name: value for name, value in values.items() if is_given(name)}
+    roles = {column: role for role in FEATURE_ROLES for column in given.pop(role, ())}
+    return given | ({"roles": roles} if roles else {})
+
+
 def out(what: str) -> Callable[[Command], Command]:
     return click.option(
         "--out", required=True, type=click.Path(dir_okay=False), help=f"Where to write {what}."
     )
 
 
-_source_flags = _all_of(
-    click.argument("source"),
+#: How to read labelled rows.
+table_flags = _all_of(
     _reading_flags("label", "hierarchy"),
     columns,
     _reading_flags("split", "test", "shares"),
@@ -182,7 +189,7 @@ def unread_source(command: Command) -> Command:
     def with_source(source: str, split_like: str | None, **given: Any) -> Any:
         return command(Source(source, reading(given), split_like), **given)
 
-    return _source_flags(with_source)
+    return click.argument("source")(table_flags(with_source))
 
 
 def unread_source_or_study(command: Command) -> Command:

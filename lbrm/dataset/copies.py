@@ -61,6 +61,11 @@ def notes_on_copies(dataset: Dataset, split: Split) -> list[str]:
     return notes
 
 
+def is_repeated_whole(sizes: Ints) -> bool:
+    """Whether a table whose different rows occur so often is a smaller one, several times over."""
+    return len(sizes) > _FEW_DIFFERENT_ROWS and bool(np.gcd.reduce(sizes) > 1)
+
+
 def _spellings(texts: "pd.Series[str]") -> Ints:
     """A number for each text, whatever its letter case and spacing."""
     of_text, different = pd.factorize(texts)
@@ -85,5 +90,6 @@ def _repeat_by_nature(different: Features, sizes: Ints) -> bool:
     has_nearly_all = max(values) < len(sizes) and 5 * len(sizes) >= 4 * combinations
     if has_nearly_all or len(sizes) <= _FEW_DIFFERENT_ROWS:
         return True
-    is_repeated_whole = np.gcd.reduce(sizes) > 1
-    return not is_repeated_whole and (rows >= _OFTEN * len(sizes) or 4 * rows >= combinations)
+    return not is_repeated_whole(sizes) and (
+        rows >= _OFTEN * len(sizes) or 4 * rows >= combinations
+    )

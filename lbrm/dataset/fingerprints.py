@@ -25,13 +25,13 @@ def fingerprints(dataset: Dataset, columns: Collection[str] | None = None) -> In
         found[:, VALUES] = _of_values(dataset.features, spec, chosen) | np.uint64(1)
     for name, cells in dataset.extras.items():
         if name == dataset.id_column:
-            found[:, ID] = _of_texts(cells)
+            found[:, ID] = text_hashes(cells)
         if spec.group and name.casefold() == spec.group.casefold():
-            found[:, GROUP] = _of_texts(cells.str.casefold())
+            found[:, GROUP] = text_hashes(cells.str.casefold())
     return found
 
 
-def _of_texts(cells: "pd.Series[str]") -> Ints:
+def text_hashes(cells: "pd.Series[str]") -> Ints:
     texts = cells.str.strip().to_numpy(object)
     return np.where(texts == "", np.uint64(0), pd.util.hash_array(texts))
 
@@ -64,19 +64,23 @@ def _rounded(numbers: Matrix) -> Matrix:
 
 def row_hashes(features: Features) -> Ints:
     """Equal for rows of equal values, whether the numbers are dense or sparse."""
-    numbers = features.numbers
-    factors = np.random.default_rng(0).integers(2**63, size=numbers.shape[1], dtype=np.uint64) | 1
+    width = features.numbers.shape[1]
+    factors = np.random.default_rng(0).integers(2**63, size=width, dtype=np.uint64) | 1
+    hashes = number_hashes(features.numbers, factors)
+    if features.words.shape[1]:
+        hashes += pd.util.hash_pandas_object(features.words, index=False).to_numpy()
+    return hashes
+
+
+def number_hashes(numbers: Matrix, factors: Ints) -> Ints:
+    """A sum over the columns, each of which has an odd factor of its own."""
 
     def mixed(values: Floats) -> Ints:
         """0 for a zero, and otherwise bits that all depend on the whole value."""
         bits = np.add(values, 0.0, dtype=np.float64).view(np.uint64)
         return bits ^ (bits >> 32)
 
-    if sparse.issparse(numbers):
-        sums = np.append(np.uint64(0), (mixed(numbers.data) * factors[numbers.indices]).cumsum())
-        hashes = np.diff(sums[numbers.indptr])
-    else:
-        hashes = (mixed(numbers) * factors).sum(axis=1)
-    if features.words.shape[1]:
-        hashes += pd.util.hash_pandas_object(features.words, index=False).to_numpy()
-    return hashes
+    if not sparse.issparse(numbers):
+        return (mixed(numbers) * factors).sum(axis=1)
+    sums = np.append(np.uint64(0), (mixed(numbers.data) * factors[numbers.indices]).cumsum())
+    return np.diff(sums[numbers.indptr])

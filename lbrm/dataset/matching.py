@@ -1,4 +1,4 @@
-"""Finding one dataset's rows in another, and keeping each in the part that it had."""
+"""Finding one plain table's rows in another. In a project, only a file that comes in is matched."""
 
 from dataclasses import replace
 
@@ -12,37 +12,68 @@ from lbrm.dataset.fingerprints import ID, VALUES, fingerprints
 from lbrm.dataset.split import OPEN, Split
 
 NEW = -1
+#: Where at most this share of rows has an equal, a row's values are as good as an id.
+BY_CHANCE = 0.05
 #: Ids name rows, and are no mere row numbers, if this share of them comes with the same values.
 _STABLE_SHARE = 0.8
+#: So many rows, each the only one with its values, do not all come again by chance.
+_TELLING_ROWS = 10
+
+
+def find_earlier(old: Ints, new: Ints) -> tuple[Ints, bool]:
+    """For each new fingerprint, the old one of the same row, or `NEW`; and whether ids told.
+
+    Short texts and coarse numbers recur in truly new rows too. So equal values tell only where they
+    are otherwise rare, or where the new table holds the whole of the old one.
+    """
+    if _has_stable_ids(old, new):
+        return _match_by_id(old, new), True
+    before, now = old[:, VALUES], new[:, VALUES]
+    has_equal, found = np.isin(now, before), np.full(len(new), NEW)
+    if max(_share_repeated(before), _share_repeated(now[~has_equal])) <= BY_CHANCE:
+        values, first = np.unique(before, return_index=True)
+        found[has_equal] = first[np.searchsorted(values, now[has_equal])]
+    elif np.isin(before, now).all():
+        paired = _pair_off((before, now))
+        is_telling = np.count_nonzero(_unique_values(old)) >= _TELLING_ROWS or len(old) == len(new)
+        if is_telling and np.count_nonzero(paired != NEW) == len(old):
+            found = paired
+    return found, False
 
 
 def match_rows(old: Dataset, new: Dataset) -> Ints:
-    """For each new row, its position among the old ones, or `NEW`.
+    """For each new row, its position among the old ones, or `NEW`, in two versions of one table.
 
     Only the columns that both have are compared. Where the ids are not stable, values come first;
     the rest are then matched by id, in case it is the values that were edited.
     """
     shared = set(old.features.schema.names) & set(new.features.schema.names)
     before, now = fingerprints(old, shared), fingerprints(new, shared)
-    if has_stable_ids(before, now):
-        return match_by_id(before, now)
-    return pair_off((before[:, VALUES], now[:, VALUES]), (before[:, ID], now[:, ID]))
+    common = min(len(old), len(new))
+    if np.array_equal(before[:common], now[:common]):  # as in two rounds of one review
+        return np.where(np.arange(len(new)) < common, np.arange(len(new)), NEW)
+    if _has_stable_ids(before, now):
+        return _match_by_id(before, now)
+    return _pair_off((before[:, VALUES], now[:, VALUES]), (before[:, ID], now[:, ID]))
 
 
-def has_stable_ids(old: Ints, new: Ints) -> bool:
-    """Of two sets of fingerprints."""
-    same_id = np.count_nonzero(pair_off((old[:, ID], new[:, ID])) != NEW)
-    same_row = np.count_nonzero(pair_off((_id_and_values(old), _id_and_values(new))) != NEW)
-    return bool(same_id and same_row >= _STABLE_SHARE * same_id)
+def _share_repeated(values: Ints) -> float:
+    return float(pd.Series(values).duplicated(keep=False).mean()) if len(values) else 0.0
 
 
-def match_by_id(old: Ints, new: Ints) -> Ints:
+def _has_stable_ids(old: Ints, new: Ints) -> bool:
+    named = new[(new[:, ID] != 0) & np.isin(new[:, ID], old[:, ID])]
+    is_same_row = np.isin(_id_and_values(named), _id_and_values(old))
+    return bool(len(named) and is_same_row.mean() >= _STABLE_SHARE)
+
+
+def _match_by_id(old: Ints, new: Ints) -> Ints:
     """Values that no other row has still outweigh an id, which may have shifted by a few rows."""
     keys = (_id_and_values, _unique_values, lambda prints: prints[:, ID])
-    return pair_off(*((key(old), key(new)) for key in keys))
+    return _pair_off(*((key(old), key(new)) for key in keys))
 
 
-def pair_off(*keys: tuple[Ints, Ints]) -> Ints:
+def _pair_off(*keys: tuple[Ints, Ints]) -> Ints:
     """By each pair of old and new keys in turn. Equal keys pair off in order, and 0 never does."""
     found = np.full(len(keys[0][1]), NEW)
     for old, new in keys:

@@ -5,7 +5,7 @@ import posixpath
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,6 +66,22 @@ class DiskFolder:
         if not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on overlong names)
             raise InputError("there is no such file")
         return _whole(File(name, path))
+
+
+@dataclass(frozen=True)
+class MemoryFolder:
+    files: Mapping[str, bytes]
+
+    def names(self, notes: list[str]) -> Iterator[str]:
+        return iter(self.files)
+
+    def reader(self) -> AbstractContextManager[Reader]:
+        return nullcontext(self._read)
+
+    def _read(self, name: str) -> bytes:
+        if name not in self.files:
+            raise InputError("there is no such file")
+        return self.files[name]
 
 
 @dataclass(frozen=True)

@@ -60,12 +60,12 @@ def _with_cells(frame: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFra
     return frame
 
 
-def _plain(cell: Any) -> Any:
+def plain_cell(cell: Any) -> Any:
     """As JSON can hold it."""
     if isinstance(cell, dict):
-        return {str(key): _plain(each) for key, each in cell.items()}
+        return {str(key): plain_cell(each) for key, each in cell.items()}
     if isinstance(cell, list | tuple | np.ndarray):
-        return [_plain(each) for each in cell]
+        return [plain_cell(each) for each in cell]
     cell = cell.item() if isinstance(cell, np.number | np.bool_) else cell
     if pd.isna(cell):
         return None
@@ -75,7 +75,7 @@ def _plain(cell: Any) -> Any:
 
 def _flat(cell: Any) -> Any:
     """With a list or an object as JSON."""
-    cell = _plain(cell)
+    cell = plain_cell(cell)
     return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
 
 
@@ -93,7 +93,7 @@ def _csv_file(chunks: Iterable[pd.DataFrame], stream: IO[bytes], separator: str)
 def _records(chunks: Iterable[pd.DataFrame]) -> Iterator[bytes]:
     for chunk in chunks:
         for record in chunk.to_dict("records"):
-            yield json.dumps(_plain(record), ensure_ascii=False, separators=(",", ":")).encode()
+            yield json.dumps(plain_cell(record), ensure_ascii=False, separators=(",", ":")).encode()
 
 
 def _json_lines(chunks: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
@@ -182,7 +182,7 @@ def add_sheet(workbook: Any, title: str, table: pd.DataFrame) -> Any:
     limits.at_most(table.shape[1], _SHEET_COLUMNS, "columns for a sheet", "Write .csv or .parquet.")
     sheet = workbook.create_sheet(title)
     for row in chain([table.columns], table.itertuples(index=False)):
-        sheet.append([cell(_plain(value)) for value in row])
+        sheet.append([cell(plain_cell(value)) for value in row])
     return sheet
 
 

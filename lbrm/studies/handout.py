@@ -41,20 +41,9 @@ class Handout:
         frame = own.frame
         if spec.picture:
             frame, picture = frame.rename(columns={picture: spec.picture.name}), spec.picture.name
-        # Plain numbers become numbers, which a spreadsheet can sort. Any others stay as written.
-        plain = [
-            c.name for c in spec.numbers if c in (NumberColumn(c.name), NumberColumn(c.name, "."))
-        ]
-        typed = {
-            column: pd.Series(features.number_column(name)[rows]).convert_dtypes()
-            for name, column in zip(plain, table.match(plain), strict=True)
-            if column in table.frame and not is_typed(table.frame[column])
-        }
-        typed = {
-            name: each for name, each in typed.items() if not (each.abs() >= LONG_INTEGER).any()
-        }
+        typed = plain_numbers(table, spec, features).iloc[rows].reset_index(drop=True)
         others = frame.drop(columns=list(typed))
-        frame = pd.concat([others, pd.DataFrame(typed, frame.index)], axis=1)[frame.columns]
+        frame = pd.concat([others, typed], axis=1)[frame.columns]
         return cls(frame, picture, own.folder)
 
     @classmethod
@@ -139,7 +128,10 @@ class Handout:
         return self.frame.assign(**{self.picture: names})
 
     def _pictures(self, folder: str) -> Iterator[tuple[str, bytes]]:
-        """Those that can be read, each with its new name."""
+        return ((_inside(folder, name), content) for name, content in self.pictures())
+
+    def pictures(self) -> Iterator[tuple[str, bytes]]:
+        """Those that can be read, each with its name."""
         assert self.picture
         assert self.folder
         with self.folder.reader() as read:
@@ -148,7 +140,22 @@ class Handout:
                     content = read(name)
                 except InputError:
                     continue
-                yield _inside(folder, name), content
+                yield name, content
+
+
+def plain_numbers(table: Table, spec: TableSpec, features: Features) -> pd.DataFrame:
+    """The columns that spell plain numbers, as the numbers that a study has read there.
+
+    A spreadsheet can sort those, and no decimal mark is in doubt. Any others stay as written.
+    """
+    plain = [c.name for c in spec.numbers if c in (NumberColumn(c.name), NumberColumn(c.name, "."))]
+    typed = {
+        column: pd.Series(features.number_column(name)).convert_dtypes()
+        for name, column in zip(plain, table.match(plain), strict=True)
+        if column in table.frame and not is_typed(table.frame[column])
+    }
+    short = {name: each for name, each in typed.items() if not (each.abs() >= LONG_INTEGER).any()}
+    return pd.DataFrame(short, index=range(len(table)))
 
 
 def _inside(folder: str, name: str) -> str:

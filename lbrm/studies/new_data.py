@@ -22,8 +22,14 @@ from lbrm.io.columns.splitting import read_groups
 from lbrm.io.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.io.tables.table import Table
 from lbrm.studies.predictor import NewRows, Predictor
-from lbrm.studies.queue_file import CANDIDATE_COLUMNS, DECISION, Decisions, is_queue, read_decisions
-from lbrm.studies.queue_keys import KEY, look_at_audit
+from lbrm.studies.queue_file import (
+    CANDIDATE_COLUMNS,
+    DECISION,
+    FilledQueue,
+    is_queue,
+    read_filled_queue,
+)
+from lbrm.studies.queue_keys import KEY, Key, audit_sample, look_at_audit
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +45,12 @@ class NewData:
     #: Also if they are a queue's decisions outside its audit, which are not among the rows.
     has_labels: bool
     look: Look
-    #: Whether the rows are the audit of a review queue.
-    is_audit: bool = False
+    #: Each row's, if they are the audit of a review queue.
+    keys: tuple[Key, ...] = ()
+
+    @property
+    def is_audit(self) -> bool:
+        return bool(self.keys)
 
     @property
     def spec(self) -> TableSpec:
@@ -64,7 +74,7 @@ def read_new_data(
     if not len(table):
         raise InputError(f"{table.name}: there is no row to check.")
     if not label and is_queue(table) and any(table.match([KEY, CANDIDATE_COLUMNS[0]])):
-        return _read_audit(predictor, read_decisions(table, predictor.lookup), decimal, workers)
+        return _read_audit(predictor, read_filled_queue(table, predictor.lookup), decimal, workers)
     rows, spec = predictor.read(table, decimal, workers=workers), predictor.spec.labels
     if label:
         with within(table.name):
@@ -82,27 +92,39 @@ def read_new_data(
 
 
 def _read_audit(
-    predictor: Predictor, queue: Decisions, decimal: str | None, workers: Workers
+    predictor: Predictor, queue: FilledQueue, decimal: str | None, workers: Workers
 ) -> NewData:
-    """The other rows of a queue were picked. Without an audit they stay, but unlabelled."""
-    audit = queue.take(queue.is_audit) if queue.is_audit.any() else queue
-    rows = predictor.read(audit.table, decimal, workers=workers)
-    labelled = np.flatnonzero(audit.is_audit & audit.is_decided)
-    look = look_at_audit([audit.keys[row] for row in labelled], queue.keys)
+    """A row for each time that a line was drawn. Without an audit, the lines stay, unlabelled."""
+    decided = np.flatnonzero(queue.nodes != ROOT)
+    sample = {key for _, key in audit_sample([queue.keys[at] for at in decided])}
+    drawn = [
+        (at, key._replace(place=draw, later_draws=()))
+        for at, key in enumerate(queue.keys)
+        for draw in key.draws
+    ]
+    lines, keys = zip(*(drawn or enumerate(queue.keys)), strict=True)
+    table = queue.table.take(np.array(lines))
+    rows = predictor.read(table, decimal, workers=workers)
+    labelled = np.flatnonzero([key in sample for key in keys])
+    planned = {key.queue: key.planned_rows for key in sorted(queue.keys, key=_planned_rows)}
+    look = look_at_audit(sample, sum(planned.values()))
     rows.notes.append(
-        f"This is a review queue, so only its {count(queue.is_audit.sum(), 'audit row')} can speak "
-        "for new rows."
+        f"This is a review queue, so only its {count(len(drawn), 'audit row')} can speak for new "
+        "rows."
     )
     if look.skipped:
         rows.notes.append(
             f"Skipped in the midst of the audit: {count(look.skipped, 'row')}. The verdict allows "
             "for each of those being wrong."
         )
-    dataset = replace(as_dataset(predictor, rows), labels=audit.nodes)
-    has_labels = bool(queue.is_decided.any())
-    return NewData(
-        audit.table, rows, dataset, labelled, (DECISION,), has_labels, look, is_audit=True
-    )
+    labels = np.full(len(table), ROOT)
+    labels[labelled] = queue.nodes[list(lines)][labelled]
+    dataset = replace(as_dataset(predictor, rows), labels=labels)
+    return NewData(table, rows, dataset, labelled, (DECISION,), len(decided) > 0, look, keys)
+
+
+def _planned_rows(key: Key) -> int:
+    return key.planned_rows
 
 
 def as_dataset(predictor: Predictor, rows: NewRows) -> Dataset:

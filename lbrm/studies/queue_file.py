@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain, combinations, islice
 from operator import xor
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
-from lbrm._utils.arrays import Bools, Ints
+from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, count, quote, within
 from lbrm.core.hierarchy import ROOT
 from lbrm.io.cells import as_text, fold, tidy
@@ -18,9 +19,11 @@ from lbrm.io.tables.table import Table
 from lbrm.studies.answers import CANDIDATES
 from lbrm.studies.queue_keys import KEY, Key, digest, hash_columns
 
-ANSWER, AUDIT, DECISION = "answer", "audit", "decision"
+ANSWER, AUDIT, DECISION, ROWS = "answer", "audit", "decision", "rows"
+#: People may add it. Without it, the file's name says who decided.
+DECIDED_BY = "decided_by"
 CANDIDATE_COLUMNS = tuple(f"candidate_{rank + 1}" for rank in range(CANDIDATES))
-COLUMNS = (ANSWER, *CANDIDATE_COLUMNS, AUDIT, DECISION, KEY)
+COLUMNS = (ANSWER, *CANDIDATE_COLUMNS, AUDIT, DECISION, ROWS, KEY)
 #: Of a wider table's own columns, the rest come after the queue's, which must be in view.
 COLUMNS_IN_FRONT = 14
 #: The workbook's second sheet.
@@ -34,27 +37,18 @@ _FALSE = frozenset({"false", "0", "no", "falsch", "faux", "falso", "onwaar", ""}
 
 
 @dataclass(frozen=True, eq=False)
-class Decisions:
-    #: The rows' own columns.
+class FilledQueue:
+    #: The rows' own columns, and those that people ``added``.
     table: Table
-    #: The root, for a row without a decision.
+    added: tuple[str, ...]
+    #: For each line, these. Its node is the root if it has no decision.
     nodes: Ints
     keys: tuple[Key, ...]
-    #: The table's columns that people added to the queue.
-    added: tuple[str, ...] = ()
-
-    @property
-    def is_audit(self) -> Bools:
-        return np.array([key.is_audit for key in self.keys], bool)
-
-    @property
-    def is_decided(self) -> Bools:
-        return self.nodes != ROOT
-
-    def take(self, chosen: Bools) -> "Decisions":
-        rows = np.flatnonzero(chosen)
-        keys = tuple(self.keys[row] for row in rows)
-        return replace(self, table=self.table.take(rows), nodes=self.nodes[rows], keys=keys)
+    decided_by: tuple[str, ...]
+    #: The answer and the candidates.
+    offers: tuple[tuple[str, tuple[str, ...]], ...]
+    #: False if it was made by hand, and its keys were made from its cells.
+    has_keys: bool
 
 
 def own_name(column: str) -> str:
@@ -70,7 +64,7 @@ def count_decisions(table: Table) -> int:
     return int(as_text(table.column(table.find(DECISION))).map(tidy).ne("").sum())
 
 
-def read_decisions(table: Table, lookup: NodeLookup) -> Decisions:
+def read_filled_queue(table: Table, lookup: NodeLookup) -> FilledQueue:
     with within(table.name):
         if not is_queue(table):
             raise InputError(
@@ -78,24 +72,52 @@ def read_decisions(table: Table, lookup: NodeLookup) -> Decisions:
                 f"{quote(DECISION)}. Make one with “lbrm review”, or on the Review page."
             )
         own = own_columns(table)
-        return Decisions(own, _nodes(table, lookup), _keys(table, own), added_columns(table))
+        names = _texts(table, DECIDED_BY).map(tidy).replace("", PurePath(table.name).stem)
+        candidates = zip(*(_texts(table, name) for name in CANDIDATE_COLUMNS), strict=True)
+        return FilledQueue(
+            own,
+            added_columns(table),
+            _nodes(table, lookup),
+            _keys(table, own),
+            tuple(names),
+            tuple(zip(_texts(table, ANSWER), candidates, strict=True)),
+            _first_key(table) is not None,
+        )
+
+
+def _texts(table: Table, name: str) -> "pd.Series[str]":
+    (column,) = table.match([name])
+    return as_text(table.column(column)) if column else pd.Series([""] * len(table), dtype="str")
+
+
+def _first_key(table: Table) -> Key | None:
+    return next(filter(None, map(Key.parse, _texts(table, KEY))), None)
 
 
 def own_columns(table: Table) -> Table:
-    frame = table.frame.drop(columns=list(filter(None, table.match(COLUMNS))))
-    renamed = {name: name[len("input ") :] for name in frame if own_name(name) != name}
+    frame = table.frame.drop(columns=_queues_columns(table))
+    renamed = {name: name[len("input ") :] for name in frame if _was_renamed(name)}
     notes = tuple(each for each in table.notes if not each.endswith(f"{quote(CLASSES_SHEET)}."))
     return replace(table, frame=frame.rename(columns=renamed), notes=notes)
+
+
+def _queues_columns(table: Table) -> list[str]:
+    """A column `ROWS` that stands before the decisions is the rows' own, in an earlier release."""
+    (rows, decision), header = table.match([ROWS, DECISION]), table.columns
+    is_own = rows and decision and header.index(rows) < header.index(decision)
+    return [name for name in table.match(COLUMNS) if name and not (is_own and name == rows)]
+
+
+def _was_renamed(column: str) -> bool:
+    return fold(column).startswith("input ") and own_name(column) != column
 
 
 def added_columns(table: Table) -> tuple[str, ...]:
     """Those that the queue did not have when it was drawn, such as initials or a comment."""
     names = own_columns(table).columns
-    (column,) = table.match([KEY])
-    keys = filter(None, map(Key.parse, as_text(table.column(column)))) if column else ()
-    if (drawn := next((key.columns for key in keys), None)) is not None:
+    if (key := _first_key(table)) and key.columns is not None:
         hashes = {name: hash_columns([name]) for name in reversed(names)}
-        wanted = drawn ^ hash_columns(names)
+        wanted = key.columns ^ hash_columns(names)
         choices = chain.from_iterable(combinations(hashes, size) for size in range(len(names)))
         for added in islice(choices, _MOST_CHOICES):
             if reduce(xor, map(hashes.__getitem__, added), 0) == wanted:
@@ -151,9 +173,7 @@ def _list_faults(table: Table, cells: "pd.Series[str]", faults: dict[str, str]) 
 
 def _keys(table: Table, own: Table) -> tuple[Key, ...]:
     """A row that has lost its key, or never had one, is known by its cells."""
-    (column,) = table.match([KEY])
-    written = as_text(table.column(column)) if column else [""] * len(table)
-    flags = as_text(table.column(table.find(AUDIT))).map(fold)
+    written, flags = _texts(table, KEY), _texts(table, AUDIT).map(fold)
     hashes = pd.util.hash_pandas_object(own.frame.apply(as_text), index=False).to_numpy()
     keys, queue, places, copies = [], digest(hashes), Counter[bool](), Counter[int]()
     for text, flag, cells in zip(written, flags, hashes.tolist(), strict=True):

@@ -1,9 +1,9 @@
-"""The key by which a row of a review queue is known again, however the file was sorted or saved."""
+"""The key by which a queue's line is known again, however the file was sorted or saved."""
 
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 from operator import xor
 from typing import NamedTuple
@@ -17,42 +17,71 @@ from lbrm.io.cells import fold
 
 #: A column of the queue, which a study that has learned from it keeps among its extras.
 KEY = "queue_key"
-_WRITTEN = re.compile(r"Q(\w+)-([AR])(\d{1,9})-(\w+)\.(\d{1,9})(?:-(\d{1,9})-([0-9a-f]{6}))?")
+_WRITTEN = re.compile(
+    r"Q(?P<queue>\w+)-(?P<kind>[AR])(?P<place>\d{1,9})-(?P<source>\w+)\.(?P<position>\d{1,9})"
+    r"(-(?P<audit_rows>\d{1,9})-(?P<columns>[0-9a-f]{6}))?"
+    r"(x(?P<repeats>\d{1,9}(\.\d{1,9})+))?"
+)
 
 
 class Key(NamedTuple):
-    """Sorting by the written keys restores the queue's order.
+    """It holds all that learning needs, so a queue can be learned without its project.
 
-    >>> key = Key("3f9a2c", True, 17, "91c2d4e5", 482, 200, 0x07BE51)
+    Sorting by the written keys restores the queue's order.
+
+    >>> key = Key("3f9a2c", True, 17, "91c2d4e5", 482, 200, 0x07BE51, 40, 3, (88, 140))
     >>> str(key), Key.parse(str(key)) == key
-    ('Q3f9a2c-A000017-91c2d4e5.482-200-07be51', True)
+    ('Q3f9a2c-A000017-91c2d4e5.482-200-07be51x40.3.88.140', True)
     """
 
     queue: str
     is_audit: bool
-    #: In the queue, from 1.
+    #: From 1: where the audit first drew it, or else its rank among the lines that were chosen.
     place: int
-    #: Where the row came from, and its position there.
+    #: Where its row came from, and its position there.
     source: str
     position: int
     #: What the queue had when it was drawn, whatever is deleted or added later: its number of audit
-    #: rows, and `hash_columns` of the rows' own columns. None in a queue that did not record them.
+    #: rows, and `hash_columns` of the rows' own columns. Releases up to 1.1 recorded neither.
     audit_rows: int = 0
     columns: int | None = None
+    #: Of an audit's line: the batch's rows with its values, its rank if it was chosen as well, and
+    #: the places at which it was drawn again.
+    rows: int = 1
+    rank: int = 0
+    later_draws: tuple[int, ...] = ()
 
     def __str__(self) -> str:
         kind = "A" if self.is_audit else "R"
-        drawn = "" if self.columns is None else f"-{self.audit_rows}-{self.columns:06x}"
-        return f"Q{self.queue}-{kind}{self.place:06}-{self.source}.{self.position}{drawn}"
+        text = f"Q{self.queue}-{kind}{self.place:06}-{self.source}.{self.position}"
+        if self.columns is not None:
+            text += f"-{self.audit_rows}-{self.columns:06x}"
+        if self.rows > 1:
+            text += "x" + ".".join(map(str, (self.rows, self.rank, *self.later_draws)))
+        return text
 
     @classmethod
     def parse(cls, text: str) -> "Key | None":
         if not (found := _WRITTEN.fullmatch(text.strip())):
             return None
-        key = cls(found[1], found[2] == "A", int(found[3]), found[4], int(found[5]))
-        if found[6] is None:
-            return key
-        return key._replace(audit_rows=int(found[6]), columns=int(found[7], 16))
+        rows, rank, *later = map(int, (found["repeats"] or "1.0").split("."))
+        return cls(
+            found["queue"],
+            found["kind"] == "A",
+            int(found["place"]),
+            found["source"],
+            int(found["position"]),
+            int(found["audit_rows"] or 0),
+            int(found["columns"], 16) if found["columns"] else None,
+            rows,
+            rank,
+            tuple(later),
+        )
+
+    @property
+    def row(self) -> tuple[str, int]:
+        """The same in every queue that lists this row."""
+        return self.source, self.position
 
     @property
     def is_own(self) -> bool:
@@ -60,13 +89,17 @@ class Key(NamedTuple):
         return self.source.startswith("own")
 
     @property
-    def row(self) -> tuple[str, int]:
-        """The same in every queue that lists this row."""
-        return self.source, self.position
+    def draws(self) -> tuple[int, ...]:
+        return (self.place, *self.later_draws) if self.is_audit else ()
+
+    @property
+    def planned_rows(self) -> int:
+        """Its audit has at least so many."""
+        return max((self.audit_rows, *self.draws))
 
 
-def digest(numbers: Ints) -> str:
-    return hashlib.sha256(np.asarray(numbers, "<u8").tobytes()).hexdigest()[:8]
+def digest(numbers: Ints, letters: int = 8) -> str:
+    return hashlib.sha256(np.asarray(numbers).astype("<u8").tobytes()).hexdigest()[:letters]
 
 
 def hash_columns(names: Iterable[str]) -> int:
@@ -75,9 +108,9 @@ def hash_columns(names: Iterable[str]) -> int:
     return reduce(xor, (int(each, 16) for each in hashes), 0)
 
 
-def own_source(fingerprint: Ints) -> str:
-    """The source of a row that a queue took from the study itself."""
-    return f"own{digest(fingerprint[:1])}"
+def own_source(values: int) -> str:
+    """The source of a row that a queue took from the study itself, by its values' fingerprint."""
+    return f"own{digest(np.array([values]))}"
 
 
 def learned_keys(dataset: Dataset) -> dict[int, Key]:
@@ -86,22 +119,39 @@ def learned_keys(dataset: Dataset) -> dict[int, Key]:
     return {row: key for row, key in keys if key}
 
 
-def skipped(decided: Iterable[Key]) -> int:
+def audit_sample(decided: Sequence[Key]) -> list[tuple[int, Key]]:
+    """The random rows that these decided lines give: for each, its line's index and its own key.
+
+    A team that stops early has a random sample up to the place where it stopped. Later draws of its
+    lines do not belong to that, or common values would count for too much.
+    """
+    drawn, ends = defaultdict(set), defaultdict[str, int](int)
+    for key in decided:
+        drawn[key.queue].update(key.draws)
+        ends[key.queue] = max(ends[key.queue], key.place * key.is_audit)
+    for queue, places in drawn.items():
+        while ends[queue] + 1 in places:
+            ends[queue] += 1
+    return [
+        (at, key._replace(place=draw, later_draws=()))
+        for at, key in enumerate(decided)
+        for draw in key.draws
+        if draw <= ends[key.queue]
+    ]
+
+
+def skipped(sample: Iterable[Key]) -> int:
     """The audit rows without a decision that stand before one with a decision.
 
     A team that stops early still has a random sample. One that skips rows may not.
     """
     places = defaultdict(set)
-    for key in decided:
+    for key in sample:
         if key.is_audit:
             places[key.queue].add(key.place)
     return sum(max(each) - len(each) for each in places.values())
 
 
-def look_at_audit(decided: Collection[Key], listed: Iterable[Key]) -> Look:
-    """How far the audits have come. ``listed`` are all the queues' rows, decided or not."""
-    planned = defaultdict[str, int](int)
-    for key in listed:
-        planned[key.queue] = max(planned[key.queue], key.audit_rows, key.place * key.is_audit)
-    gaps = skipped(decided)
-    return Look.at(sum(key.is_audit for key in decided) + gaps, sum(planned.values()), gaps)
+def look_at_audit(sample: Collection[Key], planned_rows: int) -> Look:
+    gaps = skipped(sample)
+    return Look.at(len(sample) + gaps, planned_rows, gaps)

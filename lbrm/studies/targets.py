@@ -234,6 +234,11 @@ HIERARCHY = Output(
 )
 
 
+def table_ending_in(name: str, columns: tuple[str, ...]) -> Output:
+    """Rows with their own columns, and then these."""
+    return Output(name, lambda path: _header(path)[-len(columns) :] in (columns, ()))
+
+
 def queue(has_pictures: bool) -> Output:
     return Output("a review queue", _is_queue, has_pictures=has_pictures)
 

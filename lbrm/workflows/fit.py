@@ -1,7 +1,7 @@
 """Training a study, and choosing its policy."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from lbrm._utils.errors import InputError, option
@@ -123,15 +123,31 @@ def fit(
     out: str,
     workers: Workers,
     *,
-    model: Any = DEFAULT_MODEL,
-    seed: int = 0,
-    search: str = "exact",
     without_rows: bool = False,
-    parameter: float | None = None,
     **terms: Any,
 ) -> Fit:
     """Train, choose a policy for the ``terms`` of a goal, and save both."""
     targets.check_target(out, targets.STUDY, *input_files(source), terms.get("prices"))
+    trained = tuned_study(source, workers, **terms)
+    policy = trained.predictor().policy
+    saved = write(trained, out, policy, not without_rows)
+    notes = tuple(dict.fromkeys(trained.notes + saved.dataset.notes))
+    if without_rows:  # the saved study may then have another model and setting
+        return Fit(saved, saved.predictor().policy, out, notes)
+    return Fit(trained, policy, out, notes)
+
+
+def tuned_study(
+    source: Any,
+    workers: Workers,
+    *,
+    model: Any = DEFAULT_MODEL,
+    seed: int = 0,
+    search: str = "exact",
+    parameter: float | None = None,
+    **terms: Any,
+) -> Study:
+    """With its policy."""
     if sum([parameter is not None, terms.get("accuracy") is not None, search == "genetic"]) > 1:
         others = option("accuracy") + " and " + option("search", "genetic")
         raise InputError("give only one of " + option("parameter") + ", " + others + ".")
@@ -146,11 +162,7 @@ def fit(
         policy = trained.choose(
             goal.rule, alpha=goal.alpha, parameter=parameter, prices=goal.prices
         )
-    saved = write(trained, out, policy, not without_rows)
-    notes = tuple(dict.fromkeys(trained.notes + saved.dataset.notes))
-    if without_rows:  # the saved study may then have another model and setting
-        return Fit(saved, saved.predictor().policy, out, notes)
-    return Fit(trained, policy, out, notes)
+    return replace(trained, policy=policy)
 
 
 def _check_choice(goal: Goal, parameter: float | None, search: str) -> None:

@@ -14,8 +14,10 @@ from lbrm.dataset.pitfalls import pitfalls
 from lbrm.dataset.spec import TableSpec
 from lbrm.display.results import Facts, Heading, Lines, Result, Section
 from lbrm.io.hierarchies import describe_layout
+from lbrm.project.project import Project, is_project
 from lbrm.studies import promise_words as promises
 from lbrm.studies.study import Study
+from lbrm.workflows.projects.overview import Overview
 from lbrm.workflows.read import as_dataset
 from lbrm.workflows.sources import as_study, is_saved
 
@@ -26,7 +28,7 @@ _SHOWN = (8, 3)
 def inspect(source: Any, *, seed: int = 0, progress: Progress | None = None) -> Result:
     """Say what was read and repaired; or, of a study, what it is. Nothing is trained.
 
-    :param source: a `Dataset` or a sample's name; or a `Study` or its file.
+    :param source: a `Dataset` or a sample's name; a `Study` or its file; or a project's folder.
     :param seed: decides the split that a dataset's warnings are about. A study has settled it.
     :param progress: as for `read`.
     :return: a result with ``warnings``; ``notes``, which include the warnings; and ``figures()``,
@@ -37,6 +39,8 @@ def inspect(source: Any, *, seed: int = 0, progress: Progress | None = None) -> 
     >>> found.figures()["leaf_names"]
     ['Beef', 'Fish']
     """
+    if is_project(source):
+        return Overview.of(Project.open(source))
     if isinstance(source, Study) or is_saved(source):
         return StudyInspection(as_study(source))
     dataset = as_dataset(source, progress)

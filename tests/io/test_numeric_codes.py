@@ -9,7 +9,7 @@ import pytest
 import lbrm
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.tables.formats import read_table
-from lbrm.studies.queue_file import read_decisions
+from lbrm.studies.queue_file import read_filled_queue
 
 PAIRS = [(110, "0110", "110"), (1.1, "1.10", "1.1"), (1, "1.0", "01")]
 
@@ -78,6 +78,9 @@ def test_a_queues_decision_is_read_likewise(tmp_path):
     queue.to_excel(tmp_path / "queue.xlsx", index=False)
     table = read_table(tmp_path / "queue.xlsx")
     one = lbrm.Hierarchy.from_paths(["A > 0110", "other"])
-    assert one.paths[read_decisions(table, NodeLookup(one)).nodes].tolist() == ["other", "A > 0110"]
+    assert one.paths[read_filled_queue(table, NodeLookup(one)).nodes].tolist() == [
+        "other",
+        "A > 0110",
+    ]
     with pytest.raises(lbrm.InputError, match=r"row 3.*Class 0110.*Class 110"):
-        read_decisions(table, NodeLookup(tree("0110", "110")))
+        read_filled_queue(table, NodeLookup(tree("0110", "110")))

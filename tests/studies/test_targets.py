@@ -14,10 +14,9 @@ import lbrm
 from lbrm._utils.parallel import Workers
 from lbrm.io.files import File
 from lbrm.io.folders import DiskFolder, ZipFolder
-from lbrm.io.options import Options
 from lbrm.io.tables.formats import read_table
 from lbrm.studies.handout import Handout
-from lbrm.workflows.review.drawing import draw_queue
+from lbrm.workflows.review.reviewing import Draw, make_queue
 from tests.conftest import PROJECT
 from tests.synthetic import PRODUCTS, products, swatches, zipped
 from tests.workflows.review.team import decide, unlabelled
@@ -260,7 +259,7 @@ def test_a_long_text_is_downloaded_in_a_queue_and_learned_whole(here):
     queue = lbrm.review(PRODUCTS, unlabelled(rows), roles={"note": "text"})
     study = lbrm.learn(PRODUCTS, decide(queue, rows), model="linear", roles={"note": "text"})
     new = products(5, 3).assign(note=["a", "b", long + " again", "c", "d"])
-    drawn = draw_queue(study, None, unlabelled(new), Options(), 5, None, 0, Workers(1))
+    drawn = make_queue(study, unlabelled(new), Draw(audit=5), {}, Workers(1))
     download = drawn.decided(PRODUCTS[0]).as_file()
     assert (
         long + " again"

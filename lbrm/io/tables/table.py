@@ -98,7 +98,7 @@ class Table:
         return pd.Series(self.block.number_column(name), self.frame.index, name=name)
 
     def take(self, rows: Ints) -> "Table":
-        if len(rows) == len(self):
+        if np.array_equal(rows, np.arange(len(self))):
             return self
         block = None if self.block is None else self.block.take(rows)
         pictures = None if self.pictures is None else self.pictures.iloc[rows]

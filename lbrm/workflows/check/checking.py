@@ -75,7 +75,7 @@ def check(
     policy = predictor.policy
     data = read_new_data(predictor, rows, label, decimal, encoding, sheet, workers)
     prints = fingerprints(data.dataset)
-    used = used_rows(study, policy, prints, data.labelled)
+    used = used_rows(study, policy, prints, data.labelled, data.keys)
     fresh = np.flatnonzero(~used.left_out)
     judged = np.intersect1d(data.labelled, fresh)
 

@@ -13,17 +13,18 @@ from lbrm.core.policy import Basis, Policy
 from lbrm.dataset.fingerprints import fingerprints
 from lbrm.dataset.matching import NEW, match_rows
 from lbrm.dataset.split import TEST, TRAIN, VALIDATION
+from lbrm.project.project import is_project
 from lbrm.studies.study import Study
 from lbrm.studies.used_rows import used_rows
 from lbrm.workflows.diff.result import Diff
-from lbrm.workflows.sources import as_study
+from lbrm.workflows.sources import as_project, as_study
 
 _UNANSWERED = -1
 
 
 def diff(
     old: Study | str | os.PathLike[str],
-    new: Study | str | os.PathLike[str],
+    new: Study | str | os.PathLike[str] | None = None,
     old_policy: Policy | None = None,
     new_policy: Policy | None = None,
 ) -> Diff:
@@ -32,7 +33,7 @@ def diff(
     They are compared row by row on the new one's test rows, but for any that either trained or
     tuned on. Both are judged by the new one's labels, α and prices.
 
-    :param old: a `Study`, or its file.
+    :param old: a `Study`, or its file. A project alone stands for its last two rounds.
     :param new: a later one, as from `lbrm.learn`.
     :param old_policy: by default the old study's saved one, or else its `Study.choose`.
     :param new_policy: likewise, of the new study.
@@ -47,7 +48,7 @@ def diff(
     >>> lbrm.diff(study, study, study.choose("rej-rt"), study.choose("lbrm")).verdict
     'better'
     """
-    old, new = as_study(old), as_study(new)
+    old, new = _last_two_rounds(old) if new is None else (as_study(old), as_study(new))
     before = old_policy or old.policy or old.choose()
     after = new_policy or new.policy or new.choose()
     answers = _old_answers(old, before, new)
@@ -69,6 +70,17 @@ def diff(
     judged = new.test.judged(after).take(is_common)
     earlier = replace(judged, answers=_in_new_hierarchy(old, new, answers[is_common]))
     return Diff(new, new.test.rows[is_common], earlier, judged, tuple(notes))
+
+
+def _last_two_rounds(source: object) -> tuple[Study, Study]:
+    if not is_project(source):
+        raise InputError("give two studies to compare, or one project.")
+    project = as_project(source)
+    studies = [project.study(each.number) for each in project.rounds()[-2:]]
+    if len(studies) < 2:
+        rounds = "only one round" if studies else "no round yet"
+        raise InputError(f"{project.name}: it has {rounds}, so there is nothing to compare.")
+    return as_study(studies[0]), as_study(studies[1])
 
 
 def _old_answers(old: Study, policy: Policy, new: Study) -> Ints:

@@ -1,52 +1,58 @@
 """The public functions of the review loop."""
 
 import os
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from lbrm._utils.errors import InputError, option
 from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.policy import Policy
-from lbrm.io.options import COLUMNS, HIERARCHY, READING, Options
-from lbrm.studies import targets
-from lbrm.studies.file import read_study
 from lbrm.studies.study import Study
-from lbrm.workflows.review import learning
-from lbrm.workflows.review.beginning import first_queue
-from lbrm.workflows.review.drawing import AUDIT_ROWS, draw_queue
+from lbrm.workflows.review.learning import learn_round
+from lbrm.workflows.review.reviewing import Draw, make_queue
+from lbrm.workflows.review.starting import project_for
 
 
 def review(
     start: Any,
-    rows: Any,
+    rows: Any = None,
     policy: Policy | None = None,
     *,
     out: str | os.PathLike[str] | None = None,
-    audit: int = AUDIT_ROWS,
+    batch: str | None = None,
+    audit: int | None = None,
     limit: int | None = None,
     seed: int = 0,
+    cumulative: bool | None = None,
     progress: Progress | None = None,
     **reading: Any,
 ) -> pd.DataFrame:
-    """Make a queue of rows for people to decide: random audit rows, then those that need review.
+    """Make a queue for people to decide: a random audit, then the rows that need review.
 
-    :param start: a `Study` or its file; or, at the very beginning, a hierarchy as for `lbrm.read`.
-    :param rows: as for `lbrm.predict`.
+    Rows with the same values are one line. In a project the rows become a batch, and a batch that
+    is known goes on: it has the same audit, and lists only what is still open.
+
+    :param start: a project's folder. Or, to keep nothing, a `Study` or its file, or at the very
+        beginning a hierarchy as for `lbrm.read`.
+    :param rows: as for `lbrm.predict`. Without them, a project goes on with its ``batch``.
     :param policy: by default the study's saved one.
     :param out: a file to write the queue to as well. A workbook is ready to work in. If the file is
         a queue that holds decisions, a copy of it is kept. A file that is no queue is refused.
-    :param audit: how many random rows come first. Only they can judge or renew a promise.
-    :param limit: the most rows in the whole queue.
+    :param batch: its name in the project; by default that of the file, or else the latest.
+    :param audit: how many random rows come first, by default 200. Only they can judge or renew a
+        promise. A batch's audit can be made larger, and is never drawn again.
+    :param limit: the most lines in the whole queue.
     :param seed: decides which the audit rows are.
+    :param cumulative: whether rows that equal those of an earlier batch are those very rows, as in
+        an export that grows. It is needed only where ids cannot tell.
     :param progress: as for `lbrm.study`.
     :param reading: ``decimal``, ``encoding`` and ``sheet``, as for `lbrm.read`. With a hierarchy,
         also its ``id``, ``ignore``, ``group``, ``picture``, ``encoder``, ``roles``,
         ``inner_labels``, ``layout``, ``code_column``, ``parent_column``, ``name_column`` and
         ``hierarchy_sheet``.
     :return: a DataFrame with the rows' own columns, ``answer``, ``candidate_1`` to ``candidate_3``,
-        ``audit``, an empty ``decision`` and ``queue_key``. Notes are in ``attrs["notes"]``.
+        ``audit``, an empty ``decision``, the ``rows`` that each line codes, and ``queue_key``.
+        Notes are in ``attrs["notes"]``.
 
     >>> import lbrm
     >>> import pandas as pd
@@ -55,17 +61,10 @@ def review(
     >>> dict(zip(queue["text"], queue["candidate_1"]))["leg of lamb"]
     'Meat > Lamb'
     """
-    study, options = _start(start, reading)
-    if out is not None:
-        targets.check_target(out, targets.queue(not study or bool(study.spec.picture)), start, rows)
-    workers = Workers(study.jobs if study else -1, progress)
-    if study:
-        queue = draw_queue(study, policy, rows, options, audit, limit, seed, workers)
-    else:
-        queue = first_queue(rows, options, audit, limit, seed, workers)
-    kept = [] if out is None else queue.save(out)
+    draw = Draw(batch, audit, limit, seed, cumulative)
+    queue = make_queue(start, rows, draw, reading, Workers(progress=progress), policy, out)
     frame = queue.rows.frame_in_place().copy()
-    frame.attrs["notes"] = [*queue.notes, *kept]
+    frame.attrs["notes"] = list(queue.notes)
     return frame
 
 
@@ -98,7 +97,8 @@ def learn(
     rows to come, as when an earlier queue has taken their file's hard rows.
 
     :param start: as for `review`. A study must have its rows.
-    :param queues: files or DataFrames, in which some of ``decision`` is filled in.
+    :param queues: files or DataFrames, in which some of ``decision`` is filled in. A project keeps
+        their decisions, and learns from all that it has.
     :param model: as for `lbrm.study`.
     :param rule: as for `Study.choose`.
     :param alpha: as for `Study.choose`.
@@ -113,7 +113,7 @@ def learn(
     :param seed: as for `lbrm.study`.
     :param progress: as for `lbrm.study`.
     :param reading: as for `review`.
-    :return: a `Study`, with its ``policy``.
+    :return: a `Study`, with its ``policy``. In a project it is the next round.
 
     >>> import lbrm
     >>> import pandas as pd
@@ -125,26 +125,12 @@ def learn(
     >>> len(lbrm.learn(classes, queue).dataset)
     60
     """
-    study, options = _start(start, reading)
+    project, options = project_for(start, reading)
     terms = {"rule": rule, "alpha": alpha, "parameter": parameter}
     terms |= {"accuracy": accuracy, "confidence": confidence}
     terms |= {"depth": depth, "each_branch": each_branch}
     terms |= {"price_wrong": price_wrong, "price_review": price_review, "prices": prices}
     sources = [one for each in queues for one in (each if isinstance(each, list) else [each])]
-    workers = Workers(study.jobs if study else -1, progress)
-    return learning.learn(study, sources, options, terms, workers, model, seed).study
-
-
-def _start(start: Any, reading: Mapping[str, Any]) -> tuple[Study | None, Options]:
-    if isinstance(start, str | os.PathLike) and os.fspath(start).lower().endswith(".lbrm"):
-        start = read_study(start)
-    for name in reading:
-        if name not in (*READING, *COLUMNS, "roles", *HIERARCHY):
-            raise TypeError(f"unexpected keyword argument {name!r}")
-        if isinstance(start, Study) and name not in READING:
-            raise InputError(option(name) + " is for the first round. A study has settled it.")
-    if isinstance(start, Study):
-        return start, Options(**reading)
-    ignore: str | Sequence[str] = reading.get("ignore", ())
-    ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-    return None, Options(**{**reading, "hierarchy": start, "ignore": ignored})
+    training = terms | {"model": model, "seed": seed}
+    workers = Workers(study.jobs if (study := project.study()) else -1, progress)
+    return learn_round(project, sources, options, training, workers).study

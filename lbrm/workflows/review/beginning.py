@@ -1,6 +1,6 @@
-"""The first round, when there is a hierarchy and no study: random rows, and classes by name."""
+"""The first round, when there is a hierarchy and no study: columns and classes by their names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lbrm._utils.arrays import Ints
-from lbrm._utils.errors import InputError, option, quote_all, within
-from lbrm._utils.notes import at_level
+from lbrm._utils.errors import InputError, option, quote_all
 from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import LeafBeliefs
 from lbrm.core.hierarchy import ROOT, Hierarchy
@@ -18,23 +17,22 @@ from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.spec import TEXTS, LabelSpec
 from lbrm.encoders.weights import identify
 from lbrm.io.cells import as_text
-from lbrm.io.columns.roles import all_roles, given_roles
-from lbrm.io.columns.splitting import read_groups
+from lbrm.io.columns.roles import all_roles, given_roles, propose_role
+from lbrm.io.folders import MemoryFolder
 from lbrm.io.hierarchies import read_hierarchy
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import Options
 from lbrm.io.pictures import SUFFIXES
 from lbrm.io.source import read_dataset
-from lbrm.io.tables.formats import read_table
 from lbrm.io.tables.table import Table, from_frame, with_column
 from lbrm.models.names import probabilities_by_name
+from lbrm.project.project import Project
 from lbrm.studies.answers import CANDIDATES, likeliest_leaves
 from lbrm.studies.handout import Handout
-from lbrm.studies.queue_file import DECISION, Decisions
-from lbrm.studies.queue_keys import KEY, digest
+from lbrm.studies.queue_file import DECISION
+from lbrm.studies.queue_keys import KEY
 from lbrm.studies.scoring import chunk_rows
-from lbrm.workflows.review.drawing import check_sizes, random_order
-from lbrm.workflows.review.queue import Queue, make_queue
+from lbrm.workflows.review import values
 
 #: Stands for the decisions while the rows are read. No file has a column of this name.
 _LABEL = "decided class (lbrm)"
@@ -62,43 +60,36 @@ def has_labels(table: Table, lookup: NodeLookup) -> bool:
     return False
 
 
-def first_queue(
-    source: Any, options: Options, audit: int, limit: int | None, seed: int, workers: Workers
-) -> Queue:
-    """Every row is drawn at random."""
-    check_sizes(audit, limit)
-    notes: list[str] = []
-    tree = read_classes(options, notes).hierarchy
-    named = [str(name) for name in (options.picture, options.id, *options.roles) if name]
-    table = read_table(source, options.encoding, options.sheet, named)
-    notes += table.notes
-    if table.options:  # pictures in folders, which are no classes here
-        table = replace(table, frame=table.frame[[table.options["picture"]]])
-    picture = _picture_column(table, options)
-    rows = random_order(len(table), read_groups([table], options.group, notes), seed)[:limit]
-    with within(table.name):
-        texts = _text_columns(table, replace(options, picture=picture))
-        own = Handout.with_pictures(table, picture and table.find(picture), rows)
-    if texts:
-        candidates = _candidates(own.frame[texts], tree, options.encoder, workers)
-        notes.append(
-            f"The candidates are the classes whose names are most like each row’s "
-            f"{quote_all(texts)}."
-        )
-    else:
-        candidates = np.full((len(rows), CANDIDATES), "", object)
+def candidates(project: Project, table: Table, workers: Workers, notes: list[str]) -> Ints:
+    """For each row, the classes whose names are most like its texts; -1 where there is none."""
+    start = project.beginning
+    if not (texts := _text_columns(table, project.setting(values.SETTING), start.options)):
         notes.append(
             "There are no candidates, as no column holds a text to compare with the classes’ "
             "names. Mark one with " + option("roles", "text") + ", if there is one."
         )
-    batch = digest(pd.util.hash_pandas_object(table.frame.apply(as_text), index=False).to_numpy())
-    sources = [(batch, row) for row in rows.tolist()]
-    queue = make_queue(own, tree, "", candidates, audit, sources)
-    doubts = at_level("warning", notes)
-    return replace(queue, notes=tuple(notes), warnings=doubts)
+        return np.full((len(table), CANDIDATES), -1)
+    notes.append(
+        f"The candidates are the classes whose names are most like each row’s {quote_all(texts)}."
+    )
+    return _by_name(table.frame[texts], start.classes.hierarchy, start.options.encoder, workers)
 
 
-def _picture_column(table: Table, options: Options) -> str | None:
+def column_roles(table: Table, options: Options) -> dict[str, str]:
+    return all_roles(table, given_roles(table, options), False, [])
+
+
+def value_columns(roles: Mapping[str, str]) -> values.Columns:
+    """Those that a model would see."""
+    kinds: values.Columns = {
+        "number": "number",
+        "picture": "picture",
+        **dict.fromkeys(("category", "text", "vector"), "words"),
+    }
+    return {name: kinds[role] for name, role in roles.items() if role in kinds}
+
+
+def picture_column(table: Table, options: Options) -> str | None:
     """As the user or the file says; or else the one whose first cells name pictures that exist."""
     if named := options.picture or table.options.get("picture") or table.picture:
         return named
@@ -114,15 +105,17 @@ def _picture_column(table: Table, options: Options) -> str | None:
     return None
 
 
-def _text_columns(table: Table, options: Options) -> list[str]:
+def _text_columns(table: Table, columns: values.Columns, options: Options) -> list[str]:
     """Failing any, the most varied category, as job titles in a small file may be."""
-    roles = all_roles(table, given_roles(table, options), False, [])
+    given = given_roles(table, options)
+    words = table.match(name for name, kind in columns.items() if kind == "words")
+    roles = {name: given.get(name) or propose_role(table, name)[0] for name in words if name}
     texts = [name for name, role in roles.items() if role == "text"]
     categories = [name for name, role in roles.items() if role == "category"]
     return texts or sorted(categories, key=lambda name: -table.column(name).nunique())[:1]
 
 
-def _candidates(texts: pd.DataFrame, tree: Hierarchy, encoder: Any, workers: Workers) -> Any:
+def _by_name(texts: pd.DataFrame, tree: Hierarchy, encoder: Any, workers: Workers) -> Ints:
     """Read as a labelled table would be, and so with labels that are made up and never used."""
     if encoder and identify(str(encoder), workers).kind != TEXTS:
         encoder = None
@@ -134,50 +127,36 @@ def _candidates(texts: pd.DataFrame, tree: Hierarchy, encoder: Any, workers: Wor
     for chunk in dataset.features.chunks(chunk_rows(tree, dataset.features)):
         beliefs = LeafBeliefs(tree, probabilities_by_name(tree, chunk, dataset.name_vectors))
         nodes.append(likeliest_leaves(beliefs, np.full(len(chunk), ROOT))[0])
-    return np.append(tree.answer_paths, "")[np.concatenate(nodes)[1:]]
+    return np.concatenate(nodes)[1:]
 
 
 def first_dataset(
-    queues: Sequence[Decisions], lookup: NodeLookup, options: Options, workers: Workers
+    tables: Sequence[Table], nodes: Ints, classes: NodeLookup, options: Options, workers: Workers
 ) -> Dataset:
-    """The decided rows, read as `lbrm.read` reads a table. Its extras hold their keys."""
-    notes: list[str] = []
-    tables = [_without_added_columns(each, options, notes) for each in queues]
-    options = replace(options, picture=_picture_column(tables[0], options))
-    table = _joined(tables, options)
-    table = with_column(table, KEY, [str(key) for each in queues for key in each.keys])
-    nodes = np.concatenate([each.nodes for each in queues])
+    """The decided lines, read as `lbrm.read` reads a table. The column `KEY` numbers them."""
+    table = with_column(_joined(tables, options.picture), KEY, np.arange(len(nodes)).astype(str))
     options = replace(options, ignore=(*options.ignore, KEY))
-    dataset = _read(table, nodes, lookup.hierarchy, options, workers)
+    dataset = _read(table, nodes, classes.hierarchy, options, workers)
     assert dataset.spec
-    labels = LabelSpec((DECISION,), aliases=dict(lookup.aliases))
-    spec = replace(dataset.spec, labels=labels)
-    return replace(dataset, spec=spec, notes=(*notes, *dataset.notes))
+    labels = LabelSpec((DECISION,), aliases=dict(classes.aliases))
+    return replace(dataset, spec=replace(dataset.spec, labels=labels))
 
 
-def _without_added_columns(queue: Decisions, options: Options, notes: list[str]) -> Table:
-    """New rows will not have them. One that the user names stays."""
-    named = (options.id, options.group, options.picture, *options.ignore, *options.roles)
-    table = queue.table
-    kept = table.match(map(str, filter(None, named)))
-    if added := [name for name in queue.added if name not in kept]:
-        notes.append(f"Added to the queue, and so not learned from: {quote_all(added)}.")
-    return replace(table, frame=table.frame.drop(columns=added))
-
-
-def _joined(tables: list[Table], options: Options) -> Table:
-    first = tables[0]
-    for other in tables[1:]:
-        if set(other.columns) != set(first.columns):
-            different = sorted(set(other.columns) ^ set(first.columns))
+def _joined(tables: Sequence[Table], picture: str | None) -> Table:
+    first, *others = tables
+    if not others:
+        return first
+    for other in others:
+        if different := sorted(set(other.columns) ^ set(first.columns)):
             raise InputError(f"{other.name} and {first.name} differ in {quote_all(different)}.")
-        if options.picture and other.folder != first.folder:
-            raise InputError(
-                f"the pictures of {other.name} and {first.name} lie in different places. Learn "
-                "from one first, and then from the other."
-            )
-    frames = [Handout.with_pictures(each, None).frame.set_axis(each.frame.index) for each in tables]
-    return replace(first, frame=pd.concat(frames), block=None) if tables[1:] else first
+    frames, pictures = [], dict[str, bytes]()
+    for number, table in enumerate(tables, 1):
+        rows = Handout.with_pictures(table, picture)
+        if picture:  # two batches may each have a 1.jpg
+            pictures |= {f"{number}/{name}": content for name, content in rows.pictures()}
+            rows = rows.assign({picture: f"{number}/" + rows.frame[picture]})
+        frames.append(rows.frame.set_axis(table.frame.index))
+    return Table(first.name, pd.concat(frames), folder=MemoryFolder(pictures))
 
 
 def _read(

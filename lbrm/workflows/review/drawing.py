@@ -1,31 +1,25 @@
-"""Drawing a review queue: a random audit, and then the rows that a policy could not finish."""
+"""Drawing a batch's queue: a random audit, and then the lines that a policy could not finish."""
 
-from dataclasses import replace
+from collections import defaultdict
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from lbrm._utils.arrays import Bools, Floats, Ints
-from lbrm._utils.draws import random_source
-from lbrm._utils.errors import InputError, count
 from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs
-from lbrm.core.hierarchy import ROOT
-from lbrm.core.intervals import group_order
+from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.policy import Policy
 from lbrm.core.prices import needs_review
-from lbrm.dataset.fingerprints import GROUP, VALUES, fingerprints
-from lbrm.dataset.matching import NEW
-from lbrm.io.options import Options
+from lbrm.dataset.copies import is_repeated_whole
+from lbrm.project.batches import Batch
+from lbrm.project.lines import Line
+from lbrm.project.project import Project
 from lbrm.studies.answers import likeliest_leaves
-from lbrm.studies.handout import Handout
-from lbrm.studies.new_data import as_dataset
-from lbrm.studies.queue_keys import digest, learned_keys
 from lbrm.studies.study import Study
-from lbrm.studies.used_rows import find_rows
-from lbrm.workflows.review.queue import Queue, make_queue, queue_of_own_rows
+from lbrm.workflows.review import beginning, values
+from lbrm.workflows.review.queue import Queue, queue_of_own_rows
 
 AUDIT_ROWS = 200
 
@@ -39,77 +33,94 @@ class _Answered(NamedTuple):
     leads: Floats
 
 
-def check_sizes(audit: int, limit: int | None) -> None:
-    if audit < 0:
-        raise InputError(f"the number of audit rows is 0 or more, not {audit}.")
-    if limit is not None and limit < 1:
-        raise InputError(f"a queue needs at least 1 row, not {limit}.")
-
-
-def random_order(rows: int, groups: Ints | None, seed: int) -> Ints:
-    random = random_source(seed)
-    return random.permutation(rows) if groups is None else group_order(groups, random)
-
-
-def draw_queue(
-    study: Study,
-    policy: Policy | None,
-    source: Any,
-    options: Options,
+def draw_lines(
+    project: Project,
+    batch: Batch,
     audit: int,
-    limit: int | None,
-    seed: int,
     workers: Workers,
-) -> Queue:
-    check_sizes(audit, limit)
-    predictor, tree = study.predictor(policy), study.hierarchy
-    table = predictor.table(source, options.encoding, options.sheet)
-    if not len(table):
-        raise InputError(f"{table.name}: there is no row to review.")
-    new = predictor.read(table, options.decimal, workers=workers)
-    chunks = predictor.each(new, partial(_answer, predictor.policy), workers)
-    found = _Answered(*map(np.concatenate, zip(*chunks, strict=True)))
-    dataset = as_dataset(predictor, new)
-    prints = fingerprints(dataset)
-    batch, notes, warnings = digest(prints), new.notes, list[str]()
-    is_known, is_related = _known_rows(study, prints, batch, notes, warnings)
-    if study.spec.group and dataset.groups is None:
-        raise InputError(
-            f"{table.name}: the study’s rows come in groups, and the audit draws those. Add the "
-            f"column “{study.spec.group}”."
-        )
+    notes: list[str],
+    policy: Policy | None = None,
+) -> Batch:
+    """The audit is the first rows in the batch's random order, so it can grow but never changes.
 
-    order = random_order(len(table), dataset.groups, seed)
-    audited = order[~is_known[order] & ~is_related[order]][:audit][:limit]
-    is_waiting = needs_review(tree, predictor.policy.prices)[found.answers] & ~is_known
-    is_waiting[audited] = False
-    waiting = _in_order_of_work(study, predictor.policy, found, prints, np.flatnonzero(is_waiting))
-    rows = np.append(audited, waiting)[:limit]
-    if left := len(audited) + len(waiting) - len(rows):
-        notes.append(f"Not in the queue, for its limit: {count(left, 'row')} needing review.")
+    The other lines are chosen anew, by the present round, from the rows outside the audit.
+    """
+    study, identities = project.study(), project.batches.identities(batch)
+    shown, line_of_row, sizes = _same_values(identities)
+    # Where a table was repeated whole, its copies are no further draws from the world.
+    counted = shown if is_repeated_whole(sizes) else np.arange(batch.rows)
+    shuffled = counted[np.argsort(identities["order"][counted])]
+    audited = shuffled[identities["is_drawable"][shuffled]][: max(audit, batch.audit_rows)]
+    outside = np.bincount(line_of_row[np.setdiff1d(counted, audited)], minlength=len(shown))
 
-    paths = np.append(tree.answer_paths, "")
-    answers, candidates = paths[found.answers[rows]], paths[found.below[rows]]
-    # An audit is blind, so that whoever decides it is not led.
-    answers[: len(audited)] = ""
-    for at, row in enumerate(audited):
-        candidates[at] = sorted(paths[found.overall[row]], key=lambda p: (not p, p.casefold()))
-    own = Handout.of(table, study.spec, rows, new.features)
-    queue = make_queue(
-        own, tree, answers, candidates, len(audited), [(batch, r) for r in rows.tolist()]
+    remembered = [*project.decisions.values(batch.id), *values.starting_labels(project)]
+    is_wanted = (outside > 0) & ~np.isin(identities["value"][shown], remembered)
+    asked = np.union1d(np.flatnonzero(is_wanted), line_of_row[audited])
+    tree, own = project.classes.hierarchy, identities[shown[asked]]
+    if study:
+        policy = study.predictor(policy or study.policy or study.choose()).policy
+        found = _by_model(project, study, policy, batch, shown[asked], workers)
+        is_wanted[asked] &= needs_review(tree, policy.prices)[found.answers]
+    else:
+        found = _by_names(project, batch, shown[asked], workers, notes)
+    ranks = _ranks(tree, policy, found, outside[asked], is_wanted[asked], own["order"])
+
+    draws = defaultdict(list)
+    for draw, line in enumerate(line_of_row[audited].tolist(), 1):
+        draws[line].append(draw)
+    paths, lines = np.append(tree.answer_paths, ""), []
+    for at, line in enumerate(asked.tolist()):
+        answer, candidates = paths[found.answers[at]], paths[found.below[at]]
+        if line in draws and study:  # an audit is blind, so that whoever decides it is not led
+            answer, candidates = "", sorted(paths[found.overall[at]], key=_alphabetically)
+        if line in draws or ranks[at]:
+            place = batch.id, int(shown[line]), int(own["value"][at])
+            identity = batch.queue, batch.hash, int(own["position"][at])
+            counts = int(sizes[line]), tuple(draws.get(line, ())), int(ranks[at])
+            lines.append(Line(*place, *identity, *counts, answer, tuple(candidates)))
+    with project.database.transaction():
+        project.lines.put(batch.id, lines)
+        project.batches.note_draw(batch, len(audited), project.round or 0)
+    return project.batches.get(batch.id)
+
+
+def _same_values(identities: Any) -> tuple[Ints, Ints, Ints]:
+    """The rising rows that show each line; each row's line; and each line's number of rows.
+
+    A line is shown by the row that the audit would draw first.
+    """
+    shuffled = np.lexsort((identities["order"], ~identities["is_drawable"]))
+    _, first, of_shuffled = np.unique(
+        identities["value"][shuffled], return_index=True, return_inverse=True
     )
-    return replace(queue, notes=(*notes, *warnings), warnings=tuple(warnings))
+    showing = np.empty(len(shuffled), int)
+    showing[shuffled] = shuffled[first][of_shuffled]
+    shown, line_of_row, sizes = np.unique(showing, return_inverse=True, return_counts=True)
+    return shown, line_of_row, sizes
 
 
-def practice_queue(study: Study, policy: Policy) -> tuple[Queue, Ints]:
-    """The test rows that need review; and their positions among the study's rows."""
-    chunks = (_answer(policy, beliefs) for beliefs in study.test.beliefs())
-    found, tree = _Answered(*map(np.concatenate, zip(*chunks, strict=True))), study.hierarchy
-    waiting = np.flatnonzero(needs_review(tree, policy.prices)[found.answers])
-    prints = fingerprints(study.dataset)[study.test.rows]
-    order, paths = _in_order_of_work(study, policy, found, prints, waiting), tree.answer_paths
-    rows, candidates = study.test.rows[order], np.append(paths, "")[found.below[order]]
-    return queue_of_own_rows(study, rows, paths[found.answers[order]], candidates), rows
+def _by_model(
+    project: Project, study: Study, policy: Policy, batch: Batch, rows: Ints, workers: Workers
+) -> _Answered:
+    if not len(rows):
+        return _unanswered(np.empty((0, 0), int))
+    predictor = study.predictor(policy)
+    new = predictor.read(project.batches.table(batch, rows), batch.decimal, workers=workers)
+    return _joined(predictor.each(new, partial(_answer, policy), workers))
+
+
+def _by_names(
+    project: Project, batch: Batch, rows: Ints, workers: Workers, notes: list[str]
+) -> _Answered:
+    if not len(rows):
+        return _unanswered(np.empty((0, 0), int))
+    table = project.batches.table(batch, rows)
+    return _unanswered(beginning.candidates(project, table, workers, notes))
+
+
+def _unanswered(candidates: Ints) -> _Answered:
+    rows = len(candidates)
+    return _Answered(np.full(rows, -1), candidates, candidates, np.zeros(rows))
 
 
 def _answer(policy: Policy, beliefs: Beliefs) -> _Answered:
@@ -119,41 +130,42 @@ def _answer(policy: Policy, beliefs: Beliefs) -> _Answered:
     return _Answered(answers, likeliest_leaves(beliefs, answers)[0], overall, leads)
 
 
-def _known_rows(
-    study: Study, prints: Ints, batch: str, notes: list[str], warnings: list[str]
-) -> tuple[Bools, Bools]:
-    """The rows that the study has with their labels; and the others of the study's groups."""
-    if not study.has_rows:
-        return np.zeros(len(prints), bool), np.zeros(len(prints), bool)
-    own = fingerprints(study.dataset)
-    is_known = find_rows(own, prints) != NEW
-    learned = [key for key in learned_keys(study.dataset).values() if key.source == batch]
-    is_known[[key.position for key in learned]] = True
-    if is_known.any():
-        notes.append(f"Left out, as the study has their labels: {count(is_known.sum(), 'row')}.")
-    if picked := sum(not key.is_audit for key in learned):
-        warnings.append(
-            f"An earlier queue took {count(picked, 'row')} of this file for review. If those were "
-            "its hard rows, an audit of the rest is no random draw of new rows. Audit a new file "
-            "where a promise matters."
-        )
-    is_related = np.isin(prints[:, GROUP], own[own[:, GROUP] != 0, GROUP]) & ~is_known
-    if is_related.any():
-        related = count(is_related.sum(), "row")
-        notes.append(f"The audit is drawn from new groups only, which leaves out {related}.")
-    return is_known, is_related
+def _joined(chunks: Any) -> _Answered:
+    return _Answered(*map(np.concatenate, zip(*chunks, strict=True)))
 
 
-def _in_order_of_work(
-    study: Study, policy: Policy, found: _Answered, prints: Ints, rows: Ints
+def _ranks(
+    tree: Hierarchy,
+    policy: Policy | None,
+    found: _Answered,
+    rows: Ints,
+    is_wanted: Bools,
+    order: Ints,
 ) -> Ints:
-    """With prices, the dearest first. Otherwise those that teach most.
+    """From 1, by a line's worth times its ``rows``; 0 for one that is not wanted.
 
-    A row teaches most if its two likeliest leaves are close, and a copy of an earlier one least.
+    With prices a line is worth what its answer costs. Otherwise it is worth what it teaches, which
+    is most where its two likeliest leaves are close.
     """
-    rows = rows[np.argsort(found.leads[rows], kind="stable")]
-    if policy.prices:
-        first = -policy.prices.stop_prices(study.hierarchy)[found.answers[rows]]
-    else:
-        first = pd.Series(prints[rows, VALUES]).duplicated().to_numpy()
-    return rows[np.argsort(first, kind="stable")]
+    worth = 1 - found.leads
+    if policy and policy.prices:
+        worth = policy.prices.stop_prices(tree)[found.answers]
+    best_first = np.lexsort((order, found.leads, -worth * rows))
+    chosen, ranks = best_first[is_wanted[best_first]], np.zeros(len(rows), int)
+    ranks[chosen] = np.arange(1, len(chosen) + 1)
+    return ranks
+
+
+def _alphabetically(path: str) -> tuple[bool, str]:
+    return not path, path.casefold()
+
+
+def practice_queue(study: Study, policy: Policy) -> tuple[Queue, Ints]:
+    """The test rows that need review; and their positions among the study's rows."""
+    found = _joined(_answer(policy, beliefs) for beliefs in study.test.beliefs())
+    tree, each = study.hierarchy, np.arange(len(study.test))
+    is_waiting = needs_review(tree, policy.prices)[found.answers]
+    ranks = _ranks(tree, policy, found, np.ones_like(each), is_waiting, each)
+    order, paths = each[is_waiting][np.argsort(ranks[is_waiting])], tree.answer_paths
+    rows, candidates = study.test.rows[order], np.append(paths, "")[found.below[order]]
+    return queue_of_own_rows(study, rows, paths[found.answers[order]], candidates), rows

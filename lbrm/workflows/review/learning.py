@@ -1,15 +1,16 @@
-"""Learning from the decisions in review queues: the next study, and its policy."""
+"""A project's next round: a study that is derived from all its decisions, and its policy."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lbrm import models
 from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, count, option
-from lbrm._utils.notes import at_level
+from lbrm._utils.notes import Note, at_level
 from lbrm._utils.parallel import Workers
 from lbrm.core.goal import Goal
 from lbrm.core.looks import ONLY_LOOK, Look
@@ -19,140 +20,187 @@ from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import SET_ASIDE, TEST, TRAIN, VALIDATION, Split
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import Options
-from lbrm.io.tables.formats import read_table
+from lbrm.project.decisions import Decision
+from lbrm.project.project import Project, is_project
+from lbrm.studies import targets
 from lbrm.studies.goals import changed_goal
-from lbrm.studies.queue_file import AUDIT, DECISION, Decisions, own_name, read_decisions
 from lbrm.studies.queue_keys import Key, learned_keys, look_at_audit, skipped
 from lbrm.studies.rounds import Round
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
-from lbrm.workflows.review.beginning import first_dataset, read_classes
-from lbrm.workflows.review.merging import merge, place_rows, without_repeats
-from lbrm.workflows.review.renewal import Renewal, audit_rows_needed, renew
+from lbrm.workflows.review.handing_back import MENDED, hand_back
+from lbrm.workflows.review.labelled import Labelled, labelled_rows
+from lbrm.workflows.review.learned import SUMMARY, Learned, compared
+from lbrm.workflows.review.parts import place_rows
+from lbrm.workflows.review.renewal import Renewal, audit_rows_needed, is_retuned, renew
+from lbrm.workflows.review.starting import project_for
+from lbrm.workflows.saving import write
 
 _FEWEST_FIRST_ROWS = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Learned:
-    #: With its policy.
-    study: Study
-    #: How many new rows each part got.
-    added: Mapping[str, int]
-    relabelled: int
-    #: Audit rows of these queues that were passed over.
-    skipped: int
-    renewal: Renewal
-
-    @property
-    def is_nothing_new(self) -> bool:
-        return not any(self.added.values()) and not self.relabelled
-
-    @property
-    def summary(self) -> str:
-        if self.is_nothing_new:
-            return "The study already has every one of these decisions, so nothing was added."
-        rows = sum(self.added.values())
-        parts = ", ".join(f"{number:,} {part}" for part, number in self.added.items() if number)
-        sentences = [f"Added {count(rows, 'row')}: {parts}."] if rows else []
-        if self.relabelled:
-            sentences.append(f"Changed the label of {count(self.relabelled, 'earlier row')}.")
-        if self.skipped:
-            sentences.append(
-                f"Skipped in the midst of the audit: {count(self.skipped, 'row')}. A promise "
-                "counts those as wrong, until they are decided too."
-            )
-        return " ".join(sentences)
-
-
-def learn(
-    earlier: Study | None,
-    sources: Sequence[Any],
-    options: Options,
-    terms: Mapping[str, Any],
+def learn_and_save(
+    start: Any,
+    queues: Sequence[Any],
+    reading: Mapping[str, Any],
+    training: Mapping[str, Any],
     workers: Workers,
-    model: Any = None,
-    seed: int | None = None,
+    out: str | None,
+    with_rows: bool,
 ) -> Learned:
-    """Without an ``earlier`` study, the options name the hierarchy.
+    """Only a project keeps the next study by itself."""
+    if out:
+        targets.check_target(out, targets.STUDY, start, *queues, training.get("prices"))
+    elif not is_project(start):
+        raise InputError("say where to write the next study, with " + option("out") + ".")
+    project, options = project_for(start, reading)
+    learned = learn_round(project, queues, options, training, workers)
+    if not out:
+        return learned
+    saved = write(learned.study, out, learned.study.policy, with_rows)
+    remarks = [each for each in saved.dataset.notes if each not in learned.notes]
+    # Without its rows, the saved study may have another model and setting.
+    shown = None if with_rows else saved
+    return replace(learned, saved=shown, path=out, remarks=(*learned.remarks, *remarks))
 
-    ``terms`` are those of `changed_goal`, and perhaps a fixed ``parameter``.
+
+def learn_round(
+    project: Project,
+    queues: Sequence[Any],
+    reading: Options,
+    training: Mapping[str, Any],
+    workers: Workers,
+) -> Learned:
+    """Store the ``queues``' decisions, and learn from all that the project has.
+
+    ``training`` may have a ``model``, a ``seed``, a ``parameter`` and the terms of `changed_goal`.
     """
-    notes: list[str] = []
+    number, earlier = project.round, project.study()
+    terms = {name: value for name, value in training.items() if value is not None}
+    if not earlier:
+        terms = _first_terms(project.beginning.training) | terms
+    model, seed = terms.pop("model", None), terms.pop("seed", earlier.seed if earlier else 0)
     if earlier:
         _check_start(earlier, model)
-        lookup = NodeLookup(earlier.hierarchy, earlier.spec.labels.aliases)
-        model, seed = model or earlier.recipe, earlier.seed if seed is None else seed
-    else:
-        lookup, model = read_classes(options, notes), model or models.DEFAULT_MODEL
-    goal, parameter = _wanted(earlier, lookup, terms)
-    expected = [AUDIT, DECISION, *map(own_name, earlier.spec.given_columns if earlier else ())]
-    tables = (read_table(each, options.encoding, options.sheet, expected) for each in sources)
-    handed_back = [read_decisions(table, lookup) for table in tables]
-    queues = without_repeats(handed_back, lookup.hierarchy)
+    model = model or (earlier.recipe if earlier else models.DEFAULT_MODEL)
+    goal, parameter = _wanted(earlier, project.classes, terms)
 
-    relabelled = parts = np.zeros(0, int)
-    if earlier:
-        merged = merge(earlier, queues, options.decimal, workers, notes)
-        dataset, relabelled = merged.dataset, merged.relabelled
-        parts = earlier.split.parts
-    else:
-        dataset = _first_rows(queues, lookup, options, workers)
-        doubts = at_level("warning", notes)
-        dataset = replace(dataset, doubts=(*doubts, *dataset.doubts))
-        notes = [each for each in notes if each not in doubts] + list(dataset.notes)
-    known, parts = len(parts), place_rows(dataset, parts, audit_rows_needed(goal, earlier))
-    study = _trained(earlier, replace(dataset, parts=parts), model, seed or 0, workers)
+    notes = [] if earlier else list(project.beginning.notes)
+    hand_back(project, queues, reading, workers, notes)
+    with project.database.transaction():
+        last_decision, decisions = project.decisions.last, project.decisions.standing()
+    _check_decisions(project, decisions)
+    found = labelled_rows(project, decisions, workers, notes)
+    parts = place_rows(found.dataset, found.parts, audit_rows_needed(goal, earlier))
+    study = _trained(earlier, replace(found.dataset, parts=parts), model, seed, workers)
+    study, renewal = _with_policy(project, study, found, decisions, goal, parameter)
 
-    keys, asked = learned_keys(dataset), {key.queue for each in queues for key in each.keys}
-    present = {row: key for row, key in keys.items() if key.is_audit and key.queue in asked}
+    added = _sizes(parts[len(found.parts) :])
+    learned = Learned(study, added, len(found.relabelled), renewal)
+    notes = [
+        Note(learned.summary, kind=SUMMARY),
+        Note(renewal.words, kind=SUMMARY),
+        *notes,
+        *_on_doubts(study),
+    ]
+    learned = compared(earlier, replace(learned, study=_with_notes(study, earlier, notes)))
+    if earlier and learned.is_nothing_new and _is_same(earlier, learned.study):
+        project.note_seen(last_decision)
+    else:
+        number = project.add_round(learned.study, last_decision, after=number)
+    return replace(learned, round=number if project.folder else None)
+
+
+def _first_terms(stored: Mapping[str, Any]) -> dict[str, Any]:
+    return {**stored} | ({"prices": pd.DataFrame(stored["prices"])} if "prices" in stored else {})
+
+
+def _check_decisions(project: Project, decisions: Sequence[Decision]) -> None:
+    if not project.decisions.last:
+        raise InputError("no row has a decision yet. Fill in the column “decision”.")
+    if not project.round and len(decisions) < _FEWEST_FIRST_ROWS:
+        raise InputError(
+            f"a first study needs at least {_FEWEST_FIRST_ROWS} decisions, and there are "
+            f"{len(decisions)}." + (" The project keeps those." if project.folder else "")
+        )
+
+
+def _with_policy(
+    project: Project,
+    study: Study,
+    found: Labelled,
+    decisions: Sequence[Decision],
+    goal: Goal,
+    parameter: float | None,
+) -> tuple[Study, Renewal]:
+    """And with its own round after the earlier ones."""
+    earlier, keys = project.study(), learned_keys(study.dataset)
+    mended = earlier.rounds[-1].mended if earlier and earlier.rounds else 0
+    mended += len(found.relabelled) if project.setting(MENDED) else 0
+    sample, look = _present_audit(project, keys, len(found.parts), decisions, mended)
     audited = study.validation.rows
     if earlier:
-        audited = np.intersect1d(audited, list(present)).astype(int)
-    rounds = _earlier_rounds(earlier, has_changed=len(parts) > known or len(relabelled) > 0)
-    look = _look(earlier, present.values(), handed_back)
+        audited = np.intersect1d(audited, list(sample)).astype(int)
+    has_changed = len(study.dataset) > len(found.parts) or len(found.relabelled) > 0
+    rounds = _earlier_rounds(earlier, has_changed)
     # The counts come first, since the validation rows take those of the last round.
-    counts = Round(0, 0.0, 0.0, skipped(keys.values()), _mended(earlier, queues), look.risk)
+    counts = Round(0, 0.0, 0.0, skipped(keys.values()), mended, look.risk)
     study = replace(study, rounds=(*rounds, counts))
     if parameter is None:
         renewal = renew(study, goal, audited, look, earlier)
     else:
         fixed = study.choose(goal.rule, alpha=goal.alpha, parameter=parameter, prices=goal.prices)
         renewal = Renewal(fixed, "The setting was made by hand or for another mix, and is kept.")
-
     rounds = (*rounds, _round(study, renewal.policy, counts))
-    learned = Learned(study, _sizes(parts[known:]), len(relabelled), look.skipped, renewal)
-    if doubted := int(np.sum((dataset.labels != dataset.truth) & (parts > TRAIN))):
-        notes.append(
-            f"The model had asked about {count(doubted, 'held-out row')} whose label then changed. "
-            "Such rows go on judging it by their earlier labels, or it would mark its own work."
-        )
-    notes[:0] = filter(None, (learned.summary, renewal.words))
-    dataset = replace(study.dataset, notes=tuple(dict.fromkeys(notes)))
-    return replace(
-        learned, study=replace(study, dataset=dataset, policy=renewal.policy, rounds=rounds)
-    )
+    return replace(study, policy=renewal.policy, rounds=rounds), replace(renewal, look=look)
 
 
-def _look(earlier: Study | None, decided: Collection[Key], queues: Sequence[Decisions]) -> Look:
-    """Queues without an audit bring no new evidence, and leave it at the earlier look."""
-    if decided:
-        begun = {key.queue for key in decided}
-        listed = (key for each in queues for key in each.keys if key.queue in begun)
-        return look_at_audit(decided, listed)
-    return Look(earlier.rounds[-1].risk) if earlier and earlier.rounds else ONLY_LOOK
+def _present_audit(
+    project: Project, keys: dict[int, Key], known: int, decisions: Sequence[Decision], mended: int
+) -> tuple[dict[int, Key], Look]:
+    """The rows of the audits that have grown beyond the ``known`` rows, and the look at them.
+
+    Where none has, the project's latest audit is still the best evidence, unless it is outdated.
+    """
+    earlier, planned = project.study(), dict[str, int]()
+    sizes = {batch.id: batch.audit_rows for batch in project.batches}
+    for each in decisions:
+        if each.is_blind:
+            planned[each.line.queue] = max(planned.get(each.line.queue, 0), sizes[each.line.batch])
+    drawn = {row: key for row, key in keys.items() if key.is_audit and key.queue in planned}
+    queues = {key.queue for row, key in drawn.items() if row >= known}
+    if drawn and earlier and not queues and not (mended or is_retuned(earlier)):
+        queues = {drawn[max(drawn)].queue}
+    if not queues:
+        return {}, Look(earlier.rounds[-1].risk) if earlier and earlier.rounds else ONLY_LOOK
+    sample = {row: key for row, key in drawn.items() if key.queue in queues}
+    return sample, look_at_audit(sample.values(), sum(planned[queue] for queue in queues))
 
 
-def _mended(earlier: Study | None, queues: Sequence[Decisions]) -> int:
-    """Up to release 1.1, the models that listed suspect labels had seen the validation rows."""
-    if not earlier:
-        return 0
-    labels, before = earlier.dataset.labels, earlier.rounds[-1].mended if earlier.rounds else 0
-    decided = (pair for each in queues for pair in zip(each.keys, each.nodes, strict=True))
-    return before + sum(
-        key.is_own and key.columns is None and bool(node != labels[key.position])
-        for key, node in decided
-    )
+def _on_doubts(study: Study) -> list[str]:
+    data = study.dataset
+    if not (doubted := int(np.sum((data.labels != data.truth) & (study.split.parts > TRAIN)))):
+        return []
+    return [
+        f"The model had asked about {count(doubted, 'held-out row')} whose label then changed. "
+        "Such rows go on judging it by their earlier labels, or it would mark its own work."
+    ]
+
+
+def _with_notes(study: Study, earlier: Study | None, notes: list[str]) -> Study:
+    """Those of this round. A doubt about how the hierarchy was read stays in every round."""
+    data = study.dataset
+    kept = at_level("warning", data.notes) if earlier else data.notes
+    own = tuple(dict.fromkeys([*filter(None, notes), *kept]))
+    return replace(study, dataset=replace(data, notes=own))
+
+
+def _is_same(earlier: Study, study: Study) -> bool:
+    def terms(each: Study) -> tuple[object, ...]:
+        basis = each.policy and each.policy.basis
+        return each.policy, basis and basis.unmet, each.model_name, each.seed
+
+    return terms(earlier) == terms(study)
 
 
 def _check_start(earlier: Study, model: Any) -> None:
@@ -174,7 +222,7 @@ def _wanted(
 ) -> tuple[Goal, float | None]:
     """The goal, and the parameter if that is not to be tuned."""
     policy, goal = earlier.policy if earlier else None, Goal()
-    terms = {name: value for name, value in terms.items() if value is not None}
+    terms = dict(terms)
     parameter = terms.pop("parameter", None)
     if parameter is not None and "accuracy" in terms:
         raise InputError("give a parameter or an accuracy, not both.")
@@ -194,17 +242,6 @@ def _was_set_by_hand(study: Study, policy: Policy) -> bool:
     if policy.basis:
         return policy.basis.origin.startswith("reweighted")
     return not study.tunes_to(policy)
-
-
-def _first_rows(
-    queues: list[Decisions], lookup: NodeLookup, options: Options, workers: Workers
-) -> Dataset:
-    decided = sum(len(each.keys) for each in queues)
-    if decided < _FEWEST_FIRST_ROWS:
-        raise InputError(
-            f"a first study needs at least {_FEWEST_FIRST_ROWS} decisions, and there are {decided}."
-        )
-    return first_dataset(queues, lookup, options, workers)
 
 
 def _trained(

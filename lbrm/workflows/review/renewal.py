@@ -9,13 +9,13 @@ from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, count
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.judged import BROKEN
-from lbrm.core.looks import Look
+from lbrm.core.looks import ONLY_LOOK, Look
 from lbrm.core.policy import Basis, Policy
 from lbrm.display.numbers import exact_percent
 from lbrm.studies.part import Part
 from lbrm.studies.study import Study
 from lbrm.studies.tuning import tune
-from lbrm.workflows.review.merging import TEST_ONE_IN
+from lbrm.workflows.review.parts import TEST_ONE_IN
 
 #: A promise at a depth is taken to count at least this share of the rows.
 _LEAST_ANSWERED = 0.2
@@ -28,6 +28,7 @@ class Renewal:
     words: str = ""
     #: For a promise that could not be made.
     more_audit_rows: int = 0
+    look: Look = ONLY_LOOK
 
 
 def audit_rows_needed(goal: Goal, earlier: Study | None) -> int:
@@ -77,6 +78,11 @@ def _independent_rows(part: Part) -> int:
     return len(part if part.groups is None else np.unique(part.groups))
 
 
+def is_retuned(study: Study) -> bool:
+    """Whether its policy was chosen on rows that are newer than its own."""
+    return bool(study.policy and study.policy.basis and study.policy.basis.fingerprints is not None)
+
+
 def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
     """That the earlier validation rows do not speak for new ones."""
     if study.rounds[-1].mended:
@@ -84,7 +90,7 @@ def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
     policy = earlier.policy
     if not policy:
         return ""
-    if policy.basis and policy.basis.fingerprints is not None:
+    if is_retuned(earlier):
         return "the policy had to be retuned on newer rows"
     if policy.promise and len(audited):
         rows = earlier.new_part(Basis("audit", len(audited)), study.dataset, audited)

@@ -1,8 +1,6 @@
 """The rows whose labels are likeliest to be mistakes, and a review queue of them."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +9,7 @@ from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError
 from lbrm.dataset.split import PARTS, SET_ASIDE
 from lbrm.io.cells import cell_text
-from lbrm.io.folders import Reader
+from lbrm.io.folders import MemoryFolder
 from lbrm.studies.answers import CANDIDATES
 from lbrm.studies.handout import Handout
 from lbrm.studies.queue_file import ANSWER, own_name
@@ -108,21 +106,8 @@ def _with_pictures(study: Study, rows: Ints, frame: pd.DataFrame) -> Handout:
     column, files = own_name(picture.name), {f"row-{r + 1}.webp": thumbnails[r] for r in rows}
     frame = frame.rename(columns={column: _free_name(f"original {column}", frame)})
     frame.insert(0, column, list(files))
-    return Handout(frame, column, _Thumbnails(files))
+    return Handout(frame, column, MemoryFolder(files))
 
 
 def _free_name(name: str, frame: pd.DataFrame) -> str:
     return _free_name(f"{name}_", frame) if name in frame else name
-
-
-@dataclass(frozen=True)
-class _Thumbnails:
-    """As a folder. A study keeps no other copy of its pictures."""
-
-    files: Mapping[str, bytes]
-
-    def names(self, notes: list[str]) -> Iterator[str]:
-        return iter(self.files)
-
-    def reader(self) -> AbstractContextManager[Reader]:
-        return nullcontext(self.files.__getitem__)

@@ -180,7 +180,7 @@ def test_the_loop_works_for_pictures(run, tmp_path, source, out):
         assert not run("review", start, rows, "--rows", limit, "--out", path).error
         table = read_table(path, expected=["decision"])
         done = table.frame.assign(decision=table.frame["picture"].str.split("/").str[-1].map(truth))
-        assert (len(done), done.shape[1] < 10) == (limit, True)
+        assert (len(done), done.shape[1] < 11) == (limit, True)
         if out == "q.zip":
             Handout(done, "picture", table.folder).save(path := tmp_path / f"done{number}.zip")
         else:

@@ -26,7 +26,7 @@ def queue(study):
 
 
 def test_a_blind_audit_and_then_every_row_that_needs_review(study, queue):
-    added = ["answer", *CANDIDATES, "audit", "decision", "queue_key"]
+    added = ["answer", *CANDIDATES, "audit", "decision", "rows", "queue_key"]
     assert list(queue) == [*unlabelled(NEW), *added]
     answers = lbrm.predict(study, NEW).set_index("sku")
     audit, rest = queue[:200], queue[200:].set_index("sku")

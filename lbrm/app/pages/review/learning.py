@@ -15,11 +15,12 @@ from lbrm.app.state.shown import ShownStudy
 from lbrm.display.markup import tag
 from lbrm.display.numbers import percent
 from lbrm.io.options import READING, Options
+from lbrm.project.project import Project
 from lbrm.studies.study import Study
 from lbrm.workflows.diff import words as diffs
 from lbrm.workflows.diff.diffing import diff
 from lbrm.workflows.review.charts import rounds_so_far
-from lbrm.workflows.review.learning import learn
+from lbrm.workflows.review.learning import learn_round
 
 
 def draw(shown: ShownStudy) -> None:
@@ -55,7 +56,8 @@ def learn_from(review: Review, earlier: Study | None) -> None:
         table = review.table(earlier.spec.given_columns if earlier else ())
 
         def work(workers: Workers) -> tuple[str, Study]:
-            learned = learn(earlier, [table], options, {}, workers)
+            project = Project.temporary(earlier) if earlier else queues.first_project(options)
+            learned = learn_round(project, [table], options, {}, workers)
             if learned.is_nothing_new:
                 raise InputError(learned.summary)
             study = _compared(earlier, learned.study)

@@ -21,11 +21,14 @@ from lbrm.explorer.thumbnails import has_pictures, picture_url
 from lbrm.io.files import File
 from lbrm.io.options import READING, Options
 from lbrm.io.pictures import decode
+from lbrm.project.project import Project
 from lbrm.studies.handout import Handout
 from lbrm.studies.queue_file import is_queue, own_name
-from lbrm.workflows.review.beginning import first_queue, read_classes
-from lbrm.workflows.review.drawing import draw_queue, practice_queue
+from lbrm.workflows.review.beginning import read_classes
+from lbrm.workflows.review.drawing import practice_queue
 from lbrm.workflows.review.queue import reopen_queue
+from lbrm.workflows.review.reviewing import Draw, make_queue
+from lbrm.workflows.review.starting import from_hierarchy
 
 UPLOAD = "new rows"
 _PICTURE_SIDE = 420
@@ -59,7 +62,9 @@ def first_review(beginning: Beginning) -> Review:
             picture = options.picture or table.picture
             queue, marks = reopen_queue(table, read_classes(options, []), picture)
         else:
-            queue = first_queue(table, options, form.audit, form.limit, 0, workers)
+            queue = make_queue(
+                first_project(options), table, Draw(None, form.audit, form.limit), {}, workers
+            )
         return Review(queue, table.name, picture=_pictures(queue.rows), marks=marks)
 
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -73,6 +78,10 @@ def first_review(beginning: Beginning) -> Review:
     files = [options.hierarchy, tab().uploads["table file"].file]
     name = ("", *(_digest(each) for each in files if isinstance(each, File)))
     return _kept(name, (options, form.audit, form.limit), work)
+
+
+def first_project(options: Options) -> Project:
+    return Project.temporary(from_hierarchy(options.hierarchy, options, {}))
 
 
 def sizes(review: Review) -> None:
@@ -116,7 +125,14 @@ def _of_file(
         column = own_name(study.spec.picture.name) if study.spec.picture else None
         queue, marks = reopen_queue(table, predictor.lookup, column)
     else:
-        queue = draw_queue(study, shown.policy, table, options, audit, limit, 0, workers)
+        queue = make_queue(
+            study,
+            table,
+            Draw(None, audit, limit),
+            {"decimal": options.decimal},
+            workers,
+            shown.policy,
+        )
     texts, labels = (
         tuple(map(own_name, filter(None, table.match(names))))
         for names in (study.spec.texts, study.spec.labels.columns)

@@ -1,0 +1,110 @@
+"""The lines of each batch's queue. A line stands for all the batch's rows with the same values."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from lbrm.project.database import Database
+from lbrm.studies.queue_keys import Key
+
+#: In the order of work, the lines that were chosen come after every line of the audit.
+_AFTER_THE_AUDIT = 10**9
+#: An audit's line is asked blind, even if its values were decided before.
+_IS_OPEN = """
+    CASE WHEN draws != '[]'
+    THEN NOT EXISTS (SELECT 1 FROM standing WHERE line = lines.id AND is_blind)
+    ELSE NOT EXISTS (SELECT 1 FROM standing WHERE standing.value = lines.value) END
+"""
+
+
+class Line(NamedTuple):
+    batch: int
+    #: The batch's row that shows it.
+    row: int
+    #: The hash of its values.
+    value: int
+    #: These three are its identity, as a `Key` spells it.
+    queue: str
+    source: str
+    position: int
+    #: How many of the batch's rows it stands for.
+    rows: int
+    #: The places in the audit, from 1, at which one of those was drawn.
+    draws: tuple[int, ...]
+    #: Its place among the lines that were chosen from the rows outside the audit; or 0.
+    rank: int
+    answer: str
+    candidates: tuple[str, ...]
+    id: int = 0
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> Self:
+        fields = {name: row[name] for name in cls._fields}
+        lists = {name: tuple(json.loads(row[name])) for name in ("draws", "candidates")}
+        return cls(**fields | lists)
+
+    def key(self, audit_rows: int = 0, columns: int | None = None) -> Key:
+        """With what `Key` records of its queue."""
+        identity, drawn = (self.source, self.position), (audit_rows, columns)
+        if not self.draws:
+            return Key(self.queue, False, self.rank, *identity, *drawn)
+        first, *later = self.draws
+        return Key(self.queue, True, first, *identity, *drawn, self.rows, self.rank, tuple(later))
+
+
+class Lines:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, batch: int, lines: Iterable[Line]) -> None:
+        """These are now the batch's queue. An earlier line stays, for the decisions on it."""
+        with self._database.transaction():
+            statement = "UPDATE lines SET rank = 0, place = NULL WHERE batch = ? AND draws = '[]'"
+            self._database.write(statement, [(batch,)])
+            self._database.write(
+                """
+                INSERT INTO lines (batch, row, value, queue, source, position, rows, draws, rank,
+                    place, answer, candidates)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET draws = excluded.draws, rank = excluded.rank,
+                    place = excluded.place, answer = excluded.answer,
+                    candidates = excluded.candidates
+                """,
+                map(_as_stored, lines),
+            )
+
+    def find(self, key: Key) -> Line | None:
+        where = "queue = ? AND source = ? AND position = ?"
+        return next(iter(self._select(where, key.queue, key.source, key.position)), None)
+
+    def get(self, number: int) -> Line:
+        return self._select("id = ?", number)[0]
+
+    def open(self, batch: int, most: int | None = None) -> list[Line]:
+        """Those that still need a decision, in the order of work."""
+        where = f"batch = ? AND place IS NOT NULL AND {_IS_OPEN} ORDER BY place LIMIT ?"
+        return self._select(where, batch, -1 if most is None else most)
+
+    def count_open(self, batch: int) -> tuple[int, int]:
+        """Of the audit, and of the others."""
+        (found,) = self._database.rows(
+            f"""
+            SELECT count(*) FILTER (WHERE draws != '[]'), count(*) FILTER (WHERE draws = '[]')
+            FROM lines WHERE batch = ? AND place IS NOT NULL AND {_IS_OPEN}
+            """,
+            batch,
+        )
+        return found[0], found[1]
+
+    def _select(self, where: str, *values: object) -> list[Line]:
+        found = self._database.rows(f"SELECT * FROM lines WHERE {where}", *values)
+        return list(map(Line.from_row, found))
+
+
+def _as_stored(line: Line) -> tuple[object, ...]:
+    place = line.draws[0] if line.draws else _AFTER_THE_AUDIT + line.rank
+    return (
+        *(line.batch, line.row, line.value, line.queue, line.source, line.position, line.rows),
+        *(json.dumps(line.draws), line.rank, place, line.answer, json.dumps(line.candidates)),
+    )

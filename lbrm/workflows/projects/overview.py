@@ -1,0 +1,120 @@
+"""Where a project's work stands: its batches, decisions, rounds and promise."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lbrm._utils.errors import count, quote, quote_all
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.display.results import Paragraph, Result, Section, Table
+from lbrm.project.batches import Batch
+from lbrm.project.project import Project, Round
+from lbrm.studies import promise_words
+from lbrm.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Of one batch."""
+
+    name: str
+    rows: int
+    #: Those that a person's decision codes, in this batch or in another.
+    decided_rows: int
+    audit_rows: int
+    #: The lines that still need a decision.
+    open_audit_lines: int
+    open_review_lines: int
+
+    @classmethod
+    def of(cls, project: Project, batch: Batch) -> "Progress":
+        values = project.batches.identities(batch)["value"]
+        decided = int(np.isin(values, project.decisions.values()).sum())
+        return cls(
+            batch.name, batch.rows, decided, batch.audit_rows, *project.lines.count_open(batch.id)
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Overview(Result):
+    name: str
+    hierarchy: Hierarchy
+    batches: tuple[Progress, ...]
+    #: How many lines have one.
+    decisions: int
+    #: Also those that were set aside.
+    rounds: tuple[Round, ...]
+    #: The present round's.
+    study: Study | None
+    has_unlearned_decisions: bool
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, project: Project, notes: tuple[str, ...] = ()) -> "Overview":
+        study, kept = project.study(), project.rounds()
+        return cls(
+            project.name,
+            project.classes.hierarchy,
+            tuple(Progress.of(project, batch) for batch in project.batches),
+            len(project.decisions),
+            tuple(project.rounds(set_aside_too=True)),
+            study,
+            project.decisions.last > (kept[-1].last_decision if kept else 0),
+            tuple(dict.fromkeys((*notes, *(study.warnings if study else ())))),
+        )
+
+    def __repr__(self) -> str:
+        return f"Overview({self._sizes()})"
+
+    def figures(self) -> dict[str, Any]:
+        kept = [each.number for each in self.rounds if not each.is_set_aside]
+        policy = self.study and self.study.policy
+        return {
+            "name": self.name,
+            "leaves": len(self.hierarchy.leaves),
+            "batches": list(map(asdict, self.batches)),
+            "decisions": self.decisions,
+            "rounds": len(kept),
+            "round": kept[-1] if kept else None,
+            "promise": asdict(policy.promise) if policy and policy.promise else None,
+        }
+
+    def sections(self) -> Iterator[Section]:
+        tree, study = self.hierarchy, self.study
+        yield Paragraph(f"The project {quote(self.name)} has {self._sizes()}.", is_lead=True)
+        classes = count(len(tree.leaves), "class", "classes")
+        yield Paragraph(f"It has {classes}, such as {quote_all(tree.paths[tree.leaves], 2)}.")
+        if study and study.policy:
+            promise = promise_words.statement(study, study.policy)
+            yield Paragraph(f"The policy is {study.policy}. {promise}")
+        yield Paragraph(self._next_step())
+        if self.batches:
+            names = ["Batch", "Rows", "Decided rows", "Audit rows", "Open in audit", "Open others"]
+            table = pd.DataFrame(self.batches).set_index("name").map("{:,}".format).reset_index()
+            yield Table(table.set_axis(names, axis=1), "The batches")
+        if self.rounds:
+            rounds = [
+                (each.number, each.learned_at[:10], "set aside" if each.is_set_aside else "")
+                for each in self.rounds
+            ]
+            yield Table(pd.DataFrame(rounds, columns=["Round", "Learned", "Note"]), "The rounds")
+
+    def _sizes(self) -> str:
+        rounds = count(sum(not each.is_set_aside for each in self.rounds), "round")
+        batches = count(len(self.batches), "batch", "batches")
+        return f"{batches}, {count(self.decisions, 'decision')} and {rounds}"
+
+    def _next_step(self) -> str:
+        latest = self.batches[-1] if self.batches else None
+        if latest and latest.open_audit_lines:
+            lines = count(latest.open_audit_lines, "open line")
+            return f"Next, decide the {lines} of the audit of {quote(latest.name)}."
+        if self.has_unlearned_decisions:
+            return "Next, learn from the new decisions."
+        if latest and latest.open_review_lines:
+            lines = count(latest.open_review_lines, "open line")
+            return f"Next, decide the {lines} of {quote(latest.name)}, or review new rows."
+        return "Next, review new rows."

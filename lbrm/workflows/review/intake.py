@@ -1,0 +1,260 @@
+"""Taking in a file as a batch. Nowhere else is it asked whether its rows are earlier ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lbrm._utils.arrays import Bools, Ints
+from lbrm._utils.draws import random_source
+from lbrm._utils.errors import InputError, count, option, quote, within
+from lbrm._utils.notes import as_warning
+from lbrm._utils.parallel import Workers
+from lbrm.core.intervals import group_order
+from lbrm.dataset.fingerprints import GROUP, ID, VALUES, fingerprints, text_hashes
+from lbrm.dataset.matching import BY_CHANCE, NEW, find_earlier
+from lbrm.io.cells import as_text
+from lbrm.io.columns.splitting import read_groups
+from lbrm.io.options import Options
+from lbrm.io.tables.formats import read_table
+from lbrm.io.tables.table import Table
+from lbrm.project.batches import IDENTITY, Batch, Cells, with_numbers
+from lbrm.project.project import Project
+from lbrm.studies.handout import plain_numbers
+from lbrm.studies.new_data import as_dataset
+from lbrm.studies.queue_file import is_queue
+from lbrm.studies.queue_keys import KEY, digest, learned_keys
+from lbrm.studies.study import Study
+from lbrm.studies.used_rows import distinct_rows
+from lbrm.workflows.review import beginning, values
+
+
+@dataclass(frozen=True, eq=False)
+class _Read:
+    """What a study, or the options before the first one, make of a file."""
+
+    cells: Cells
+    columns: values.Columns
+    id: str | None
+    picture: str | None
+    groups: Ints | None
+    #: None without a study.
+    fingerprints: Ints | None = None
+
+
+def admit(
+    project: Project,
+    source: Any,
+    reading: Options,
+    workers: Workers,
+    notes: list[str],
+    name: str | None = None,
+    cumulative: bool | None = None,
+    seed: int = 0,
+) -> Batch:
+    """The same cells again are the same batch.
+
+    ``cumulative`` says whether rows that equal an earlier batch's are those very rows.
+    """
+    study, table = project.study(), _open(project, source, reading)
+    cells_hash = _hash_cells(table)
+    same = [each for each in project.batches if each.hash == cells_hash and each.is_whole]
+    if known := [each for each in same if name in (None, each.name)] or same:
+        notes.append(f"These rows are the batch {quote(known[0].name)}, which goes on.")
+        return known[0]
+    if name and project.batches.free_name(name) != name:
+        raise InputError(
+            f"{table.name}: the batch {quote(name)} has other rows. Give these another name with "
+            + option("batch")
+            + "."
+        )
+    if study:
+        read = _with_study(study, table, reading.decimal, workers, notes)
+    else:
+        read = _without_study(table, project.beginning.options, notes)
+    identities = _identities(project, read, cells_hash, seed)
+    is_new = ~_earlier_rows(project, read, identities, cells_hash, cumulative, notes)
+    if study and read.fingerprints is not None:
+        identities["is_drawable"] = ~_of_known_groups(study, read.fingerprints, is_new, notes)
+    kept = np.flatnonzero(is_new)
+    with project.database.transaction():
+        stem = PurePath(table.name).name.removesuffix(".gz").rsplit(".", 1)[0]
+        free = project.batches.free_name(name or stem)
+        if free != (name or stem):
+            notes.append(f"The batch {quote(stem)} has other rows, so this one is {quote(free)}.")
+        return project.batches.add(
+            Cells(read.cells.table.take(kept), read.cells.numbers.iloc[kept]),
+            identities[kept],
+            name=free,
+            hash=cells_hash,
+            is_whole=True,
+            queue=digest(np.array([int(cells_hash, 16), seed, len(kept)])),
+            audit_rows=0,
+            picture=read.picture,
+            decimal=reading.decimal,
+        )
+
+
+def _open(project: Project, source: Any, reading: Options) -> Table:
+    if study := project.study():
+        predictor = study.predictor(study.policy or study.choose())
+        table = predictor.table(source, reading.encoding, reading.sheet)
+    else:
+        given = project.beginning.options
+        named = [str(name) for name in (given.picture, given.id, *given.roles) if name]
+        table = read_table(source, reading.encoding, reading.sheet, named)
+    if not len(table):
+        raise InputError(f"{table.name}: there is no row to review.")
+    if is_queue(table) and table.match([KEY])[0]:
+        raise InputError(f"{table.name}: it is a review queue. Give it to “lbrm learn”.")
+    return table
+
+
+def _hash_cells(table: Table) -> str:
+    """Of the pictures too, since two folders may have the same names in them."""
+    kinds: values.Columns = dict.fromkeys(table.columns, "number")  # or words, if they are none
+    if picture := beginning.picture_column(table, Options()):
+        kinds = {**kinds, picture: "picture"}
+    return digest(values.row_values(table, kinds), letters=12)
+
+
+def _with_study(
+    study: Study, table: Table, decimal: str | None, workers: Workers, notes: list[str]
+) -> _Read:
+    predictor, spec = study.predictor(study.policy or study.choose()), study.spec
+    new = predictor.read(table, decimal, workers=workers)
+    predictor.check(new)
+    dataset, picture = as_dataset(predictor, new), None
+    notes += new.notes
+    if spec.group and dataset.groups is None:
+        raise InputError(
+            f"{table.name}: the study’s rows come in groups, and the audit draws those. Add the "
+            f"column {quote(spec.group)}."
+        )
+    if spec.picture:
+        picture, column = spec.picture.name, table.options.get("picture", spec.picture.name)
+        frame = table.frame.rename(columns={table.find(column): picture})
+        table = replace(table, frame=frame, options={})
+    cells = Cells(table, plain_numbers(table, spec, new.features))
+    columns = values.columns_of(study)
+    return _Read(cells, columns, spec.id, picture, dataset.groups, fingerprints(dataset))
+
+
+def _without_study(table: Table, options: Options, notes: list[str]) -> _Read:
+    notes += table.notes
+    picture = beginning.picture_column(table, options)
+    if table.options:  # pictures in folders, which are no classes here
+        table = replace(table, frame=table.frame[[picture]], options={})
+    with within(table.name):
+        roles = beginning.column_roles(table, replace(options, picture=picture))
+        picture = picture and table.find(picture)
+    return _Read(
+        Cells(table, pd.DataFrame(index=range(len(table)))),
+        beginning.value_columns(roles),
+        next((name for name, role in roles.items() if role == "id"), None),
+        picture,
+        read_groups([table], options.group, notes),
+    )
+
+
+def _identities(project: Project, read: _Read, cells_hash: str, seed: int) -> Any:
+    table, random = with_numbers(read.cells), random_source(seed)
+    found = np.zeros(len(table), IDENTITY)
+    found["position"], found["is_drawable"] = np.arange(len(table)), True
+    found["value"] = values.row_values(table, project.settle(values.SETTING, read.columns))
+    for row in np.flatnonzero(found["value"] == values.NO_VALUES):
+        found["value"][row] = values.of_one_row(cells_hash, row)
+    if read.id and (column := table.match([read.id])[0]):
+        found["id"] = text_hashes(as_text(table.column(column)))
+    if read.groups is None:
+        shuffled = random.permutation(len(table))
+    else:
+        shuffled = group_order(read.groups, random)
+    found["order"][shuffled] = np.arange(len(table))
+    return found
+
+
+def _earlier_rows(
+    project: Project,
+    read: _Read,
+    identities: Any,
+    cells_hash: str,
+    cumulative: bool | None,
+    notes: list[str],
+) -> Bools:
+    is_earlier = np.zeros(len(identities), bool)
+    if cumulative is False:
+        return is_earlier
+    if study := project.study():
+        is_earlier[_learned_before(study, cells_hash, notes)] = True
+    for what, old, new in _earlier_tables(project, read, identities):
+        rest = np.flatnonzero(~is_earlier)
+        found, by_id = find_earlier(old, new[rest])
+        is_same = (found != NEW) & (old[found, VALUES] == new[rest, VALUES])
+        if by_id:  # a new id is a new row, whatever its values
+            is_same &= old[found, ID] == new[rest, ID]
+        if not (by_id or np.sum(is_same) > BY_CHANCE * len(rest)):
+            continue
+        if not (by_id or cumulative):
+            raise InputError(
+                f"{read.cells.table.name}: {count(int(is_same.sum()), 'row')} have the same values "
+                f"as rows of {what}, and no id tells whether they are those very rows. If they "
+                "are, as in an export that grows each month, leave them out with "
+                + option("cumulative", True)
+                + ". If they are new, use "
+                + option("cumulative", False)
+                + "."
+            )
+        is_earlier[rest[is_same]] = True
+    if left_out := int(is_earlier.sum()):
+        why = "they came in before" if project.folder else "the study has their labels"
+        notes.append(f"Left out, as {why}: {count(left_out, 'row')}.")
+    return is_earlier
+
+
+def _earlier_tables(
+    project: Project, read: _Read, identities: Any
+) -> Iterator[tuple[str, Ints, Ints]]:
+    """One at a time: what it is, its rows' fingerprints, and the new rows' of the same kind."""
+
+    def as_fingerprints(rows: Any) -> Ints:
+        found = np.zeros((len(rows), 3), np.uint64)
+        found[:, VALUES], found[:, ID] = rows["value"].astype(np.uint64), rows["id"]
+        return found
+
+    study, start_rows = project.study(), project.setting("start_rows")
+    if study and study.has_rows and start_rows and read.fingerprints is not None:
+        first = study.dataset.take(np.arange(start_rows))
+        yield "the first study", fingerprints(first)[distinct_rows(first)], read.fingerprints
+    for batch in project.batches:
+        if batch.is_whole and batch.rows:
+            old = as_fingerprints(project.batches.identities(batch))
+            yield f"the batch {quote(batch.name)}", old, as_fingerprints(identities)
+
+
+def _learned_before(study: Study, cells_hash: str, notes: list[str]) -> list[int]:
+    """The positions of rows that the study has from this very file, through an earlier queue."""
+    learned = [key for key in learned_keys(study.dataset).values() if key.source == cells_hash]
+    if picked := sum(not key.is_audit for key in learned):
+        notes.append(
+            as_warning(
+                f"An earlier queue took {count(picked, 'row')} of this file for review. If those "
+                "were its hard rows, an audit of the rest is no random draw of new rows. A project "
+                "goes on with the same audit instead."
+            )
+        )
+    return [key.position for key in learned]
+
+
+def _of_known_groups(study: Study, new: Ints, is_new: Bools, notes: list[str]) -> Bools:
+    if not (study.has_rows and study.spec.group):
+        return np.zeros(len(new), bool)
+    known = fingerprints(study.dataset, ())[:, GROUP]
+    is_related: Bools = np.isin(new[:, GROUP], known[known != 0]) & is_new
+    if related := int(is_related.sum()):
+        left_out = count(related, "row")
+        notes.append(f"The audit is drawn from new groups only, which leaves out {left_out}.")
+    return is_related

@@ -1,0 +1,93 @@
+"""From a file of rows to a queue: take it in, draw its lines, and list those that are open."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lbrm._utils.errors import InputError, count, option
+from lbrm._utils.parallel import Workers
+from lbrm.core.policy import Policy
+from lbrm.io.options import Options
+from lbrm.project.batches import Batch
+from lbrm.project.project import Project
+from lbrm.studies import targets
+from lbrm.workflows.review.drawing import AUDIT_ROWS, draw_lines
+from lbrm.workflows.review.intake import admit
+from lbrm.workflows.review.queue import Queue, queue_of_lines
+from lbrm.workflows.review.starting import project_for
+
+
+@dataclass(frozen=True)
+class Draw:
+    """As in `lbrm.review`."""
+
+    batch: str | None = None
+    audit: int | None = None
+    limit: int | None = None
+    seed: int = 0
+    cumulative: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.audit is not None and self.audit < 0:
+            raise InputError(f"the number of audit rows is 0 or more, not {self.audit}.")
+        if self.limit is not None and self.limit < 1:
+            raise InputError(f"a queue needs at least 1 row, not {self.limit}.")
+
+
+def make_queue(
+    start: Any,
+    rows: Any,
+    draw: Draw,
+    reading: Mapping[str, Any],
+    workers: Workers,
+    policy: Policy | None = None,
+    out: str | os.PathLike[str] | None = None,
+) -> Queue:
+    project, options = project_for(start, reading)
+    study, notes = project.study(), list[str]()
+    if out is not None:
+        targets.check_target(out, targets.queue(not study or bool(study.spec.picture)), start, rows)
+    if study and not project.folder:
+        policy = study.predictor(policy).policy
+    if not study:
+        notes += project.beginning.notes
+    batch = prepare_batch(project, rows, draw, options, workers, notes, policy)
+    lines = project.lines.open(batch.id, draw.limit)
+    if left := sum(project.lines.count_open(batch.id)) - len(lines):
+        notes.append(f"Not in the queue, for its limit: {count(left, 'line')}.")
+    queue = queue_of_lines(project, batch, lines)
+    if out is not None:
+        notes += queue.save(out)
+    return replace(queue, notes=tuple(notes), batch=batch.name, path=os.fspath(out or ""))
+
+
+def prepare_batch(
+    project: Project,
+    rows: Any,
+    draw: Draw,
+    options: Options,
+    workers: Workers,
+    notes: list[str],
+    policy: Policy | None = None,
+) -> Batch:
+    """With its lines drawn by the present round. Without ``rows``, a batch that the project has."""
+    if rows is not None:
+        # A plain study has no earlier batch to ask about, only rows whose labels it has.
+        cumulative = True if draw.cumulative is None and not project.folder else draw.cumulative
+        batch = admit(project, rows, options, workers, notes, draw.batch, cumulative, draw.seed)
+    elif project.folder:
+        batch = project.batches.named(draw.batch)
+    else:
+        raise InputError("give the rows to review. Only a project knows earlier ones.")
+    if not batch.is_whole:
+        return batch
+    audit = draw.audit
+    if audit is None:
+        is_new = batch.drawn_in_round is None
+        audit = AUDIT_ROWS if is_new else batch.audit_rows
+    elif audit < batch.audit_rows:
+        notes.append(option("audit") + f" cannot make its audit of {batch.audit_rows:,} smaller.")
+    if not project.folder:  # no later queue will hold the rest of the audit
+        audit = min(audit, draw.limit or audit)
+    return draw_lines(project, batch, audit, workers, notes, policy)

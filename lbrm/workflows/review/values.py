@@ -1,0 +1,122 @@
+"""Which rows have the same values. They are one line, and one decision codes them all."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import partial
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.errors import InputError
+from lbrm.dataset.features import folded
+from lbrm.dataset.fingerprints import number_hashes
+from lbrm.dataset.spec import NumberColumn, TableSpec
+from lbrm.io.cells import as_text, is_typed, map_distinct, tidy
+from lbrm.io.folders import Reader
+from lbrm.io.tables.table import Table
+from lbrm.project.project import Project
+from lbrm.studies.study import Study
+
+#: How each column's cells are compared.
+Columns: TypeAlias = Mapping[str, Literal["number", "words", "picture"]]
+#: A project fixes them with its first batch, so that a value keeps its hash.
+SETTING = "value_columns"
+#: The hash of a row that has no value at all, and so is like no other.
+NO_VALUES = 0
+
+
+def columns_of(study: Study) -> Columns:
+    """Those that the model sees. Equal scores do not make two rows one, but with an id they do."""
+    spec = study.spec
+    if not study.dataset.imported:
+        return _kinds(spec)
+    return {**_kinds(spec), spec.id: "words"} if spec.id else {}
+
+
+def _kinds(spec: TableSpec) -> Columns:
+    numbers = {column.name for column in spec.numbers if isinstance(column, NumberColumn)}
+    picture = spec.picture.name if spec.picture else None
+    return {
+        name: "picture" if name == picture else "number" if name in numbers else "words"
+        for name in spec.given_columns
+    }
+
+
+def row_values(table: Table, columns: Columns) -> Ints:
+    """A hash for each row, whatever the order of the columns, a text's case and its spacing."""
+    pairs = zip(table.match(columns), columns, strict=True)
+    names = {column: name for column, name in pairs if column}
+    total, is_blank = np.zeros(len(table), np.uint64), np.ones(len(table), bool)
+    for column in filter(table.frame.__contains__, names):
+        kind, factor = columns[names[column]], _factors([names[column]])
+        if kind == "number" and (numbers := _numbers(table, column)) is not None:
+            total += number_hashes(numbers[:, None], factor)
+            is_blank &= np.isnan(numbers)
+        else:
+            texts = _picture_hashes(table, column) if kind == "picture" else _words(table, column)
+            total += pd.util.hash_array(texts.to_numpy(object)) * factor
+            is_blank &= (texts == "").to_numpy()
+    in_block = [at for at, column in enumerate(table.block_names) if column in names]
+    if table.block is not None and in_block:
+        block = table.block.select(np.array(in_block))
+        factors = _factors([names[column] for column in block.schema.numbers])
+        chunks = block.chunks(block.block_rows)
+        total += np.concatenate([number_hashes(chunk.numbers, factors) for chunk in chunks])
+        is_blank[:] = False
+    return np.where(is_blank, NO_VALUES, total.view(np.int64) | 1)
+
+
+def of_one_row(source: str, position: int) -> int:
+    """In place of `NO_VALUES`."""
+    return int(hashlib.sha256(f"{source} {position}".encode()).hexdigest()[:15], 16) | 1
+
+
+def _factors(names: list[str]) -> Ints:
+    return pd.util.hash_array(np.array(names, object)) | np.uint64(1)
+
+
+def _numbers(table: Table, column: str) -> Floats | None:
+    if is_typed(table.frame[column]):
+        return table.frame[column].to_numpy(float, na_value=np.nan)
+    return table.plain[column].values if column in table.plain else None
+
+
+def _words(table: Table, column: str) -> "pd.Series[str]":
+    return map_distinct(as_text(table.frame[column]), lambda text: folded(tidy(text)))
+
+
+def _picture_hashes(table: Table, column: str) -> "pd.Series[str]":
+    """Of the files' contents, since next month's 1.jpg is another picture."""
+    names = as_text(table.frame[column]).str.strip()
+    if table.folder is None:
+        return names.str[:0]
+    with table.folder.reader() as read:
+        return map_distinct(names, partial(_content_hash, read))
+
+
+def _content_hash(read: Reader, name: str) -> str:
+    try:
+        return hashlib.sha256(read(name)).hexdigest() if name else ""
+    except InputError:
+        return ""
+
+
+def study_values(project: Project, study: Study, rows: Ints) -> Ints:
+    """Of some of the study's rows; `NO_VALUES` where it has not kept the cells themselves."""
+    columns = project.settle(SETTING, columns_of(study))
+    if not (study.has_rows and len(rows) and set(columns) <= set(study.spec.schema.names)):
+        return np.full(len(rows), NO_VALUES)
+    features = study.dataset.features.take(rows)
+    return row_values(Table("", features.words, features), columns)
+
+
+def starting_labels(project: Project) -> dict[int, int]:
+    """From values to a class, where the project began with rows that agree on one leaf."""
+    if not (study := project.study()):
+        return {}
+    rows = np.arange(project.setting("start_rows") or 0)
+    labels = pd.Series(study.dataset.labels[rows]).groupby(study_values(project, study, rows))
+    agreed = labels.first()[labels.nunique() == 1].drop(NO_VALUES, errors="ignore")
+    return dict(agreed[study.hierarchy.is_leaf[agreed]].items())

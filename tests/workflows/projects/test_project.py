@@ -1,0 +1,194 @@
+"""A project at the terminal and in Python: its batches, decisions and rounds."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+import lbrm
+from lbrm.project.decisions import Decision
+from lbrm.project.project import Project
+from tests.conftest import PROJECT
+from tests.synthetic import PRODUCTS, products, swatches, zipped
+from tests.workflows.review.team import JOBS, coded, decide, job_titles, true_class, unlabelled
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "classes.txt").write_text("\n".join(JOBS))
+    for seed, month in enumerate(("january", "february")):
+        job_titles(800, seed).to_csv(f"{month}.csv", index=False)
+
+
+def fill(name="queue.xlsx", lines=None):
+    queue = coded(pd.read_excel(name, engine="openpyxl"))[:lines]
+    queue.sort_values("title").to_excel("ann.xlsx", index=False)
+    return queue
+
+
+def test_the_loop_at_the_terminal(run):
+    assert "0 batches" in run("new", "jobs", "classes.txt", "--model", "linear").out
+    assert "no model yet" in run("predict", "jobs", "january.csv", "--out", "a.csv").error
+    assert not run("review", "jobs", "january.csv", "--out", "queue.xlsx").error
+    january = fill()
+    assert run("learn", "jobs", "ann.xlsx", "--accuracy", 0.8, "--json").json["skipped"] == 0
+    assert not run("review", "jobs", "february.csv", "--out", "queue.xlsx").error
+    february = fill()
+    assert run("learn", "jobs", "ann.xlsx", "--json").json["round"] == 2
+    found = run("inspect", "jobs", "--json").json
+    assert [(each["name"], each["rows"]) for each in found["batches"]] == [
+        ("january", 800),
+        ("february", 800),
+    ]
+    assert found["batches"][0]["decided_rows"] == 800
+    assert (found["decisions"], found["rounds"]) == (len(january) + len(february), 2)
+    assert found["promise"]["accuracy"] == 0.8
+    assert "Next, review new rows" in run("inspect", "jobs").out
+    by_files = run("diff", "jobs/round-1.lbrm", "jobs/round-2.lbrm", "--json").json
+    assert run("diff", "jobs", "--json").json == by_files
+    assert by_files["rows"] == len(lbrm.load("jobs").test)
+    for command in (["predict", "jobs", "january.csv", "--out", "a.csv"], ["audit", "jobs"]):
+        assert not run(*command).error
+
+    assert not run("labels", "jobs", "--out", "labels.csv").error
+    labels = pd.read_csv("labels.csv")
+    assert list(labels["class"]) == list(true_class(labels["title"]))
+    assert list(labels["title"][:800]) == list(job_titles(800, 0)["title"])
+    assert (set(labels["decided_by"]), labels["decided_at"].notna().all()) == ({"ann"}, True)
+
+    assert run("learn", "jobs", "ann.xlsx", "--json").json["round"] == 2
+    assert run("set-aside", "jobs", "--json").json["round"] == 1
+    assert "only one round" in run("diff", "jobs").error
+    again = run("learn", "jobs", "--json").json
+    assert again["round"] == 3
+    assert list(lbrm.load("jobs").dataset.labels) == list(
+        lbrm.load("jobs/round-2.lbrm").dataset.labels
+    )
+
+
+def test_a_known_batch_goes_on_with_the_same_audit_which_can_only_grow():
+    lbrm.new("jobs", "classes.txt", model="linear")
+    first = lbrm.review("jobs", "january.csv")
+    lbrm.learn("jobs", coded(first)[:60])
+    audit = first[first["audit"]]
+    shutil.copy("january.csv", "renamed.csv")
+    for rows in ("renamed.csv", None):
+        rest = lbrm.review("jobs", rows, seed=5, audit=20)
+        assert list(rest["title"][rest["audit"]]) == list(audit["title"][60:])
+    larger = lbrm.review("jobs", batch="january", audit=400)
+    assert list(larger["title"][: len(audit) - 60]) == list(audit["title"][60:])
+    learned = lbrm.learn("jobs", coded(larger))
+    assert learned.rounds[-1].skipped == 0
+    assert len(lbrm.inspect("jobs").figures()["batches"]) == 1
+    assert not lbrm.review("jobs")["audit"].any()
+
+
+def test_another_file_of_a_known_name_is_another_batch():
+    lbrm.new("jobs", "classes.txt")
+    lbrm.review("jobs", "january.csv")
+    shutil.copy("february.csv", "january.csv")
+    with pytest.raises(lbrm.InputError, match="has other rows"):
+        lbrm.review("jobs", "january.csv", batch="january")
+    assert "“january-2”" in " ".join(lbrm.review("jobs", "january.csv").attrs["notes"])
+
+
+def test_ids_tell_an_export_that_grows_and_without_them_the_user_is_asked():
+    rows = job_titles(1_000, 0)
+    for name, table in (("ids", rows.assign(ref=range(1_000))), ("bare", rows)):
+        lbrm.new(name, "classes.txt", **({"id": "ref"} if name == "ids" else {}))
+        lbrm.review(name, table[:600])
+    lbrm.review("ids", rows.assign(ref=range(1_000)))
+    lbrm.review("ids", job_titles(1_000, 1).assign(ref=range(1_000)))  # mere row numbers
+    with pytest.raises(lbrm.InputError, match=r"600 rows have the same.*cumulative=True"):
+        lbrm.review("bare", rows)
+    lbrm.review("bare", rows, cumulative=True)
+    lbrm.review("bare", job_titles(1_000, 1))
+    for name in ("ids", "bare"):
+        sizes = [each["rows"] for each in lbrm.inspect(name).figures()["batches"]]
+        assert sizes == [600, 400, 1_000]
+
+
+def test_an_undone_decision_leaves_the_study_and_an_old_file_undoes_no_correction():
+    lbrm.new("jobs", "classes.txt", model="linear")
+    coded(lbrm.review("jobs", "january.csv", audit=40)).to_csv("ann.csv", index=False)
+    before = lbrm.learn("jobs", "ann.csv")
+    project = Project.open("jobs")
+    undone, corrected = project.decisions.standing()[-2:]
+    project.decisions.add(
+        [Decision(undone.line, None, "bo", False), Decision(corrected.line, "Office", "bo", False)]
+    )
+    after = lbrm.learn("jobs", "ann.csv")
+    assert len(after.split.rows("train")) == len(before.split.rows("train")) - 1
+    assert "Office" in after.hierarchy.paths[after.dataset.labels]
+    assert (lbrm.labels("jobs")["class"] == "Office").sum() == corrected.line.rows
+
+
+@pytest.mark.parametrize("start", ["table", "study"])
+def test_a_project_from_labels_with_groups_weights_and_european_numbers(run, start):
+    def table(seed):
+        return products(450, seed).assign(lot=[f"{seed}-{row // 3}" for row in range(450)])
+
+    table(0).to_csv("old.csv", index=False)
+    options = ["--label", "category", "--group", "lot", "--model", "linear", "--accuracy", 0.7]
+    if start == "study":
+        run("fit", "old.csv", *options, "--out", "s.lbrm")
+        assert "has settled it" in run("new", "shop", "s.lbrm", "--id", "sku").error
+    made = run(
+        "new", "shop", *(["s.lbrm"] if start == "study" else ["old.csv", *options]), "--json"
+    )
+    assert (made.json["rounds"], made.json["promise"]["accuracy"]) == (1, 0.7)
+    assert "project already" in run("new", "shop", "classes.txt").error
+    assert "no round" in run("set-aside", "shop").error
+    both = unlabelled(pd.concat([table(0), table(1)]))
+    both.to_csv("export.csv", sep=";", decimal=",", index=False)
+    queue = lbrm.review("shop", "export.csv", audit=100)
+    assert set(queue["sku"]) <= set(table(1)["sku"])
+    learned = lbrm.learn("shop", decide(queue, table(1)))
+    prices = pd.Series(
+        learned.dataset.features.number_column("price"), learned.dataset.extras["sku"]
+    )
+    assert list(prices[queue["sku"]]) == list(table(1).set_index("sku")["price"][queue["sku"]])
+    assert lbrm.labels("shop")["price"].str.contains(",").all()
+
+
+def test_a_project_keeps_its_pictures_and_opens_after_a_move(tmp_path):
+    files = {f"{n}.png": content for n, content in enumerate(swatches().values())}
+    truth = {f"{n}.png": name.split("/")[1] for n, name in enumerate(swatches())}
+    (tmp_path / "new.zip").write_bytes(zipped(files | {"again.png": files["0.png"]}))
+    lbrm.new("pictures", ["Warm > Red", "Warm > Yellow", "Cool > Blue"], model="linear")
+    lbrm.review("pictures", "new.zip")
+    (tmp_path / "new.zip").unlink()
+    shutil.move("pictures", "moved")
+    queue = lbrm.review("moved", out="queue.csv")
+    assert (len(queue), queue["rows"].sum()) == (36, 37)
+    assert len(list((tmp_path / "queue-pictures").iterdir())) == 36
+    names = queue["picture"].replace("again.png", "0.png")
+    study = lbrm.learn("moved", queue.assign(decision=names.map(truth)))
+    assert study.score(study.choose("std")).ha == 1
+
+
+def test_a_project_learns_the_queues_of_a_release():
+    released = PROJECT / "tests/fixtures/version-3"
+    lbrm.new("shop", released / "before-queue.lbrm")
+    learned = lbrm.learn("shop", released / "queue.xlsx")
+    assert list(learned.dataset.labels) == list(lbrm.load(released / "learned.lbrm").dataset.labels)
+    assert len(lbrm.learn("shop", released / "queue.csv").dataset) == len(learned.dataset)
+    assert len(lbrm.review("shop")) == 10
+
+
+def test_a_column_called_rows_stays_the_rows_own():
+    table = products(60).rename(columns={"weight": "rows"})
+    queue = decide(lbrm.review(PRODUCTS, unlabelled(table)), table)
+    old = queue.drop(columns="rows").rename(columns={"input rows": "rows"})
+    old["queue_key"] = old["queue_key"].str.rsplit("-", n=2).str[0]
+    for each in (queue, old):
+        data = lbrm.learn(PRODUCTS, each, model="linear").dataset
+        assert sorted(data.features.number_column("rows")) == sorted(table["rows"])
+
+
+def test_too_few_decisions_for_a_first_round_are_kept():
+    lbrm.new("jobs", "classes.txt")
+    with pytest.raises(lbrm.InputError, match="The project keeps those"):
+        lbrm.learn("jobs", coded(lbrm.review("jobs", "january.csv"))[:5])
+    assert lbrm.inspect("jobs").figures()["decisions"] == 5
