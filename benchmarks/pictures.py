@@ -28,7 +28,10 @@ def animation(tab: Tab) -> None:
     first, rest = _picture(tab.open()), []
     for symbol, start, end, steps in _MOVES:
         if symbol == "α":
+            options = tab.page.get_by_role("button", name="Options")
+            options.click()
             tab.page.get_by_label("Keep λ at its best").check()
+            options.click()
         for share in np.linspace(start, end, steps + 1)[1:]:
             tab.drag(symbol, share)
             rest.append(_picture(tab))

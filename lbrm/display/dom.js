@@ -49,3 +49,15 @@ export function watcher() {
     return changed;
   };
 }
+
+/** A button that shows and hides something, which starts hidden.
+ * @param {HTMLElement} target @param {Child[]} label */
+export function disclosure(target, ...label) {
+  const button = html("button", { class: "disclosure", "aria-expanded": "false", onclick: toggle }, ...label);
+  function toggle() {
+    target.hidden = !target.hidden;
+    button.ariaExpanded = String(!target.hidden);
+  }
+  target.hidden = true;
+  return button;
+}

@@ -24,6 +24,12 @@ export function figure(value, decimals = 2) {
   return sign + Number(whole).toLocaleString("en") + (fraction ? `.${fraction}` : "");
 }
 
+/** Money that was worked out, and is not negative. @param {number} value @param {string} currency */
+export function amount(value, currency) {
+  const written = value >= 100 ? figure(value, 0) : figure(value).replace(/(\.\d\d\d*?)0+$/, "$1").replace(/\.00$/, "");
+  return /\p{L}$/u.test(currency) ? `${written} ${currency}` : currency + written;
+}
+
 /** As Python rounds: a value exactly half way goes to the even digit. @param {number} value @param {number} decimals */
 function withDecimals(value, decimals) {
   const exact = value.toFixed(decimals + 30);

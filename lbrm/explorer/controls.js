@@ -1,12 +1,14 @@
 // The rule and its parameter.
 
 import { html, watcher, write } from "../display/dom.js";
-import { bestPosition, ruleOf } from "./lookup.js";
+import { bestPosition, nearest, ruleOf } from "./lookup.js";
 import { brief } from "./words.js";
 
 /** @import { Actions, Moment, Panel, Rule } from "./types.js" */
 
 const PLAY_MILLISECONDS = 7000;
+/** As in the teacher's key. */
+const TYPED_DIGITS = 6;
 /** Such as 1,200. Decimals would have been typed without the last 0. */
 const MAY_GROUP_THOUSANDS = /^[1-9]\d{0,2}[.,]\d\d0$/;
 
@@ -40,19 +42,21 @@ export function ruleChoice({ settle }, canFetchStops) {
     write(idea, moment.rule.summary);
   }
 
-  return { element: html("div", {}, html("div", { class: "line" }, html("h2", {}, "The rule"), select), idea), draw };
+  return { element: html("div", {}, html("label", { class: "line" }, "The rule", select), idea), draw };
 }
 
-/** @param {Actions} actions @param {HTMLElement} tourButton @returns {Panel} */
-export function ruleControls({ move, settle }, tourButton) {
+/** @param {Actions} actions @param {boolean} canFetchValues Without Python, there are only the slider's positions.
+ * @param {HTMLElement} tourButton @returns {Panel} */
+export function ruleControls({ move, settle }, canFetchValues, tourButton) {
   /** @type {Moment} */
   let now;
   let playing = 0;
   let typed = NaN; // it is shown in full, and other values in three digits
+  let whyNotTyped = "";
   const ruleChanged = watcher();
   const valueChanged = watcher();
 
-  const symbol = html("span");
+  const symbol = html("b");
   const slider = html("input", {
     type: "range",
     min: 0,
@@ -70,13 +74,13 @@ export function ruleControls({ move, settle }, tourButton) {
   const problem = html("p", { class: "problem", role: "alert" });
   const tuning = html(
     "div",
-    { class: "line tuning" },
+    { class: "line grow tuning" },
     ends[0],
     html("div", { class: "track grow" }, mark, slider),
     ends[1],
   );
-  const question = html("h2", { class: "grow" }, "How cautious?");
   const value = html("span", { class: "line tight" }, symbol, exact, play);
+  const untuned = html("p", { class: "quiet grow" });
 
   /** @param {Actions["move"]} act @param {number} position */
   function jump(act, position) {
@@ -86,15 +90,17 @@ export function ruleControls({ move, settle }, tourButton) {
   }
 
   function typeValue() {
-    const { low, high } = now.rule;
+    const { low, high, parameters } = now.rule;
     const value = Number(exact.value.replace(",", ".").replace("−", "-").trim() || NaN);
     const thousands = Math.round(1000 * value);
     if (MAY_GROUP_THOUSANDS.test(exact.value.trim()) && thousands <= (high ?? Infinity)) {
       write(problem, `Is that ${value} or ${thousands}? Type one of those.`);
     } else if (Number.isFinite(value) && value >= low && value <= (high ?? Infinity)) {
       valueChanged(null);
-      typed = value;
-      settle({ parameter: value, follow: false });
+      typed = canFetchValues ? value : parameters[nearest(parameters, value)];
+      const [wanted, taken] = [value, typed].map((each) => brief(each, TYPED_DIGITS));
+      whyNotTyped = wanted === taken ? "" : `This file holds only the slider’s settings. The nearest to ${wanted} is ${taken}.`;
+      settle({ parameter: typed, follow: false });
     } else {
       write(problem, `Type a number from ${low} ${high === null ? "upwards" : `to ${high}`}.`);
     }
@@ -129,7 +135,8 @@ export function ruleControls({ move, settle }, tourButton) {
     if (ruleChanged(rule)) {
       write(symbol, rule.symbol);
       tuning.hidden = value.hidden = last === 0;
-      write(question, last ? "How cautious?" : "This rule has nothing to tune.");
+      untuned.hidden = last > 0;
+      write(untuned, `${rule.name}: there is nothing to tune.`);
       slider.max = String(last);
       const named = rule.symbol === "λ" ? "λ" : `λ’s counterpart, ${rule.symbol}`;
       slider.ariaLabel = `${named}: how cautious`;
@@ -139,15 +146,17 @@ export function ruleControls({ move, settle }, tourButton) {
     }
     if (valueChanged(rule, position)) {
       slider.value = String(position);
-      slider.ariaValueText = exact.value = brief(rule.parameters[position], rule.parameters[position] === typed ? 15 : 3);
-      write(problem, "");
+      const isTyped = rule.parameters[position] === typed;
+      const typedDigits = canFetchValues ? 15 : TYPED_DIGITS;
+      slider.ariaValueText = exact.value = brief(rule.parameters[position], isTyped ? typedDigits : 3);
+      write(problem, isTyped ? whyNotTyped : "");
+      whyNotTyped = "";
     }
     const best = bestPosition(scene, rule, view);
     mark.style.left = `calc(8px + ${best / (last || 1)} * (100% - 16px))`;
     mark.title = `Go to the least ${view.money ? "cost" : "error"} on the validation rows: ${brief(rule.parameters[best])}`;
   }
 
-  const heading = html("div", { class: "line wrap" }, question, value, tourButton);
-  return { element: html("div", { class: "rule" }, heading, problem, tuning), draw };
+  const controls = html("div", { class: "line controls" }, tuning, untuned, value, tourButton);
+  return { element: html("div", { class: "rule" }, controls, problem), draw };
 }
-

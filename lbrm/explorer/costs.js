@@ -13,7 +13,7 @@ function control(name, label, onInput, onchange) {
   return { value, slider, element: html("div", {}, heading, slider) };
 }
 
-/** @param {Actions} actions @param {boolean} canChangeUnits @returns {Panel} */
+/** @param {Actions} actions @param {boolean} canChangeUnits @returns {Panel & {switches: HTMLElement[]}} */
 export function costControls({ move, settle }, canChangeUnits) {
   /** @type {Moment} */
   let now;
@@ -33,7 +33,7 @@ export function costControls({ move, settle }, canChangeUnits) {
       const { alphas } = now.scene;
       move(followed({ alpha: alphas[nearest(alphas, isBeta ? 2 - value : value)] }));
     };
-    const made = control(`${symbol}: cost of a ${kind} step`, [`Cost if ${kind} `, html("b", {}, symbol)], weigh, () => settle());
+    const made = control(`${symbol}: cost of a ${kind} step`, [html("b", {}, symbol), ` cost if ${kind}`], weigh, () => settle());
     Object.assign(made.slider, { max: 2, step: 0.05 });
     return made;
   });
@@ -77,12 +77,8 @@ export function costControls({ move, settle }, canChangeUnits) {
     write(followWords, `Keep ${rule.symbol} at its best`);
   }
 
-  const element = html(
-    "div",
-    { class: "costs" },
-    ...[...weights, ...prices].map((each) => each.element),
-    html("label", { class: "line", title: "It is tuned again as the costs move." }, follow, followWords),
-    canChangeUnits && html("label", { class: "line" }, money, "Count in money"),
-  );
-  return { element, draw };
+  const element = html("div", { class: "costs grow" }, ...[...weights, ...prices].map((each) => each.element));
+  const switches = [html("label", { class: "line tight", title: "It is tuned again as the costs move." }, follow, followWords)];
+  if (canChangeUnits) switches.push(html("label", { class: "line tight" }, money, "Count in money"));
+  return { element, switches, draw };
 }

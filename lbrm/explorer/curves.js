@@ -1,12 +1,13 @@
 // WTIE and HF against HA, or cost against automation, for every rule, with the present setting as a marker.
 
-import { html, svg, watcher, write } from "../display/dom.js";
+import { html, svg, watcher } from "../display/dom.js";
 import { percent } from "../display/numbers.js";
-import { metricsAt, pricesOf, ruleOf } from "./lookup.js";
+import { placeNames } from "./line-names.js";
+import { bestPosition, metricsAt, pricesOf, ruleOf } from "./lookup.js";
 
 /** @import { Actions, Metric, Moment, Panel, Rule } from "./types.js" */
 
-const MARGIN = { left: 40, right: 12, top: 10, bottom: 32 };
+const MARGIN = { left: 34, right: 10, top: 4, bottom: 18 };
 
 /** Round values between two ends. @param {number} low @param {number} high */
 function ticks(low, high) {
@@ -22,7 +23,9 @@ function chart(metric, title, along, axis, redraw) {
   let size = { width: 0, height: 0 };
   let place = (/** @type {number} */ share, /** @type {number} */ value) => [share, value];
   let range = [0, 1];
-  let near = range;
+  let least = 0;
+  let near = { range, least };
+  let isWhole = false;
   const changed = watcher();
   const picture = svg("svg", { role: "img", "aria-label": `${title} against: ${axis}` });
   const marker = html("div", { class: "marker", "data-marker": metric });
@@ -44,9 +47,11 @@ function chart(metric, title, along, axis, redraw) {
       else if (metric === "wtie") high = Math.min(high, Math.max(1.12 * guessing, 1.5 * low));
       else low = Math.max(low, Math.min(0.97 * guessing, 0.8 * high));
     }
-    const pad = 0.07 * (high - low) || 0.05;
+    const pad = 0.1 * (high - low) || 0.05;
     range = [low - pad, high + pad];
-    const least = Math.min(0.98, ...lines.flat().map((point) => point[along]));
+    // A rule that can be far bolder than never stopping would squeeze all others into a corner.
+    const framed = lines.filter((_, at) => rules[at].isMainRival || lines[at].length === 1 || (whole && rules[at] === chosen));
+    least = Math.min(0.98, ...framed.flat().map((point) => point[along]));
     const [first, last] = [least - 0.04 * (1 - least), 1 + 0.02 * (1 - least)];
     const [right, bottom] = [size.width - MARGIN.right, size.height - MARGIN.bottom];
     place = (share, value) => [
@@ -63,38 +68,41 @@ function chart(metric, title, along, axis, redraw) {
         ];
       }),
       ...ticks(first, 1.0001).map((share) => svg("text", { x: place(share, 0)[0], y: bottom + 14, "text-anchor": "middle" }, percent(share, Number(last - first < 0.04)))),
-      svg("text", { x: (MARGIN.left + right) / 2, y: bottom + 29, "text-anchor": "middle" }, axis),
     ];
-    const strip = whole ? 0 : 12; // lines end short of the edge at which “Say nothing” stands
-    const top = MARGIN.top + (metric === "hf" ? 0 : strip);
-    const frame = { x: MARGIN.left, y: top, width: right - MARGIN.left, height: bottom - MARGIN.top - strip };
-    const clipped = svg("svg", { ...frame, viewBox: Object.values(frame).join(" ") });
-    const points = rules.flatMap((rule, at) => {
-      if (lines[at].length === 1) return labelledPoint(rule, lines[at][0][along], lines[at][0][metric]);
-      const path = lines[at].map((point) => place(point[along], point[metric]).map((x) => x.toFixed(1)));
-      const style = { stroke: rule.colour, "stroke-dasharray": rule.dashes, "stroke-width": rule === chosen ? 2.6 : 1.5 };
-      clipped.prepend(svg("polyline", { points: path.join(" "), ...style }));
-      return [];
+    const frame = { x: MARGIN.left, y: MARGIN.top, width: right - MARGIN.left, height: bottom - MARGIN.top };
+    const strip = whole ? 0 : 15; // lines end short of the edge at which “Say nothing” stands
+    const inner = { ...frame, y: frame.y + (metric === "hf" ? 0 : strip), height: frame.height - strip };
+    const clipped = svg("svg", { ...inner, viewBox: Object.values(inner).join(" ") });
+    const isDrawn = (/** @type {number[]} */ [, y]) => y >= inner.y && y <= inner.y + inner.height;
+    const marks = rules.map((rule, at) => {
+      const isPoint = lines[at].length === 1;
+      // A point beyond the axes stands at their edge, with its value.
+      const points = lines[at].map((point) => place(point[along], point[metric]));
+      if (isPoint) points[0][1] = Math.min(Math.max(points[0][1], frame.y + 6), bottom - 6);
+      const beyond = isPoint ? outside(lines[at][0][metric]) : "";
+      const [x, y] = points[bestPosition(scene, rule, view)];
+      const own = { class: rule === chosen ? "chosen" : "rival", color: rule.colour };
+      const about = () => svg("title", {}, `${rule.fullName}. ${rule.summary}`);
+      if (!isPoint) {
+        const path = points.map((point) => point.map((each) => each.toFixed(1))).join(" ");
+        const line = svg("polyline", { ...own, "data-rule": rule.id, points: path, "stroke-dasharray": rule.dashes }, about());
+        const best = svg("circle", { ...own, "data-best": rule.id, cx: x, cy: y, r: 3.2 });
+        clipped[rule === chosen ? "append" : "prepend"](line, best);
+      }
+      const square = { ...own, "data-rule": rule.id, x: x - 3.5, y: y - 3.5, width: 7, height: 7, "fill-opacity": beyond ? 0 : 1 };
+      const plain = rule.isMainRival ? rule.fullName : rule.name;
+      const text = (rule.id === scene.neverStops ? plain : rule.title) + beyond;
+      return { text, points: isPoint ? points : points.filter(isDrawn), best: [x, y], own, square: isPoint ? [svg("rect", square, about())] : [] };
     });
-    picture.replaceChildren(...axes, clipped, ...points);
+    const names = placeNames(marks, frame).map(([x, y], at) => svg("text", { ...marks[at].own, class: "name", x, y }, marks[at].text));
+    picture.replaceChildren(...axes, clipped, ...marks.flatMap((mark) => mark.square), ...names);
   }
 
   /** @param {number} value */
-  const clamped = (value) => Math.min(Math.max(value, range[0]), range[1]);
+  const isWithin = (value) => value >= range[0] && value <= range[1];
 
-  /** A point beyond the axes stands at their edge, with its value.
-   * @param {Rule} rule @param {number} share @param {number} value */
-  function labelledPoint(rule, share, value) {
-    const [x, level] = place(share, clamped(value));
-    const y = Math.min(level, size.height - MARGIN.bottom - 4); // clear of the axis' own labels
-    const beyond = value === clamped(value) ? "" : ` ${value > range[1] ? "↑" : "↓"} ${value.toFixed(2)}`;
-    const onRight = x > size.width / 2;
-    const label = { x: x + (onRight ? -9 : 8), y: y + (onRight ? 4 : -8), "text-anchor": onRight ? "end" : "start" };
-    return [
-      svg("rect", { x: x - 4, y: y - 4, width: 8, height: 8, stroke: rule.colour, fill: beyond ? "none" : rule.colour }),
-      svg("text", { class: "name", ...label }, rule.name + beyond),
-    ];
-  }
+  /** @param {number} value */
+  const outside = (value) => (isWithin(value) ? "" : ` ${value > range[1] ? "↑" : "↓"}${value.toFixed(2)}`);
 
   /** The axes show the part that matters, and the whole range while the marker is outside it.
    * @param {Moment} moment @param {Rule[]} rules */
@@ -102,81 +110,52 @@ function chart(metric, title, along, axis, redraw) {
     const { view, rule, position } = moment;
     if (!size.width || !size.height) return;
     const { [along]: share, [metric]: value } = metricsAt(rule, position, view);
-    const isNew = changed(rule, metric === "hf" || [view.alpha, view.wrong, view.review].join(), rules.map(({ id }) => id).join(), size);
+    const isNew = changed(rule, view.alpha, view.wrong, view.review, rules.map(({ id }) => id).join(), size);
     if (isNew) {
       plot(moment, rules, false);
-      near = range;
+      [near, isWhole] = [{ range, least }, false];
     }
-    const whole = value < near[0] || value > near[1];
-    if (whole !== (range !== near)) plot(moment, rules, whole);
-    if (!whole) near = range;
+    const whole = value < near.range[0] || value > near.range[1] || share < near.least;
+    if (whole !== isWhole) plot(moment, rules, whole);
+    isWhole = whole;
     const [x, y] = place(share, value);
     marker.style.transform = `translate(${x}px, ${y}px)`;
     marker.style.color = rule.colour;
   }
 
-  return { element: html("div", { class: "chart" }, html("h3", {}, title), stage), show };
+  const better = html("span", { class: "quiet" }, metric === "hf" ? " higher is better" : " lower is better");
+  const heading = html("h3", {}, title, better);
+  return { element: html("div", { class: "chart" }, heading, stage, html("p", { class: "quiet axis" }, axis)), show };
 }
 
 /** @param {Actions} actions @returns {Panel} */
 export function curvesPanel({ move }) {
-  /** @type {Map<string, boolean>} */
-  const toggled = new Map();
-  let isOverlapFirst = false;
   const redraw = () => move({});
-  const sceneChanged = watcher();
   const [error, overlap, cost] = [
-    chart("wtie", "Error: lower is better", "ha", "Share not wrong", redraw),
-    chart("hf", "Overlap: higher is better", "ha", "Share not wrong", redraw),
-    chart("cost", "Cost of a row: lower is better", "automated", "Share of rows automated", redraw),
+    chart("wtie", "Error", "ha", "Not wrong", redraw),
+    chart("hf", "Overlap", "ha", "Not wrong", redraw),
+    chart("cost", "Cost of a row", "automated", "Share of rows automated", redraw),
   ];
-  const legend = html("div", { class: "legend", hidden: true });
-  const others = html("button", { "aria-expanded": "false", onclick: showOthers }, "Other rules");
-  const otherChart = html("button", { class: "other-chart", onclick: swapCharts });
-  const isTicked = (/** @type {Rule} */ rule) => toggled.get(rule.id) ?? rule.isMainRival;
 
-  function showOthers() {
-    legend.hidden = !legend.hidden;
-    others.ariaExpanded = String(!legend.hidden);
-    redraw();
-  }
-
-  function swapCharts() {
-    isOverlapFirst = !isOverlapFirst;
-    redraw();
-  }
-
-  /** @param {Rule} rule */
-  function entry(rule) {
-    const sample = svg("line", { x2: 20, y1: 4, y2: 4, stroke: rule.colour, "stroke-width": 2.5, "stroke-dasharray": rule.dashes });
-    const toggle = () => {
-      toggled.set(rule.id, !isTicked(rule));
-      button.ariaPressed = String(isTicked(rule));
-      redraw();
-    };
-    const attributes = { "aria-pressed": String(isTicked(rule)), title: `${rule.title}. ${rule.summary}`, onclick: toggle };
-    const button = html("button", attributes, svg("svg", { width: 20, height: 8 }, sample), rule.name);
-    return button;
-  }
-
-  /** At first the rule, its baseline and the two extremes. @param {Moment} moment */
+  /** At first the paper's rules, the chosen one and its baseline. @param {Moment} moment */
   function draw(moment) {
     const { scene, view } = moment;
-    const tunable = scene.rules.filter((rule) => rule.parameters.length > 1);
-    if (sceneChanged(scene.rules)) legend.replaceChildren(...tunable.map(entry));
-    const always = [view.rule, view.baseline, scene.neverStops, "rej-rt"];
-    const shown = scene.rules.filter((rule) => always.includes(rule.id) || (!legend.hidden && tunable.includes(rule) && isTicked(rule)));
-    const inMoney = (otherChart.hidden = Boolean(pricesOf(scene, view)));
-    write(otherChart, isOverlapFirst ? "Error" : "Overlap");
-    error.element.classList.toggle("second", isOverlapFirst);
-    overlap.element.classList.toggle("second", !isOverlapFirst);
+    const isFurther = (/** @type {Rule} */ rule) => rule.parameters.length > 1 && !rule.isOtherReading;
+    const chosen = [view.rule, view.baseline];
+    const shown = scene.rules.filter((rule) => rule.isMainRival || chosen.includes(rule.id) || (view.others && isFurther(rule)));
+    const inMoney = Boolean(pricesOf(scene, view));
     for (const each of [error, overlap, cost]) {
       each.element.hidden = (each === cost) !== inMoney;
       if (!each.element.hidden) each.show(moment, shown);
     }
   }
 
-  const heading = html("div", { class: "line tight" }, html("h2", { class: "grow" }, "The trade-off"), otherChart, others);
-  const charts = html("div", { class: "charts" }, error.element, overlap.element, cost.element);
-  return { element: html("section", { class: "card curves", "data-part": "curves" }, heading, charts, legend), draw };
+  const attributes = { class: "card curves", "data-part": "curves", "aria-label": "The trade-off" };
+  return { element: html("section", attributes, error.element, overlap.element, cost.element), draw };
+}
+
+/** The switch that adds the rules which the paper does not have. @param {Actions} actions @returns {Panel} */
+export function otherRules({ settle }) {
+  const box = html("input", { type: "checkbox", role: "switch", onchange: () => settle({ others: box.checked }) });
+  return { element: html("label", { class: "line tight" }, box, "Other rules"), draw: ({ view }) => (box.checked = view.others) };
 }

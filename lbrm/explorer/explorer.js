@@ -1,9 +1,9 @@
 // The explorer: its panels, the state that they share, and one redraw a frame.
 
-import { html } from "../display/dom.js";
+import { disclosure, html } from "../display/dom.js";
 import { ruleChoice, ruleControls } from "./controls.js";
 import { costControls } from "./costs.js";
-import { curvesPanel } from "./curves.js";
+import { curvesPanel, otherRules } from "./curves.js";
 import { figures, outcomeSentence } from "./figures.js";
 import { finder, rowList } from "./finder.js";
 import { nearest, ruleOf } from "./lookup.js";
@@ -47,17 +47,19 @@ export function mountExplorer(parent, state, host) {
   };
   const [isLive, scope] = [!host.scope, host.scope ?? `the ${state.scene.noun}`];
   const [tour, tree, own] = [tourControls(actions, host.onStep), treePanel(actions), ownRow(actions)];
-  const lead = [outcomeSentence(), ruleControls(actions, tour.starter)];
-  const settings = [ruleChoice(actions, isLive), costControls(actions, isLive)];
+  const lead = [outcomeSentence(), ruleControls(actions, isLive, tour.starter)];
+  const [choice, costs, others] = [ruleChoice(actions, isLive), costControls(actions, isLive), otherRules(actions)];
   const side = [figures(actions, isLive), curvesPanel(actions), rowList(actions, scope, tree.focus), own];
-  const row = [finder(actions, scope, own.opener), riskPath()];
+  const search = finder(actions, scope, own.opener);
+  const path = riskPath(search.element);
+  const options = html("div", { class: "options" }, choice.element, html("div", { class: "line wrap" }, ...costs.switches, others.element));
 
   function draw() {
     frame = 0;
     const rule = ruleOf(state.scene, state.view.rule);
     const moment = { ...state, rule, position: nearest(rule.parameters, state.view.parameter) };
     // The tree reads styles, which costs least before the others have written any.
-    for (const panel of [tree, ...side, ...lead, ...settings, ...row, tour]) panel.draw(moment);
+    for (const panel of [tree, ...side, ...lead, choice, costs, others, search, path, tour]) panel.draw(moment);
     host.panel?.draw(moment);
   }
 
@@ -66,17 +68,23 @@ export function mountExplorer(parent, state, host) {
     "div",
     { class: "lbrm explorer" },
     tour.element,
+    tour.month,
     html(
       "div",
       { class: "main" },
       html("section", { class: "card top", "aria-label": "When to stop" }, ...elementsOf(lead)),
       tree.element,
-      html("section", { class: "card row", "data-part": "path" }, ...elementsOf(row)),
+      path.element,
     ),
     html(
       "div",
       { class: "side" },
-      html("section", { class: "card settings", "aria-label": "The rule, and what mistakes cost" }, ...elementsOf(settings)),
+      html(
+        "section",
+        { class: "card settings", "aria-label": "What mistakes cost, and the rule" },
+        html("div", { class: "line" }, costs.element, disclosure(options, "Options")),
+        options,
+      ),
       ...elementsOf(side),
     ),
   );
@@ -84,5 +92,5 @@ export function mountExplorer(parent, state, host) {
   draw();
   document.fonts.ready.then(redraw);
   element.addEventListener("transitionend", redraw); // the theme has changed: see explorer.css
-  return { element, redraw, state, actions };
+  return { element, redraw, state, actions, openTour: tour.openInPage };
 }

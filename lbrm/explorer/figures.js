@@ -1,6 +1,6 @@
 // The outcomes in a sentence; and WTIE, HA and HF against a baseline.
 
-import { html, watcher, write } from "../display/dom.js";
+import { disclosure, html, watcher, write } from "../display/dom.js";
 import { figure } from "../display/numbers.js";
 import { ruleOptions } from "./controls.js";
 import { bestPosition, metricsAt, nearest, pricesOf, ruleOf } from "./lookup.js";
@@ -19,18 +19,29 @@ const METRICS = [
 
 const PRICED = ["cost", "automated"];
 
+/** The sentence ends with the four outcomes' numbers, in their order. Each gets its colour.
+ * @param {string} sentence */
+function withColours(sentence) {
+  const parts = sentence.split(/([<>]?\d+(?:\.\d+)?)/);
+  const first = parts.length - 2 * OUTCOME_COLOURS.length;
+  return parts.map((part, at) => {
+    const colour = OUTCOME_COLOURS[(at - first) / 2];
+    return colour ? html("b", { style: `--outcome:var(${colour})` }, part) : part;
+  });
+}
+
 /** @returns {Panel} */
 export function outcomeSentence() {
   // The longest sentence lies unseen under the present one, so that nothing jumps as they change.
   const [sentence, longest] = [html("p", { class: "sentence" }), html("p", { class: "longest" })];
-  const ruleChanged = watcher();
+  const [ruleChanged, wordsChanged] = [watcher(), watcher()];
   const shares = OUTCOME_COLOURS.map((colour) => html("span", { style: `background:var(${colour})` }));
 
   /** @param {Moment} moment */
   function draw({ rule, position }) {
     if (rule.sentences) {
       if (ruleChanged(rule)) longest.dataset.text = rule.sentences.reduce((a, b) => (a.length > b.length ? a : b));
-      write(sentence, rule.sentences[position]);
+      if (wordsChanged(rule.sentences[position])) sentence.replaceChildren(...withColours(rule.sentences[position]));
     }
     shares.forEach((share, outcome) => (share.style.flexGrow = String(rule.counts[position][outcome])));
   }
@@ -42,10 +53,10 @@ export function outcomeSentence() {
 export function figures({ settle }, canSwitchRows) {
   const sceneChanged = watcher();
   const tiles = METRICS.map(([metric, words, gloss]) => {
-    const [value, gap] = [html("div", { class: "value", "data-metric": metric }), html("div", { class: "gap" })];
+    const [value, gap] = [html("div", { class: "value", "data-metric": metric }), html("span", { class: "gap" })];
     const symbol = html("span", { class: "quiet symbol" }, PRICED.includes(metric) ? "" : metric.toUpperCase());
     const name = html("div", {}, words, symbol);
-    return { metric, symbol, value, gap, element: html("div", { class: "tile", title: gloss }, name, value, gap) };
+    return { metric, symbol, value, gap, element: html("div", { class: "tile", title: gloss }, name, html("div", { class: "line tight" }, value, gap)) };
   });
   const baseline = html("select", { class: "grow", onchange: () => settle({ baseline: baseline.value }) });
   const onTest = html("input", {
@@ -53,20 +64,21 @@ export function figures({ settle }, canSwitchRows) {
     role: "switch",
     onchange: () => settle({ part: onTest.checked ? "test" : "validation", row: null, query: null }),
   });
-  const [rows, verdict] = [html("span", { class: "quiet grow" }), html("p", { class: "claim" })];
+  const [rows, rival, verdict] = [html("span"), html("span"), html("p", { class: "claim" })];
 
   /** @param {Moment} moment */
   function draw({ scene, view, rule, position }) {
     if (sceneChanged(scene)) {
       baseline.replaceChildren(...ruleOptions(scene.rules));
       write(tiles[0].symbol, `${scene.prices?.currency || "of"} a row`);
-      write(rows, `On ${counted(scene.rows)} ${scene.part} rows`);
+      write(rows, `${counted(scene.rows)} ${scene.part} rows`);
       rows.title = scene.part === "test" ? "They are kept for the final check." : "They are kept for tuning.";
     }
     baseline.value = view.baseline;
     onTest.checked = view.part === "test";
 
     const other = ruleOf(scene, view.baseline);
+    write(rival, ` (against “${other.name}”)`);
     const own = metricsAt(rule, position, view);
     const theirs = metricsAt(other, bestPosition(scene, other, view), view);
     const inMoney = Boolean(pricesOf(scene, view));
@@ -76,7 +88,7 @@ export function figures({ settle }, canSwitchRows) {
       // Only the verdict below may say "better": it has rows that tuned nothing, and a margin.
       const [ours, its] = [own[metric], theirs[metric]].map((each) => figure(each, each < 100 ? 3 : 0));
       write(value, ours);
-      write(gap, `against ${its}`);
+      write(gap, `(${its})`);
     }
     const { verdicts } = scene;
     const samePrices = String(verdicts.prices) === String(view.money ? [view.wrong, view.review] : null);
@@ -84,13 +96,19 @@ export function figures({ settle }, canSwitchRows) {
     write(verdict, (isKnown && verdicts.sentences[nearest(scene.alphas, view.alpha)]) || "");
   }
 
+  const comparison = html(
+    "div",
+    { class: "options" },
+    verdict,
+    html("label", { class: "line", title: "The other rule is at its best." }, "Against", baseline),
+    canSwitchRows && html("label", { class: "line tight" }, onTest, "Show the test rows"),
+  );
   const element = html(
     "section",
     { class: "card results", "aria-label": "How it does" },
-    html("div", { class: "line small" }, rows, canSwitchRows && html("label", { class: "line tight" }, onTest, "Show the test rows")),
     html("div", { class: "tiles" }, ...tiles.map((tile) => tile.element)),
-    html("label", { class: "line small", title: "The other rule is at its best." }, "Against", baseline),
-    verdict,
+    html("div", { class: "line small" }, html("span", { class: "quiet grow scope" }, rows, rival), disclosure(comparison, "Verdict")),
+    comparison,
   );
   return { element, draw };
 }

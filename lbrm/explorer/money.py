@@ -1,13 +1,21 @@
-"""The part of a scene that lets it count in money."""
+"""What lets the explorer count in money: a part of its scene, and a month's cost for its tour."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
+
+from lbrm._utils.arrays import Floats
 from lbrm.core.curve import Curve
+from lbrm.core.goal import Goal
+from lbrm.core.hierarchy import ROOT
+from lbrm.core.judged import Judged
 from lbrm.core.metrics import Totals
-from lbrm.core.prices import Prices
+from lbrm.core.policy import Policy
+from lbrm.core.prices import Prices, needs_review
 from lbrm.display import numbers
+from lbrm.studies.study import Study
 
 _POSITIONS = [round(step * 10**power, 2) for power in range(-1, 3) for step in (1, 1.5, 2, 3, 5, 7)]
 
@@ -51,3 +59,49 @@ def components(totals: Totals) -> dict[str, Any]:
         for name, each in zip(names, sums, strict=True)
         if each is not None
     }
+
+
+@dataclass(frozen=True)
+class Month:
+    """Costs a month, judged by the test rows. Nobody knows beforehand that a broader answer is
+    wrong, so it is paid for twice: as a review and as a mistake."""
+
+    #: Of the best plain cut-off, which sends every unsure row for a whole review.
+    reviewing: float
+    #: Of the policy.
+    stopping: float
+    #: Of the policy, if a broader answer took a whole review too.
+    at_worst: float
+    #: Whether the first two differ by more than chance.
+    is_clear: bool
+    #: What a broader answer is assumed to take, on average. None if there is no such answer.
+    share_of_review: float | None
+
+    @classmethod
+    def of(cls, study: Study, policy: Policy) -> Self:
+        tree, prices = study.hierarchy, policy.prices
+        assert prices
+        own = study.test.judged(policy)
+        cut_off = study.test.judged(study.tune(Goal("th-rej", policy.alpha, prices)))
+        is_reviewed, stops = needs_review(tree, prices), prices.stop_prices(tree)
+
+        def costs(way: Judged, stop_prices: Floats) -> Floats:
+            if_wrong = way.losses + (stop_prices * is_reviewed)[way.answers]
+            return np.where(way.rows.wrong, if_wrong, stop_prices[way.answers])
+
+        ways = (
+            costs(cut_off, stops),
+            costs(own, stops),
+            costs(own, prices.whole_review_prices(tree)),
+        )
+        reviewing, stopping, at_worst = (
+            own.weighting.average(each) * prices.monthly_rows for each in ways
+        )
+        dearest = float(prices.possible(tree).max() + stops.max())
+        gap = own.weighting.bounded_mean(ways[0] - ways[1], -dearest, dearest)
+        is_broader = is_reviewed[own.answers] & (own.answers != ROOT)
+        share = None
+        if is_broader.any() and prices.review:
+            broader = own.take(is_broader)
+            share = broader.weighting.average(stops[broader.answers]) / prices.review
+        return cls(reviewing, stopping, at_worst, not gap.low <= 0 <= gap.high, share)

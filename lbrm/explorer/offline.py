@@ -13,7 +13,7 @@ from lbrm.core.rules import rules_for
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import HELD_OUT, HeldOut
 from lbrm.display.page import packed
-from lbrm.explorer import dots, rows, tours
+from lbrm.explorer import dots, own_row, rows, tours
 from lbrm.explorer.messages import SentScene
 from lbrm.explorer.scene import rules_with, scene
 from lbrm.explorer.view import View
@@ -91,7 +91,10 @@ def _tour(
         assert view.row is not None
         if not (scenes and scenes[-1].shows(own, view)):
             scenes.append(SentScene.of(study, own, view, names_rows=False))
-        example = rows.example(study, rules_with(study, own), view.row, shown)
+        rules = rules_with(study, own)
+        example = rows.example(study, rules, view.row, shown)
+        example |= own_row.for_file(study, own, rules, view, shown)
+        view = replace(view, own=None)
         shows = {"scene": len(scenes) - 1, "example": example, "listing": listing}
         steps.append({"caption": caption, "view": asdict(view)} | shows)
     return {"tour": steps, "tourScenes": [json.loads(each.text) for each in scenes]}

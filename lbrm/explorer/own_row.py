@@ -13,13 +13,18 @@ from PIL import ImageOps
 from lbrm._utils.errors import InputError, quote, within
 from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs
+from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule
+from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.spec import NumberColumn
+from lbrm.encoders.weights import PICTURE_ENCODER, TEXT_ENCODER
 from lbrm.explorer.risk_paths import risk_paths
 from lbrm.explorer.thumbnails import has_pictures
+from lbrm.explorer.view import View
+from lbrm.io.cells import is_blank
 from lbrm.io.embedding import embed
 from lbrm.io.pictures import decode
-from lbrm.io.typed import AmbiguousNumberError, read_typed
+from lbrm.io.typed import read_typed
 from lbrm.studies.predictor import Predictor
 from lbrm.studies.study import Study
 
@@ -82,6 +87,26 @@ def example(
     return about | risk_paths(beliefs, rules)[0]
 
 
+def for_file(
+    study: Study, policy: Policy, rules: Sequence[Rule], view: View, shown: Dataset
+) -> dict[str, Any]:
+    """For a tour's step in an offline file: what differs from the row that it started from.
+
+    What was typed over a row may quote it, so a file without rows shows only the risk path.
+    Writing a file loads no encoder but the two usual ones, since a name can mean a download.
+    """
+    encoders = {column.encoder.name for column in study.spec.embedded}
+    if not view.own or view.row is None or encoders - {PICTURE_ENCODER, TEXT_ENCODER}:
+        return {}
+    try:
+        found = example(study, study.predictor(policy), rules, view.row, view.own)
+    except InputError:
+        return {}  # the app, too, then shows the row that it started from
+    if shown is not study.dataset:
+        found |= {"title": "A row of one’s own", "picture": ""}
+    return found | {"problem": ""}
+
+
 def edited_beliefs(predictor: Predictor, cells: Mapping[str, Any]) -> tuple[Beliefs, str]:
     """Numbers have a decimal point. Probabilities need not sum to 1, and texts are encoded anew."""
     spec, imported = predictor.spec, predictor.imported
@@ -101,13 +126,13 @@ def edited_beliefs(predictor: Predictor, cells: Mapping[str, Any]) -> tuple[Beli
 
 
 def with_decimal_point(text: str) -> str:
-    """A typed number, with no groups. One that may mean two things is refused."""
+    """A typed number, with no groups. Or a blank: all else is refused."""
     try:
         value, unit = read_typed(text, measured=True, units=None)
-    except AmbiguousNumberError:
-        raise
     except InputError:
-        return text  # it may mark a blank; if not, the row's reader refuses it by name
+        if is_blank(pd.Series([text.strip()], dtype="str")).item():
+            return text
+        raise
     return f"{value!r} {unit}".strip()
 
 

@@ -4,25 +4,26 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lbrm._utils.errors import InputError
-from lbrm.explorer.sample_tours import sample_tour
-from lbrm.explorer.view import URL_NAMES, View
+from lbrm.explorer.ready_tour import ready_tour
+from lbrm.explorer.view import STEP_NAMES, View
 from lbrm.studies.study import Study
 from lbrm.studies.tour import TourStep
 
 
 def record(view: View, caption: str) -> TourStep:
     listed = view.query["value"] if view.query and view.query["kind"] == "nodes" else ()
-    return TourStep(caption, view.to_url(), tuple(listed))
+    return TourStep(caption, view.recorded(), tuple(listed))
 
 
 def playable(study: Study, steps: tuple[TourStep, ...]) -> list[tuple[str, View]]:
-    """Each step's caption and view. A sample has a tour of its own, until steps are recorded."""
-    return [(step.caption, _view(study, step)) for step in steps or sample_tour(study)]
+    """Each step's caption and view. With no steps, those of the study's ready tour."""
+    steps = steps or ready_tour(study, study.policy or study.choose())
+    return [(step.caption, _view(study, step)) for step in steps]
 
 
 def _view(study: Study, step: TourStep) -> View:
     view = View.of(study, study.choose())
-    for name in filter(step.view.__contains__, URL_NAMES):
+    for name in filter(step.view.__contains__, STEP_NAMES):
         with suppress(InputError):  # a plug-in's rule may not be loaded
             view = view.with_url_value(study, name, step.view[name])
     if nodes := [node for node in step.listed if 0 <= node < len(study.hierarchy)]:

@@ -107,6 +107,9 @@
  * @property {Query | null} query
  * @property {OwnRow | null} own
  * @property {string} picture The one that is large while presenting: "tree", "curves" or "row".
+ * @property {boolean} others Whether the curves show the rules that the paper does not have.
+ * @property {number | null} start In a tour's step, the parameter from which the slider sets off.
+ * @property {[number, number] | null} month In a tour's step, a month's cost by reviewing every unsure row, and by this policy.
  */
 
 /**

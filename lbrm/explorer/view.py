@@ -1,6 +1,8 @@
 """What the user of the explorer has chosen, and the same as a URL's parameters."""
 
-from collections.abc import Container, Mapping
+import json
+from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -16,7 +18,9 @@ from lbrm.studies.study import Study
 
 #: The parameters of a URL that belong to the view, in the order in which they are applied.
 SETTING_NAMES = ("wrong", "review", "rule", "alpha", "lambda")
-URL_NAMES = (*SETTING_NAMES, "follow", "baseline", "rows", "row", "zoom", "picture")
+URL_NAMES = (*SETTING_NAMES, "follow", "baseline", "rows", "row", "zoom", "picture", "others")
+#: A tour's step keeps more than a URL does.
+STEP_NAMES = (*URL_NAMES, "own", "start", "month")
 #: What a tour's step can show large.
 PICTURES = ("tree", "curves", "row")
 
@@ -39,6 +43,9 @@ class View:
     review: float = 2.0
     own: Mapping[str, Any] | None = None
     picture: str = PICTURES[0]
+    others: bool = False
+    start: float | None = None
+    month: Sequence[float] | None = None
 
     @classmethod
     def of(cls, study: Study, policy: Policy) -> Self:
@@ -113,8 +120,18 @@ class View:
             "" if self.row is None else str(self.row),
             str(self.zoom or ""),
             "" if self.picture == PICTURES[0] else self.picture,
+            "1" if self.others else "",
         )
         return {name: value for name, value in zip(URL_NAMES, values, strict=True) if value}
+
+    def recorded(self) -> dict[str, str]:
+        """As a tour's step keeps it."""
+        more = {
+            "own": json.dumps(self.own) if self.own and any(self.own.values()) else "",
+            "start": "" if self.start is None else repr(self.start),
+            "month": " ".join(map(repr, self.month or ())),
+        }
+        return self.to_url() | {name: value for name, value in more.items() if value}
 
     def with_url_value(self, study: Study, name: str, text: str) -> Self:
         """A new rule, α or price takes the best parameter, unless one follows."""
@@ -140,6 +157,17 @@ class View:
                 return replace(self, picture=_one_of(text, PICTURES))
             case "follow":
                 return replace(self, follow=_one_of(text, ("0", "1")) == "1")
+            case "others":
+                return replace(self, others=_one_of(text, ("0", "1")) == "1")
+            case "own":
+                return replace(self, own=_own_row(text))
+            case "start":
+                return replace(
+                    self, start=find_rule(self.rule, self.prices()).check(url_number(text))
+                )
+            case "month":
+                before, _, after = text.partition(" ")
+                return replace(self, month=[check_price(url_number(x)) for x in (before, after)])
             case _:
                 return replace(self, part=_one_of(text, HELD_OUT))
 
@@ -148,6 +176,16 @@ def _position(text: str, among: Container[int], what: str) -> int:
     if not (text.isdecimal() and len(text) < 12 and int(text) in among):
         raise InputError(f"{quote(text)} is not {what}.")
     return int(text)
+
+
+def _own_row(text: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        match json.loads(text):
+            case {"cells": dict(cells), "picture": str(picture)}:
+                is_picture = not picture or picture.startswith("data:image/")
+                if is_picture and all(isinstance(cell, str) for cell in cells.values()):
+                    return {"cells": cells, "picture": picture}
+    raise InputError("it is not a row of one’s own.")
 
 
 def _one_of(text: str, options: tuple[str, ...]) -> Any:

@@ -134,8 +134,8 @@ def _storable(study: Study, rows: bool, notes: list[str]) -> Study:
 
 
 def _renumbered(step: TourStep, kept: Ints) -> TourStep:
-    """For a study that has only the ``kept`` rows."""
-    view = dict(step.view)
+    """For a study that has only the ``kept`` rows. What was typed over a row may quote it."""
+    view = {name: value for name, value in step.view.items() if name != "own"}
     for at in np.flatnonzero(kept.astype(str) == view.pop("row", "")):
         view["row"] = str(at)
     return replace(step, view=view)

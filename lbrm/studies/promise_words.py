@@ -22,7 +22,7 @@ def statement(study: Study, policy: Policy) -> str:
         scope = "taken together, not for each branch"
     like = f"the {policy.basis} that chose the setting" if policy.basis else "these"
     sentences = [
-        f"It promises, with {confidence} confidence, that {_claim(study, promise)}.",
+        f"It promises, with {confidence} confidence, that {claim(study, promise)}.",
         f"That holds for {'new groups' if _has_groups(study) else 'rows'} like {like}, {scope}.",
         naming(judged.scores(), "the test rows"),
         _on_test_rows(study, promise, judged),
@@ -76,7 +76,7 @@ def _unit(study: Study) -> str:
     return f", on average over the groups, with each {group} counted once"
 
 
-def _claim(study: Study, promise: Promise) -> str:
+def claim(study: Study, promise: Promise) -> str:
     share, unit = exact_percent(promise.accuracy), _unit(study)
     if promise.depth is None:
         answers = "a group’s answers" if unit else "answers"

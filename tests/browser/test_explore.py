@@ -1,3 +1,4 @@
+import itertools
 import re
 import shutil
 
@@ -8,6 +9,8 @@ from playwright.sync_api import expect
 from tests.browser.firefox import firefox
 from tests.conftest import require
 
+ANSWERED = ".step[data-order='0'] .verdict"
+
 
 def snapshot(tab):
     page = tab.page
@@ -17,7 +20,7 @@ def snapshot(tab):
         "wtie marker": page.locator("[data-marker=wtie]").get_attribute("style"),
         "hf marker": page.locator("[data-marker=hf]").get_attribute("style"),
         "answer": page.locator("[data-answer]").inner_text(),
-        "risks": page.locator(".risks").first.inner_text(),
+        "risks": page.locator(".go .bar").last.get_attribute("style"),
     }
 
 
@@ -45,11 +48,64 @@ def test_it_opens_where_stopping_wins_and_fits_the_window(visit, foods):
     tab.page.set_viewport_size({"width": 1280, "height": 720})
     for share in (0.05, 0.5, 0.99):
         tab.drag("λ", share)
-        for part in ("[data-answer]", ".risks", ".decision", ".tree", ".curves"):
+        for part in (".sentence", ".tile", ".tree", ".chart:visible", ".row", ".step"):
             for each in tab.page.locator(part).all():
                 expect(each).to_be_in_viewport(ratio=1)
         assert not re.search(r"\de[-+]?\d", tab.page.locator(".explorer").inner_text())
         tab.page.mouse.up()
+
+
+def test_the_papers_rules_are_named_from_the_start_and_each_is_at_its_own_best(visit, foods):
+    tab = visit(size=(1280, 720))
+    charts = tab.page.locator(".chart:visible").all()
+    assert len(charts) == 2
+    paper = {"lbrm", "darts", "th-tie", "th-rej", "std", "rej-rt"}
+    for share, alpha in ((0.25, 0.5), (0.9, 1.8)):
+        tab.drag("α", share)
+        for chart in charts:
+            drawn = chart.locator("[data-rule]").evaluate_all("all => all.map(x => x.dataset.rule)")
+            assert set(drawn) == paper | {foods.baseline}
+            names = [each.bounding_box() for each in chart.locator(".name").all()]
+            assert len(names) == len(drawn)
+            assert not any(overlap(a, b) for a, b in itertools.combinations(names, 2))
+            # The x axis is linear in HA, so two rules' marks say where the third's must be.
+            rules = ("darts", "th-tie", "th-rej")
+            x = [float(chart.locator(f"[data-best={r}]").get_attribute("cx")) for r in rules]
+            ha = [foods.score(foods.choose(r, alpha=alpha), "validation").ha for r in rules]
+            assert np.polyval(np.polyfit(ha, x, 1), ha) == pytest.approx(x, abs=0.01)
+        tab.page.mouse.up()
+    tab.click("Options").tick("Other rules")
+    expect(tab.page.locator("[data-rule=climbing]")).to_have_count(2)
+    expect(tab.reload().page.locator("[data-rule=climbing]")).to_have_count(2)
+
+
+def overlap(a, b):
+    """By more than the air around their letters."""
+    sides = (("x", "width"), ("y", "height"))
+    return all(min(a[at] + a[by], b[at] + b[by]) - max(a[at], b[at]) > 4 for at, by in sides)
+
+
+def test_at_each_step_of_a_path_the_shorter_bar_wins(visit):
+    tab = visit(size=(1280, 720))
+    for share in (0.05, 0.5, 0.95):
+        tab.drag("λ", share)
+        reached = tab.page.locator(".steps .step:not([data-order='1']):has(.go)").all()
+        assert reached
+        for step in reached:
+            stop, go = (step.locator(f".{side} .bar").bounding_box() for side in ("stop", "go"))
+            stops = step.get_attribute("data-order") == "0"
+            assert stop["width"] <= go["width"] if stops else go["width"] <= stop["width"]
+            expect(step.locator(f".{'go' if stops else 'stop'}.heavier")).to_have_count(1)
+        tab.page.mouse.up()
+
+
+def test_a_word_in_a_number_of_ones_own_row_names_the_field(visit):
+    tab = visit().click("Another row").click("Type your own")
+    box = tab.page.locator(".boxes label").nth(2)
+    box.locator("input").fill("plenty")
+    expect(tab.page.locator(".own .problem")).to_have_text(
+        f"This cannot be answered: “{box.inner_text()}”: “plenty” is not a number."
+    )
 
 
 def test_an_old_url_keeps_its_meaning_and_claims_no_more_than_test_rows_show(visit, foods):
@@ -58,8 +114,8 @@ def test_an_old_url_keeps_its_meaning_and_claims_no_more_than_test_rows_show(vis
 
 
 def test_a_chips_value_gives_the_chips_answer(visit):
-    tab = visit()
-    chips = tab.page.locator(".last > div .chip").all_inner_texts()
+    tab = visit().click("Numbers")
+    chips = tab.page.locator(".changes .chip").all_inner_texts()
     assert len(chips) > 3
     for _, value, answer in (chip.split(maxsplit=2) for chip in chips):
         tab.type("Exact value of λ", value)
@@ -72,7 +128,7 @@ def test_levels_are_counted_and_rows_are_listed_and_typed_on_a_projector(visit, 
     levels = things.hierarchy.levels[things.validation.answers(things.choose())]
     drawn = tab.page.locator(".levels b").evaluate_all("all => all.map(b => +b.dataset.rows)")
     assert drawn == np.bincount(levels).tolist()
-    tab.click("Type your own").page.keyboard.type("a breed of hunting dog")
+    tab.click("Another row").click("Type your own").page.keyboard.type("a breed of hunting dog")
     expect(tab.page.locator(".about h3")).to_have_text("a breed of hunting dog")
     expect(tab.page.locator("[data-answer]")).to_contain_text("dog")
     for key in ("ArrowRight", "ArrowRight"):
@@ -97,7 +153,7 @@ def test_the_dots_stay_on_the_curves(visit):
         gaps = tab.page.locator(".curves .stage:visible").evaluate_all(
             """stages => stages.map(stage => {
                 const dot = new DOMMatrix(stage.querySelector(".marker").style.transform);
-                const { points } = stage.querySelector("polyline[stroke-width='2.6']");
+                const { points } = stage.querySelector("polyline.chosen");
                 return Math.min(...[...points].map(({x, y}) => Math.hypot(x - dot.e, y - dot.f)));
             })"""
         )
@@ -155,7 +211,7 @@ def test_alpha_and_beta_are_linked_and_lambda_can_follow(visit, foods):
     tab.drag("α", 0.75)
     assert tab.slider("β").input_value() == "0.5"
     assert assert_as_the_library_has_it(tab.release(), foods) == foods.choose(alpha=1.5)
-    tab.tick("Keep λ at its best").drag("β", 0.8)
+    tab.click("Options").tick("Keep λ at its best").drag("β", 0.8)
     assert tab.slider("α").input_value() == "0.4"
     assert (
         assert_as_the_library_has_it(tab.release(), foods).parameter
@@ -173,7 +229,7 @@ def test_other_rules_exact_values_test_rows_and_the_keyboard(visit, foods):
     tab.type("Exact value of λ", "-1").sees("Type a number from 0 upwards.")
     tab.slider("λ").press("ArrowRight")
     assert assert_as_the_library_has_it(tab.idle(), foods).parameter > 3.217
-    tab.tick("Show the test rows").sees("663 test rows")
+    tab.click("Verdict").tick("Show the test rows").sees("663 test rows (against").click("Options")
     for rule in ("darts", "th-tie", "expected-cost", "rej-rt"):
         tab.page.get_by_label("Stopping rule").select_option(rule)
         assert assert_as_the_library_has_it(tab.idle(), foods) == foods.choose(rule)
@@ -191,7 +247,9 @@ def test_play_sweeps_and_pauses(visit, foods):
 
 def test_rows_are_found_by_kind_by_search_and_from_the_tree(visit):
     tab = visit("?sample=foods")
-    tab.click("a wrong one").sees(": wrong")
+    expect(tab.click("Another row").click("a wrong one").page.locator(ANSWERED)).to_have_text(
+        "wrong"
+    )
     tab.page.locator(".found").evaluate(
         """list => new MutationObserver(() => {
             window.firstListed ??= list.querySelector("button")?.textContent;
@@ -220,7 +278,8 @@ def test_training_shows_progress_can_be_cancelled_and_freezes_nobody(visit):
     tab.page.get_by_role("combobox", name="Model").click()
     tab.page.get_by_role("option", name="auto").click()
     expect(tab.page.get_by_role("progressbar")).to_be_visible()
-    other.click("a wrong one").sees(": wrong")
+    other.click("Another row").click("a wrong one")
+    expect(other.page.locator(ANSWERED)).to_have_text("wrong")
     tab.click("Cancel")
     assert tab.address()["model"] == "quick"
     assert tab.figures() == other.figures()

@@ -12,7 +12,7 @@ def test_explore_counts_in_money_and_follows_the_price_sliders(visit, foods):
         policy = foods.choose(rule, price_wrong=wrong, price_review=review)
         return pytest.approx(foods.score(policy, "validation").cost, abs=5.1e-4)
 
-    tab = visit().tick("Count in money").sees("Share of rows automated")
+    tab = visit().click("Options").tick("Count in money").sees("Share of rows automated")
     expect(tab.slider("α")).to_be_hidden()
     assert cost(tab) == expected("lbrm")
     for rule, share in (("lbrm", 0.3), ("priced", 0.6)):

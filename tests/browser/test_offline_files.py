@@ -106,7 +106,7 @@ def test_a_student_solves_a_variant_by_its_key_and_a_director_reads_the_report(t
     assert "Reasoning: Fewer <mistakes>." in text
     press(tab, "Explore")
     press(tab, "Present")
-    assert "A classifier sorts dishes" in read(tab, ".caption")
+    assert "Take 100 dishes" in read(tab, ".caption")
 
     tab.open((folder / "report.html").as_uri())
     tab.wait_for("document.querySelector('.curves polyline')")

@@ -18,7 +18,7 @@ from lbrm.display.rule_names import full_name
 from lbrm.explorer import tours
 from lbrm.explorer.offline import offline_explorer
 from lbrm.explorer.privacy import shown_rows
-from lbrm.explorer.sample_tours import tour_of
+from lbrm.explorer.ready_tour import ready_tour
 from lbrm.io.writing import writer_for
 from lbrm.models import DEFAULT_MODEL
 from lbrm.studies import targets
@@ -79,7 +79,7 @@ def render_lesson(study: Study, students: int = DEFAULT_STUDENTS, with_rows: boo
         [challenge.for_browser() for challenge in variant.values()]
         for variant in _variants(Challenges(study), students)
     ]
-    tour, shown = study.tour or tour_of(study), shown_rows(study, with_rows)
+    tour, shown = study.tour or ready_tour(study, policy), shown_rows(study, with_rows)
     data = {
         "name": card.name,
         # Work is kept under it. More students, or another tour, leave it the same.

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import lbrm
-from lbrm.explorer.sample_tours import tour_of
+from lbrm.explorer.ready_tour import ready_tour
 from lbrm.workflows.lesson.challenges import KINDS, Challenges
 from lbrm.workflows.lesson.class_file import answer_key
 from tests.synthetic import imported, known_probabilities, random_hierarchy
@@ -62,4 +62,4 @@ def test_a_model_that_is_never_wrong_still_gives_a_challenge_and_a_tour():
     assert "workload" in Challenges(study).variant(1)
     assert "accuracy" not in Challenges(study).variant(1)
     assert answer_key(study, 2)["student"].nunique() == 2
-    assert len(tour_of(study)) > 3
+    assert len(ready_tour(study, study.choose())) == 5

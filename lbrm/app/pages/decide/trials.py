@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from lbrm._utils.errors import InputError, count
+from lbrm._utils.errors import InputError, count, quote
 from lbrm.app.shared import downloads, number_box, show, widgets
 from lbrm.app.shared.session import tab, visitor
 from lbrm.app.shared.widgets import Binding, entry, field
@@ -97,7 +97,7 @@ def one_row(shown: ShownStudy) -> None:
             width = 600 if name in schema.texts else 160
             if widgets.text(show.plain(name), bound, width=width) != given:
                 cells[name], boxes[name] = bound.value, bound
-    typed = {name: _plainly(boxes[name]) for name in boxes if name in schema.numbers}
+    typed = {name: _plainly(name, boxes[name]) for name in boxes if name in schema.numbers}
     if None in typed.values():
         return
     predictor = encoders.permitted(study.predictor(policy))
@@ -106,7 +106,7 @@ def one_row(shown: ShownStudy) -> None:
     show.notes(filter(None, [warning]))
 
 
-def _plainly(box: Binding) -> str | None:
+def _plainly(name: str, box: Binding) -> str | None:
     """A typed number with a decimal point and no groups; None if it must be asked about."""
     try:
         return own_row.with_decimal_point(box.value)
@@ -114,6 +114,8 @@ def _plainly(box: Binding) -> str | None:
         unit = error.unit
         number_box.ask(error, box.key, lambda value: box.change(f"{spelt(value)} {unit}".strip()))
         return None
+    except InputError as error:
+        raise InputError(f"{quote(name)}: {error.message}") from None
 
 
 def _how_edits_are_read(imported: Imported | None) -> str:

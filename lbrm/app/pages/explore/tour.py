@@ -7,6 +7,7 @@ from lbrm.app.shared.widgets import field
 from lbrm.app.state.shown import ShownStudy
 from lbrm.app.state.source import MOST_TOUR_STEPS
 from lbrm.explorer import charts as figures
+from lbrm.explorer.ready_tour import ready_tour
 from lbrm.explorer.view import PICTURES
 
 _PICTURES = dict(zip(PICTURES, ("The tree", "The curves", "One row"), strict=True))
@@ -19,12 +20,21 @@ def editor(shown: ShownStudy) -> None:
         widgets.select("Its large picture", _PICTURES, field(shown, "picture"), width=170)
         is_full = len(steps) >= MOST_TOUR_STEPS
         st.button("Add to tour", "add to tour", on_click=shown.add_to_tour, disabled=is_full)
+        if not steps:
+            st.button("Edit the ready tour", "edit ready tour", on_click=_take_ready, args=(shown,))
     for at, step in enumerate(steps):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"{at + 1}. {step.caption}", width="stretch")
             for words, to in (("Earlier", at - 1), ("Later", at + 1), ("Remove", None)):
                 is_end = to in (-1, len(steps))
                 st.button(words, f"{words} {at}", on_click=move, args=(step, to), disabled=is_end)
+
+
+def _take_ready(shown: ShownStudy) -> None:
+    """Its steps become the user's own. A second click finds them there."""
+    if not shown.source.tour:
+        for step in ready_tour(shown.study, shown.policy):
+            shown.source.add_step(step)
 
 
 def figures_to_save(shown: ShownStudy) -> None:

@@ -1,0 +1,81 @@
+// Where to write each line's name in a chart: beside the line, and clear of all else.
+
+const [LETTER_WIDTH, NAME_HEIGHT, GAP] = [6.6, 11, 4];
+/** The chart is judged in squares of this side. */
+const SQUARE = 4;
+const TRIES_ALONG_A_LINE = 24;
+/** What it costs to cover a square of a line, a square of a name or mark, and to be a pixel further from the line's best point. */
+const [ON_A_LINE, ON_A_NAME, PER_PIXEL] = [1, 20, 0.012];
+/** What it costs to be near another line, whose name it could be taken for. */
+const NEAR_ANOTHER = 0.15;
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Rectangle */
+
+/** The line, with a point in every square that it crosses. @param {number[][]} points */
+function traced(points) {
+  return points.flatMap(([x, y], at) => {
+    const [toX, toY] = points[at + 1] ?? [x, y];
+    const parts = Math.min(Math.ceil(Math.hypot(toX - x, toY - y) / SQUARE) || 1, 200);
+    return Array.from({ length: parts }, (_, part) => [x + ((toX - x) * part) / parts, y + ((toY - y) * part) / parts]);
+  });
+}
+
+/**
+ * @param {{text: string, points: number[][], best: number[]}[]} lines A line may be one point.
+ * @param {Rectangle} frame
+ * @returns {number[][]} For each, where its text starts.
+ */
+export function placeNames(lines, frame) {
+  const columns = Math.ceil((frame.x + frame.width) / SQUARE) + 8;
+  const squareAt = (/** @type {number[]} */ [x, y]) => Math.floor(y / SQUARE) * columns + Math.floor(x / SQUARE);
+  const isInside = (/** @type {number[]} */ [x, y]) =>
+    x >= frame.x && x <= frame.x + frame.width && y >= frame.y - GAP && y <= frame.y + frame.height + 1;
+
+  /** @param {Rectangle} box @param {number} margin */
+  function squaresOf({ x, y, width, height }, margin = 0) {
+    const squares = [];
+    for (let down = y - margin; down <= y + height + margin; down += SQUARE) {
+      for (let across = x - margin; across <= x + width + margin; across += SQUARE) squares.push(squareAt([across, down]));
+    }
+    return squares;
+  }
+
+  // For each line, one point in each of its squares.
+  const traces = lines.map(({ points }) => new Map(traced(points).filter(isInside).map((point) => [squareAt(point), point])));
+  const costs = new Uint16Array(columns * (Math.ceil((frame.y + frame.height) / SQUARE) + 8));
+  for (const trace of traces) for (const square of trace.keys()) costs[square] += ON_A_LINE;
+  const crossings = costs.slice();
+  const take = (/** @type {Rectangle} */ box) => squaresOf(box, 2).forEach((square) => (costs[square] += ON_A_NAME));
+  for (const [x, y] of lines.map(({ best }) => best).filter(isInside)) take({ x: x - 2, y: y - 2, width: 4, height: 4 });
+
+  /** @param {number} at */
+  function placeName(at) {
+    const { text, best } = lines[at];
+    const [width, height] = [text.length * LETTER_WIDTH, NAME_HEIGHT];
+    const along = [...traces[at].values()];
+    const stride = Math.ceil(along.length / TRIES_ALONG_A_LINE);
+    let [chosen, least] = [{ x: frame.x, y: frame.y, width, height }, Infinity];
+    for (const [x, y] of along.filter((_, place) => place % stride === 0)) {
+      const corners = [
+        ...[x + 2 * GAP, x - 2 * GAP - width].map((left) => [left, y - height / 2]),
+        ...[x, x - width / 2, x - width].flatMap((left) => [y - GAP - height, y + GAP].map((top) => [left, top])),
+      ];
+      for (const [left, top] of corners) {
+        if (!isInside([left, top]) || !isInside([left + width, top + height])) continue;
+        const box = { x: left, y: top, width, height };
+        let cost = PER_PIXEL * Math.hypot(x - best[0], y - best[1]);
+        for (const square of squaresOf(box)) cost += costs[square];
+        if (cost >= least) continue;
+        for (const square of squaresOf(box, 2 * GAP)) cost += NEAR_ANOTHER * ((crossings[square] ?? 0) - Number(traces[at].has(square)));
+        if (cost < least) [chosen, least] = [box, cost];
+      }
+    }
+    take(chosen);
+    return [chosen.x, chosen.y + height - 1];
+  }
+
+  // The shortest lines have the fewest places, and choose first.
+  const order = [...lines.keys()].sort((a, b) => traces[a].size - traces[b].size);
+  const places = new Map(order.map((at) => [at, placeName(at)]));
+  return lines.map((_, at) => places.get(at) ?? []);
+}
