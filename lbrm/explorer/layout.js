@@ -36,7 +36,7 @@
 const NARROWEST_COLUMN = 80;
 const WIDEST_COLUMN = 190;
 /** Between the lines of two families. */
-const GAP = 3;
+const FAMILY_GAP = 3;
 const [LEAST_PITCH, MOST_PITCH] = [5.2, 14];
 /** The share of the picture that dots cover, at least. */
 const COVER = 0.075;
@@ -185,7 +185,7 @@ export function layOut(tree, below, top, peaks, { width, height }) {
   function needOf(place) {
     if (!place.children.length) return Math.max(line, pitch * thicknessOf(place) + 2);
     const heap = Math.max(2 * pitch, (1.1 * place.most * pitch ** 2) / columnWidth);
-    return Math.max(fontSize + heap, total(place.children.map(needOf)) + GAP);
+    return Math.max(fontSize + heap, total(place.children.map(needOf)) + FAMILY_GAP);
   }
 
   const root = unfolded(tree, below, top, peaks, columns, (each) => needOf(each) <= height);
@@ -202,8 +202,8 @@ export function layOut(tree, below, top, peaks, { width, height }) {
     place.x = children.length ? (place.column + 0.4) * columnWidth : barsStart;
     place.y = place.top + (place.height + (children.length ? fontSize : 0)) / 2;
     children.sort((a, b) => Number(a.nodes.length > 1) - Number(b.nodes.length > 1) || (a.nodes.length > 1 ? 0 : a.nodes[0] - b.nodes[0]));
-    const stretch = (place.height - GAP) / total(children.map(needOf));
-    let y = place.top + GAP / 2;
+    const stretch = (place.height - FAMILY_GAP) / total(children.map(needOf));
+    let y = place.top + FAMILY_GAP / 2;
     for (const child of children) {
       [child.top, child.height] = [y, stretch * needOf(child)];
       y += child.height;

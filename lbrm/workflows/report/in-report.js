@@ -1,6 +1,7 @@
-// The explorer inside a report.
+// The explorer inside a report, which opens with its tour.
 
 import { pageData } from "../../display/page.js";
 import { mountOffline } from "../../explorer/offline.js";
 
-await mountOffline(document.getElementById("explorer") ?? document.body, await pageData());
+const explorer = await mountOffline(document.getElementById("explorer") ?? document.body, await pageData());
+explorer.openTour();

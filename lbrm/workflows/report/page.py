@@ -14,6 +14,7 @@ from lbrm.display.results import Bullets, Drawing, Heading, Paragraph, Section, 
 from lbrm.explorer import rows
 from lbrm.explorer.offline import offline_explorer
 from lbrm.explorer.privacy import shown_rows, without_cells
+from lbrm.explorer.ready_tour import ready_tour
 from lbrm.explorer.thumbnails import images, picture_url
 from lbrm.studies.study import Study
 from lbrm.workflows.report import cost_words as costs
@@ -46,7 +47,7 @@ def render_report(study: Study, policy: Policy, with_rows: bool = False) -> str:
     sections = map(as_markup, _findings(study, policy, shown))
     findings = tag("div", *sections, class_="lbrm prose findings")
     body = join(header, tag("main", tag("div", id="explorer"), findings))
-    data = offline_explorer(study, policy, "test", study.tour, shown)
+    data = offline_explorer(study, policy, "test", study.tour or ready_tour(study, policy), shown)
     return offline_page(
         title, body, data, "workflows/report/in-report.js", "workflows/report/report.css"
     )
