@@ -44,7 +44,7 @@ export function treeTip() {
     const side = x > NARROWEST_TIP ? `right:${width - x + 8}px` : `left:0;max-width:${NARROWEST_TIP}px`;
     const level = y > height / 2 ? `bottom:${height - y + 8}px` : `top:${y + 8}px`;
     const answer = html("div", {}, swatch(stair.outcome), `${tree.names[stair.node]}: ${outcomes[stair.outcome]}`);
-    const truth = sample.truths[index];
+    const truth = sample.truths[index] ?? stair.node;
     const words = [html("b", {}, sample.titles[index]), answer, truth !== stair.node && html("div", { class: "quiet" }, `Truly ${tree.names[truth]}`)];
     show("of-row", `${side};${level}`, [Boolean(sample.pictures[index]) && html("img", { src: sample.pictures[index], alt: "" }), html("div", {}, ...words)]);
   }

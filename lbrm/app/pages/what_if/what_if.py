@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from lbrm._utils.errors import InputError, count, quote_all
-from lbrm.app.pages.what_if import reweighting
+from lbrm.app.pages.what_if import landings, reweighting
 from lbrm.app.pages.what_if.reweighting import Control
 from lbrm.app.shared import downloads, number_box, show, waiting, widgets
 from lbrm.app.shared.session import tab
@@ -139,7 +139,7 @@ def _share_of_rows(shown: ShownStudy, new: NewClasses) -> Comparison:
 
 
 def _landings(shown: ShownStudy, new: NewClasses) -> None:
-    answers, outcomes = new.answers(shown.policy)
+    answers, _ = new.answers(shown.policy)
     names = quote_all((path.rpartition(" > ")[2] for path in new.hidden), 12)
     st.header("Where the new classes’ rows land", anchor=False)
     show.hint(
@@ -147,8 +147,7 @@ def _landings(shown: ShownStudy, new: NewClasses) -> None:
         f"For their {count(len(answers), 'test row')}, stopping at the nearest known class is "
         "right, and going deeper is wrong."
     )
-    chart = figures.landings(new.known.hierarchy, answers, outcomes)
-    show.chart(chart, "landings", "The tree, with the rows of new classes that stop at each node")
+    landings.draw(new, shown.policy)
     with st.expander("Class by class"):
         table = new.landings(shown.policy)
         table.columns = ["New class", "Nearest known class", "Answer", "Outcome", "Rows"]
