@@ -1,16 +1,18 @@
 """Names for the kinds of array that the library passes around, and grouping by value."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
+from lbrm._utils.stored import Stored
+
+Floats: TypeAlias = Annotated[NDArray[np.floating[Any]], Stored("floats")]
+Ints: TypeAlias = Annotated[NDArray[np.integer[Any]], Stored("integers")]
+Bools: TypeAlias = Annotated[NDArray[np.bool_], Stored("booleans")]
 #: A NumPy array or a SciPy CSR array, rows × columns.
-Matrix: TypeAlias = Any
+Matrix: TypeAlias = Annotated[Any, Stored("matrix")]
 
 
 def groups(values: Ints) -> Iterator[tuple[int, Ints]]:

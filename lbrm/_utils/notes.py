@@ -1,12 +1,15 @@
 """What a result says beside its figures: what was repaired or set aside, and what may mislead."""
 
 from collections.abc import Iterable
-from typing import Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 from lbrm._utils.errors import Message, Option, count, quote
+from lbrm._utils.stored import Stored
 
 #: A warning says that the input may have been misread, or that the figures may flatter.
 Level: TypeAlias = Literal["note", "warning"]
+#: Texts that a study file keeps as `Note`s, with their kinds, levels and options.
+Notes: TypeAlias = tuple[Annotated[str, Stored("note")], ...]
 
 
 class Note(Message):

@@ -1,11 +1,13 @@
 """A rule with its parameter settled, and the rows that settled it."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import count
 from lbrm._utils.html_summary import html_summary
 from lbrm._utils.plain_numbers import plain
+from lbrm._utils.stored import Stored
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.metrics import check_alpha
@@ -60,7 +62,7 @@ class Policy:
     Climbing at t = 0.8
     """
 
-    rule: Rule
+    rule: Annotated[Rule, Stored("rule")]
     parameter: float = 0.0
     alpha: float = 1.0
     promise: Promise | None = None

@@ -9,8 +9,9 @@ from scipy import sparse
 
 from lbrm._utils.arrays import Bools, Floats, Ints
 from lbrm._utils.errors import InputError
+from lbrm._utils.notes import Notes
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.dataset.features import Features
+from lbrm.dataset.features import Features, Texts
 from lbrm.dataset.spec import TableSpec
 from lbrm.dataset.split import PARTS, SET_ASIDE, SHARES, TEST, TRAIN, VALIDATION, Split, Splitter
 
@@ -54,6 +55,10 @@ class NameVectors:
     #: For each text column, the feature at which its own embedding starts.
     first_features: tuple[str, ...]
 
+    def __post_init__(self) -> None:
+        if len(self.names) != len(self.vectors):
+            raise ValueError("each name needs one vector")
+
     def of(self, names: tuple[str, ...]) -> Floats:
         """A vector for each name; zeros for one that was not encoded."""
         with_zeros = np.vstack([self.vectors, np.zeros(self.vectors.shape[1])])
@@ -80,16 +85,16 @@ class Dataset:
     labels: Ints  # each row's node
     features: Features
     #: Columns that no model sees: the id, and those that were ignored.
-    extras: pd.DataFrame = field(default_factory=pd.DataFrame)
+    extras: Texts = field(default_factory=pd.DataFrame)
     id_column: str | None = None
     #: Each row's part, where the source fixes it.
     parts: Ints | None = None
     imported: Imported | None = None
     card: Card = field(default_factory=Card)
     #: What was repaired or set aside.
-    notes: tuple[str, ...] = ()
+    notes: Notes = ()
     #: Reasons to think that the source was misread. They are among a study's warnings.
-    doubts: tuple[str, ...] = field(default=(), kw_only=True)
+    doubts: Notes = field(default=(), kw_only=True)
     #: How its table was read. Without one, the table's columns are the features themselves.
     spec: TableSpec | None = None
     #: How much each row counts in training, tuning and scoring; None if all count alike.

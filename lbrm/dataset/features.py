@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol, runtime_checkable
+from typing import Annotated, Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,10 @@ from scipy import sparse
 
 from lbrm._utils import limits
 from lbrm._utils.arrays import Floats, Ints, Matrix
+from lbrm._utils.stored import Stored
+
+#: A table whose cells are all strings.
+Texts: TypeAlias = Annotated[pd.DataFrame, Stored("texts")]
 
 
 @runtime_checkable
@@ -48,7 +52,7 @@ class Features:
 
     schema: Schema
     numbers: Matrix  # rows × schema.numbers; dense, sparse or Streamed
-    words: pd.DataFrame  # the categories and the texts
+    words: Texts  # the categories and the texts
 
     @classmethod
     def from_numbers(cls, numbers: Matrix, names: tuple[str, ...] | None = None) -> "Features":

@@ -7,7 +7,7 @@ import numpy as np
 
 from lbrm._utils.arrays import Bools
 from lbrm._utils.errors import option, quote
-from lbrm._utils.notes import note
+from lbrm._utils.notes import Notes, as_warning, note
 from lbrm.dataset.copies import with_copies
 from lbrm.dataset.dataset import Dataset, Imported
 from lbrm.dataset.features import dense
@@ -18,7 +18,7 @@ _LOOK_AT = 20_000  # rows, evenly spread, when looking for a text that names the
 
 @dataclass(frozen=True, eq=False)
 class Pitfalls:
-    warnings: tuple[str, ...]
+    warnings: Notes
     #: For each row, whether it is held out and has the same features as a training row.
     twins: Bools
 
@@ -37,7 +37,7 @@ def pitfalls(dataset: Dataset, split: Split) -> Pitfalls:
     if len(small := np.flatnonzero(tree.is_leaf & (counts > 0) & (counts < FEW_ROWS))):
         what = f"Classes with fewer than {FEW_ROWS} rows are too small to judge"
         found.append(note(what, len(small), "class", tree.paths[small[0]], "classes"))
-    return Pitfalls((*dataset.doubts, *found), twins)
+    return Pitfalls((*dataset.doubts, *map(as_warning, found)), twins)
 
 
 def _predictions_as_truth(dataset: Dataset, imported: Imported) -> list[str]:

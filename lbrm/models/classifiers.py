@@ -72,6 +72,8 @@ class Forest:
 
     def __post_init__(self) -> None:
         own = np.arange(len(self.left))
+        if not len(own) == len(self.right) == len(self.feature) == len(self.threshold):
+            raise ValueError("each node of a tree needs a column, a threshold and two children")
         if not np.all((self.left == own) | ((self.left > own) & (self.right > own))):
             raise ValueError("a tree’s children must come after their parent")
         nodes = np.concatenate([self.roots, self.left, self.right])

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy import sparse, special
@@ -12,6 +12,7 @@ from lbrm._utils.errors import InputError, count, quote
 from lbrm._utils.notes import note
 from lbrm.core.beliefs import Beliefs, LeafBeliefs, NodeBeliefs
 from lbrm.core.hierarchy import Hierarchy
+from lbrm.dataset.dataset import Imported
 from lbrm.dataset.features import Features, dense
 from lbrm.models.evidence import Evidence
 from lbrm.models.preprocessing import Categories, Vocabulary
@@ -109,6 +110,10 @@ class ImportedModel(Model):
     def __post_init__(self) -> None:
         if self.temperature <= 0:
             raise ValueError("a temperature must be above 0")
+
+    @classmethod
+    def of(cls, imported: Imported) -> Self:
+        return cls(imported.leaves, imported.logits, imported.top_k)
 
     def notes(self, hierarchy: Hierarchy, trained: Ints) -> list[str]:
         if not self.calibration_rows:

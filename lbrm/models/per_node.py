@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Annotated
 
 import numpy as np
 from scipy import sparse
 
 from lbrm._utils.arrays import Floats, Ints, Matrix, groups
 from lbrm._utils.parallel import Workers
+from lbrm._utils.stored import StoredAs
 from lbrm.core.beliefs import Beliefs, NodeBeliefs
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.dataset.features import Features
-from lbrm.models.classifiers import Classifier, Constant, ExternalClassifier
+from lbrm.models.classifiers import Classifier, Constant, ExternalClassifier, Forest, Linear
 from lbrm.models.evidence import Evidence
 from lbrm.models.learners import Learner
 from lbrm.models.model import Model
@@ -23,7 +25,7 @@ from lbrm.models.preprocessing import Categories, Preprocessor, Vocabulary
 class Router:
     """A node's classifier, and how its classes map to the node's children."""
 
-    classifier: Classifier
+    classifier: Annotated[Classifier, StoredAs(Constant | Linear | Forest)]
     shares: Matrix  # sparse, the classifier's classes × children
     #: For sparse inputs, the columns that the node's training rows used.
     columns: Ints | None = None

@@ -16,7 +16,7 @@ from lbrm._utils.formulas import unguard
 from lbrm.dataset.features import Features, dense, folded
 from lbrm.dataset.outliers import fences, usual_range, without_strays
 from lbrm.models.classifiers import row_blocks
-from lbrm.models.terms import count_terms, tokens
+from lbrm.models.terms import ANALYSERS, count_terms, tokens
 
 Scaling: TypeAlias = Literal["raw", "standard", "ranks"]
 
@@ -36,6 +36,10 @@ class Vocabulary:
     length: float
     #: False in studies of version 1 or 2; see `tokens`.
     every_script: bool = True
+
+    def __post_init__(self) -> None:
+        if self.analyser not in ANALYSERS or len(self.terms) != len(self.idf):
+            raise ValueError("a vocabulary needs a known analyser, and a weight for each term")
 
     @classmethod
     def fit(cls, column: str, texts: "pd.Series[str]", analyser: str, length: float = 1.0) -> Self:
@@ -124,6 +128,10 @@ class Numbers:
     #: Each 2 × columns. Beyond the first limits a value counts as missing; at the second it is cut.
     usual: Floats | None = None
     fences: Floats | None = None
+
+    def __post_init__(self) -> None:
+        if any(each.ndim != 1 for each in (self.means, self.has_missing, self.shifts, self.scales)):
+            raise ValueError("a column has one mean, one shift and one scale")
 
     @classmethod
     def fit(cls, numbers: Matrix, scaling: str) -> Self:

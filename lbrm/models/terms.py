@@ -21,6 +21,8 @@ _GRAPHEME = regex.compile(r"\X")
 _WHOLE_SYLLABLE = regex.compile(r"[\p{Han}\p{Hangul}]")
 _LETTER_COUNTS = (2, 3, 4, 5)
 
+ANALYSERS = ("words", "phrases", "letters", "ends")
+
 
 def tokens(text: str, analyser: str, every_script: bool = True) -> list[str]:
     """Without ``every_script``, a text is split as it was for studies of version 1 or 2.

@@ -6,16 +6,19 @@ import pandas as pd
 from lbrm.core.policy import Policy
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import Features
+from lbrm.dataset.spec import PICTURES, TEXTS, NumberColumn, TableSpec
 from lbrm.dataset.split import HELD_OUT, OPEN, PARTS, SET_ASIDE
+from lbrm.encoders.model_folder import POOLINGS
 from lbrm.models.model import LostModel
 from lbrm.studies.study import Study
 
 
-def check_consistency(study: Study, policy: Policy) -> None:
+def check_consistency(study: Study) -> None:
     """Raises a ValueError, or whatever else arrays of the wrong shape give rise to."""
     checks = {
         "rows": lambda: _rows_fit(study.dataset) and _split_fits(study),
-        "policy": lambda: _policy_fits(study, policy),
+        "policy": lambda: study.policy and _policy_fits(study, study.policy),
+        "columns": lambda: _spec_fits(study.spec),
         "probabilities": lambda: _outputs_fit(study),
         "model": lambda: _model_fits(study),
     }
@@ -31,7 +34,7 @@ def _rows_fit(data: Dataset) -> bool:
         features.numbers.shape == (rows, len(features.schema.numbers))
         and len(features.words) == rows
         and {*features.schema.categories, *features.schema.texts} <= set(features.words)
-        and all(len(each) == rows for each in optional if each is not None)
+        and all(each.shape == (rows,) for each in (data.labels, *optional) if each is not None)
         and {len(data.thumbnails), len(data.extras)} <= {0, rows}
         and data.id_column in (None, *data.extras)
         and all(0 <= each.min() <= each.max() < len(data.hierarchy) for each in labels)
@@ -44,10 +47,10 @@ def _rows_fit(data: Dataset) -> bool:
 def _split_fits(study: Study) -> bool:
     parts, pitfalls = study.split.parts, study.saved_pitfalls
     return (
-        len(parts) == len(study.dataset)
+        parts.shape == (len(study.dataset),)
         and SET_ASIDE <= parts.min() <= parts.max() < len(PARTS)
         and all(len(study.split.rows(part)) for part in HELD_OUT)
-        and (pitfalls is None or len(pitfalls.twins) == len(parts))
+        and (pitfalls is None or pitfalls.twins.shape == parts.shape)
     )
 
 
@@ -57,6 +60,15 @@ def _policy_fits(study: Study, policy: Policy) -> bool:
     prints = policy.basis.fingerprints if policy.basis else None
     is_hashes = prints is None or (prints.shape[1] == 3 and prints.dtype == np.uint64)
     return is_hashes and all(0 <= node < len(study.hierarchy) for node in nodes)
+
+
+def _spec_fits(spec: TableSpec) -> bool:
+    numbers = (*spec.numbers, *(spec.ranked.scores if spec.ranked else ()))
+    marks = {column.decimal for column in numbers if isinstance(column, NumberColumn)}
+    return marks <= {".", ",", None} and all(
+        each.encoder.kind in (PICTURES, TEXTS) and set(each.encoder.pooling) <= set(POOLINGS)
+        for each in spec.embedded
+    )
 
 
 def _outputs_fit(study: Study) -> bool:

@@ -3,27 +3,25 @@
 import json
 import zipfile
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import IO, Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from lbrm._utils import limits
 from lbrm._utils.arrays import Ints
-from lbrm._utils.errors import InputError, count, option, quote, within
+from lbrm._utils.errors import InputError, count, within
 from lbrm._utils.notes import note
 from lbrm._utils.parallel import Workers
 from lbrm.core.policy import Policy
-from lbrm.core.rules import rules_for
+from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import Features
 from lbrm.dataset.split import HELD_OUT, TRAIN, Split
 from lbrm.io.files import File, FileLike, check_unpacked, damaged_as
 from lbrm.models.model import LostModel, Model
+from lbrm.studies.archive import Archive
 from lbrm.studies.consistency import check_consistency
-from lbrm.studies.fields import Archive, FieldError
-from lbrm.studies.format import FORMAT, MANIFEST, VERSION
+from lbrm.studies.format import FORMAT, VERSION, from_manifest, to_manifest
 from lbrm.studies.migrations import migrate
 from lbrm.studies.origin import Origin, data_hash
 from lbrm.studies.redaction import redacted
@@ -44,30 +42,7 @@ def write_study(study: Study, policy: Policy, stream: IO[bytes], rows: bool) -> 
         study, policy, notes = redacted(study, policy)
     study = replace(_storable(study, rows, notes), policy=policy, origin=origin)
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        content = SimpleNamespace(
-            format=FORMAT,
-            version=VERSION,
-            settings=SimpleNamespace(model=study.model_name, seed=study.seed),
-            policy=SimpleNamespace(
-                rule=policy.rule.id,
-                learned=policy.rule.learned,
-                parameter=policy.parameter,
-                alpha=policy.alpha,
-                promise=policy.promise,
-                prices=policy.prices,
-                basis=policy.basis,
-                best_of_rules=policy.best_of_rules,
-            ),
-            model=study.model,
-            dataset=study.dataset,
-            split=study.split.parts,
-            outputs=study.outputs,
-            pitfalls=study.saved_pitfalls,
-            tour=study.tour,
-            origin=study.origin,
-            rounds=study.rounds,
-        )
-        manifest = json.dumps(MANIFEST.write(content, Archive(archive)), allow_nan=False)
+        manifest = json.dumps(to_manifest(study, Archive(archive)), allow_nan=False)
         archive.writestr(_MANIFEST_NAME, manifest)
         if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
             raise InputError(
@@ -103,21 +78,20 @@ def _storable(study: Study, rows: bool, notes: list[str]) -> Study:
         for part in HELD_OUT:
             if len(kept := np.intersect1d(study.part(part).rows, held_out)):
                 outputs[part] = model_outputs(study.model, dataset, kept, Workers(study.jobs))
-    bare = replace(
-        dataset,
-        labels=dataset.truth[held_out],
-        original_labels=None,
-        features=Features.from_numbers(np.empty((len(held_out), 0))),
-        extras=pd.DataFrame(),
-        id_column=None,
-        parts=None,
-        thumbnails=(),
-        groups=dataset.groups_of(held_out),
-        copies=None if dataset.copies is None else dataset.copies[held_out],
+    # Built anew, so that a field which is not named here cannot give a row away.
+    bare = Dataset(
+        dataset.hierarchy,
+        dataset.truth[held_out],
+        Features.from_numbers(np.empty((len(held_out), 0))),
+        imported=dataset.imported,
+        card=dataset.card,
+        notes=tuple(notes),  # the readers' own quote cells
         spec=study.spec,
         weights=dataset.weights_of(held_out),
-        notes=tuple(notes),  # the readers' notes quote cells
-        doubts=(),  # they are among the warnings
+        groups=dataset.groups_of(held_out),
+        shares=dataset.shares,
+        name_vectors=dataset.name_vectors,
+        copies=None if dataset.copies is None else dataset.copies[held_out],
     )
     found = replace(study.pitfalls, twins=study.pitfalls.twins[held_out])
     return Study(
@@ -155,7 +129,9 @@ def read_study(source: FileLike) -> Study:
             limits.require_memory(
                 2 * unpacked, "opening it", "Close other programs, or save it without its rows."
             )
-            return _study(MANIFEST.read(_manifest(archive), Archive(archive), "study"))
+            study = from_manifest(_manifest(archive), Archive(archive))
+            check_consistency(study)
+            return study
 
 
 def _manifest(archive: zipfile.ZipFile) -> Any:
@@ -167,41 +143,13 @@ def _manifest(archive: zipfile.ZipFile) -> Any:
             "it is not an LBRM study. Make one with “lbrm fit”, or on the Decide page."
         )
     if type(manifest.get("version")) is not int or manifest["version"] < 1:
-        raise FieldError("study.version", "a whole number from 1")
+        raise ValueError("its version must be a whole number from 1")
     if manifest["version"] > VERSION:
         raise InputError(
             f"it has format version {manifest['version']}, and this release reads up to {VERSION}. "
             "It comes from a newer release: upgrade lbrm to open it."
         )
     return migrate(manifest)
-
-
-def _study(content: Any) -> Study:
-    saved, settings = content.policy, content.settings
-    rules = rules_for(saved.prices)
-    if saved.rule not in rules:
-        raise InputError(
-            f"its policy uses the rule {quote(saved.rule)}, which is not built in. Load that "
-            "rule’s file first (" + option("plugin") + ")."
-        )
-    rule = replace(rules[saved.rule], learned=saved.learned)
-    policy = Policy(rule, saved.parameter, saved.alpha, saved.promise, saved.prices)
-    policy = replace(policy, basis=saved.basis, best_of_rules=saved.best_of_rules)
-    study = Study(
-        content.dataset,
-        Split(content.split),
-        content.model,
-        settings.model,
-        settings.seed,
-        content.outputs,
-        policy,
-        saved_pitfalls=content.pitfalls,
-        tour=content.tour,
-        origin=content.origin,
-        rounds=content.rounds,
-    )
-    check_consistency(study, policy)
-    return study
 
 
 def contents(study: Study, policy: Policy, rows: bool = True) -> list[str]:

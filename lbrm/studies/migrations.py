@@ -71,10 +71,37 @@ _ADDED_IN_VERSION_3: dict[str, Manifest] = {
 
 
 def _from_version_3(manifest: Manifest) -> None:
-    for record in _records(manifest):
-        record |= _ADDED_IN_VERSION_4.get(record.get("type", ""), {})
+    """Version 4 holds a study's dataclasses under their own names, and names no types."""
+    for record in list(_records(manifest)):
+        kind = record.get("type", "")
+        record |= _ADDED_IN_VERSION_4.get(kind, {})
+        for old, new in _RENAMED_IN_VERSION_4.get(kind, {}).items():
+            record[new] = record.pop(old)
+        for key, level in _NOTES.get(kind, {}).items():
+            record[key] = [_typed_note(each, level) for each in record[key]]
+        if kind == "imported-model":  # the dataset says the same
+            del record["leaves"], record["logits"], record["top_k"]
+        record.pop("type", None)
+    policy, settings = manifest["policy"], manifest.pop("settings")
+    policy["rule"] = {"id": policy["rule"], "learned": policy.pop("learned")}
+    kept = ("dataset", "model", "outputs", "policy", "tour", "origin", "rounds")
+    manifest["study"] = {key: manifest.pop(key) for key in kept} | {
+        "split": {"parts": manifest.pop("split")},
+        "recipe": settings["model"],
+        "seed": settings["seed"],
+        "saved_pitfalls": manifest.pop("pitfalls"),
+    }
 
 
+def _typed_note(saved: Any, level: str) -> Manifest:
+    return {"parts": saved if isinstance(saved, list) else [saved], "kind": "", "level": level}
+
+
+_NOTES = {"dataset": {"notes": "note", "doubts": "warning"}, "pitfalls": {"warnings": "warning"}}
+_RENAMED_IN_VERSION_4 = {
+    "numbers": {"gappy": "has_missing"},
+    "node-model": {"encoder": "preprocessor"},
+}
 _ADDED_IN_VERSION_4: dict[str, Manifest] = {
     "dataset": {"copies": None, "original_labels": None},
     "round": {"risk": 1.0},
@@ -89,7 +116,8 @@ _ADDED_IN_VERSION_4: dict[str, Manifest] = {
 def _records(value: Any) -> Iterator[Manifest]:
     if isinstance(value, dict):
         yield value
-        value = list(value.values())
+        # These are no records: their keys are a user's own, and may well be "type".
+        value = [item for key, item in value.items() if key not in ("aliases", "view")]
     for item in value:
         if isinstance(item, dict | list):
             yield from _records(item)

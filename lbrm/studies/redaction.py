@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lbrm._utils.errors import InputError, Message, parts_of, quote
+from lbrm._utils.errors import InputError, quote
+from lbrm._utils.notes import Note, as_note
 from lbrm._utils.parallel import Workers
 from lbrm.core.policy import Policy
 from lbrm.dataset.features import folded
@@ -70,9 +71,13 @@ def _pitfalls(study: Study) -> Pitfalls:
     def shown(found: re.Match[str]) -> str:
         return found[0] if found[0] in public or re.fullmatch(r"row [\d,]+", found[1]) else "“…”"
 
-    def blanked(warning: str) -> str:
-        parts = parts_of(warning)
-        return Message(*(_QUOTED.sub(shown, p) if isinstance(p, str) else p for p in parts))
+    def blank(text: str) -> str:
+        return _QUOTED.sub(shown, text)
+
+    def blanked(warning: str) -> Note:
+        note = as_note(warning)
+        parts = (blank(part) if isinstance(part, str) else part for part in note.parts)
+        return Note(*parts, kind=blank(note.kind), level="warning")
 
     return replace(study.pitfalls, warnings=tuple(map(blanked, study.pitfalls.warnings)))
 

@@ -25,7 +25,7 @@ def build_study(
         dataset = with_copies(dataset)  # an earlier release has not looked for any
         split = dataset.split(seed)
     if given := dataset.imported:
-        imported = ImportedModel(given.leaves, given.logits, given.top_k)
+        imported = ImportedModel.of(given)
         if given.calibrate is not False:
             imported, split = calibrate(imported, dataset, split, seed, bool(given.calibrate))
         if given.calibrate is None:

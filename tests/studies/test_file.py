@@ -173,6 +173,28 @@ def test_a_field_of_the_wrong_type_is_refused(tmp_path):
     assert refused > 60
 
 
+def test_a_refusal_names_the_field_in_the_model_that_was_meant(saved):
+    def spoil(name, content):
+        if name != "study.json":
+            return content
+        manifest = json.loads(content)
+        manifest["study"]["model"]["has_rare_terms"] = 7
+        return json.dumps(manifest)
+
+    saved.write_bytes(rewritten(saved, spoil))
+    with pytest.raises(lbrm.InputError, match=r"damaged.*Model\.has_rare_terms: .* boolean"):
+        lbrm.load(saved)
+
+
+def test_a_users_own_key_called_type_is_no_record_of_an_old_file(tmp_path):
+    def with_alias(name, content):
+        return content.replace(b'"aliases": {}', b'"aliases": {"type": "dataset"}')
+
+    old = PROJECT / "tests/fixtures/version-3/linear.lbrm"
+    (tmp_path / "a.lbrm").write_bytes(rewritten(old, with_alias))
+    assert lbrm.load(tmp_path / "a.lbrm").spec.labels.aliases == {"type": "dataset"}
+
+
 def test_an_oversized_file_is_refused(saved, monkeypatch):
     monkeypatch.setattr(study_file, "_MOST_BYTES", saved.stat().st_size + 1)
     with pytest.raises(lbrm.InputError, match="unpacks to more than"):
