@@ -39,9 +39,12 @@ class Basis:
     test_rows: int = 0
     #: A promise that was wanted, and that they could not support.
     unmet: Promise | None = None
+    #: The what-if that they stood for, as in "a mix with “Meat” × 4"; empty for rows as they are.
+    world: str = ""
 
     def __str__(self) -> str:
-        return count(self.rows, f"{self.origin} row")
+        rows = count(self.rows, f"{self.origin} row")
+        return f"{rows}, for {self.world}" if self.world else rows
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,15 @@
 """One present policy, with Undo, on the real pages."""
 
+import re
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 import lbrm
 from lbrm.app.shared.frame import PAGES
+from lbrm.app.state.history import Entry
+from lbrm.core.prices import PriceLine, Prices
 from tests.synthetic import products
 
 ACCURACY = "Not wrong, at least (%)"
@@ -78,6 +83,47 @@ def test_a_second_click_on_adopt_adopts_nothing_else(visit, foods):
     assert tab.policy == lbrm.what_if(foods, foods.promise(0.9), mix={"Plant foods": 4}).retuned
     assert tab.button("Adopt").disabled
     assert tab.click("Undo").policy == foods.promise(0.9)
+
+
+def test_an_adopted_policy_says_for_which_world_it_is(visit, foods, tmp_path):
+    world = "a mix with “Plant foods” × 4"
+    tab = promised(visit).go("What if")
+    tab.state.shown.forms.what_if.mix = {foods.hierarchy.names.index("Plant foods"): 4}
+    tab.run().click("Adopt").sees(f"retuned for {world}").go("Decide").panel(
+        "Report and study file"
+    )
+    assert f"what-if: {world}" in tab.download("Download the report", tmp_path).read_text()
+    assert lbrm.load(tab.download("Download the study", tmp_path)).policy.basis.world == world
+
+
+def test_the_address_holds_the_volume_and_the_branches_prices(visit, foods, tmp_path):
+    (tmp_path / "prices.csv").write_text(
+        "answer,truth,price\nPlant foods,,0\nMeat,Plant foods,99.5"
+    )
+    tab = visit("Decide?sample=foods").tick("Put a price on it").type("Rows a month", 50_000)
+    tab.type("Currency", "€").upload(tmp_path / "prices.csv").click("Add its lines")
+    (saving,) = re.findall(r"This policy costs .*? It may cost", tab.text)
+    other = visit(tab.url).sees(saving)
+    assert (other.policy, len(tab.policy.prices.lines)) == (tab.policy, 2)
+    assert other.box("Rows a month").value == tab.box("Rows a month").value
+    assert visit(re.sub(r"&lambda=[^&]*", "", tab.url)).policy == tab.policy
+
+    many = tuple(PriceLine(1, 2, float(price)) for price in range(1_000))
+    tab.state.shown.choose(Entry(replace(tab.policy, prices=Prices(10, 2, many)), "by hand"))
+    assert len(tab.run().url) < 500
+    visit(tab.url).sees("more prices than an address can hold")
+    tab = visit("Decide?wrong=10&review=2&volume=0&prices=9999__1")
+    tab.sees("“volume” was ignored").sees("not the price of a branch")
+
+
+def test_costs_in_steps_are_a_unit_of_the_one_way_to_state_costs(visit, foods):
+    tab = visit("Decide?sample=foods").tick("Put a price on it")
+    assert len(tab.app.radio[0].options) == 3
+    priced = tab.policy
+    tab.tick("State my costs in steps").type("A wrong step costs", 4).lacks("Price of a review")
+    assert tab.policy == foods.choose("best", alpha=1.6)
+    assert tab.reload().box("A wrong step costs").value == "4"
+    assert tab.tick("State my costs in steps").policy.prices == priced.prices
 
 
 def test_a_policy_retuned_on_checked_rows_outlasts_another_model(visit, shop_csv, tmp_path):

@@ -132,7 +132,7 @@ class TwoTabs(RuleBasedStateMachine):
     def click_adopt_twice(self, at, factor):
         def adopt(shown):
             if retuned := mixed_world(shown.study, shown.aim, {1: factor}).retune():
-                shown.adopt(retuned, factor, "for a changed mix")
+                shown.adopt(retuned, factor)
 
         policy = self.changes(at, adopt).policy
         adopt(self.tabs[at].shown)

@@ -18,6 +18,7 @@ from lbrm.workflows.lesson import blackboard
 from lbrm.workflows.screening.result import QUEUE_ROWS
 
 MOST_CURRENCY_LETTERS = 8
+MOST_MONTHLY_ROWS = 10**12
 
 
 @dataclass

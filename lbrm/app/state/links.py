@@ -4,17 +4,18 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 
 from lbrm._utils.errors import InputError, quote
-from lbrm.app.state.forms import MOST_CURRENCY_LETTERS
-from lbrm.app.state.history import Entry, is_same
+from lbrm.app.state import price_links
+from lbrm.app.state.history import Entry, Way, is_same
 from lbrm.app.state.shown import ShownStudy
 from lbrm.core.policy import Policy
+from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise, parse_depth
 from lbrm.explorer.view import SETTING_NAMES, URL_NAMES, View, url_number
 from lbrm.studies.goals import CONFIDENCE, PROMISE_TERMS
 from lbrm.workflows.lesson.challenges import MOST_VARIANTS
 
 #: The parameters that give a policy.
-POLICY_NAMES = (*SETTING_NAMES, "currency", *PROMISE_TERMS)
+POLICY_NAMES = (*SETTING_NAMES, *price_links.NAMES, *PROMISE_TERMS)
 #: The parameters that mean something for one study only.
 STUDY_NAMES = frozenset((*URL_NAMES, *POLICY_NAMES, "challenge", "variant"))
 
@@ -30,8 +31,8 @@ def parameters_of(shown: ShownStudy) -> dict[str, str]:
 
 def _of_policy(policy: Policy) -> dict[str, str]:
     parameters = View.setting_of(policy).to_url()
-    if policy.prices and policy.prices.currency:
-        parameters["currency"] = policy.prices.currency
+    if policy.prices:
+        parameters |= price_links.parameters_of(policy.prices)
     if promise := policy.promise:
         parameters |= {name: str(value).lower() for name, value in asdict(promise).items() if value}
     return {name: value for name, value in parameters.items() if name in POLICY_NAMES}
@@ -65,7 +66,7 @@ def _entry(
 ) -> Entry | None:
     """None if the link gives no policy."""
     study, entry = shown.study, None
-    # An address cannot hold the branches' prices, or the rows that a promise was renewed on.
+    # An address cannot hold very many prices, or the rows that a promise was renewed on.
     for earlier in shown.opened.history:
         if link == _of_policy(earlier.policy):
             return earlier
@@ -73,11 +74,13 @@ def _entry(
         start = study.policy if study.policy and "rule" not in link else study.choose()
         view = _with(shown, View.of(study, start), setting, ignored)
         if setting.keys() - ignored.keys():
-            policy = view.policy(study, study.policy)
-            if prices := policy.prices:
-                currency = link.get("currency", prices.currency or shown.decision.prices.currency)
-                prices = replace(prices, currency=currency[:MOST_CURRENCY_LETTERS])
-            entry = shown.trial(replace(policy, prices=prices), "from a link")
+            decided = study.policy
+            if prices := view.prices(decided):
+                decided = replace(decided or start, prices=_prices(shown, prices, link, ignored))
+                view = view if "lambda" in link else view.tuned(study, decided)
+            entry = shown.trial(view.policy(study, decided), "from a link")
+            if prices and entry.policy.basis and not entry.policy.promise:
+                entry = replace(entry, way=Way.PRICES)  # so that Decide shows them
     if "accuracy" in link:  # a link cannot just claim a promise: the policy is chosen anew
         goal = (entry or shown.entry).policy.goal
         try:
@@ -85,6 +88,13 @@ def _entry(
         except InputError as error:
             ignored["accuracy"] = error
     return entry
+
+
+def _prices(
+    shown: ShownStudy, prices: Prices, link: Mapping[str, str], ignored: dict[str, InputError]
+) -> Prices:
+    prices = replace(prices, currency=prices.currency or shown.decision.prices.currency)
+    return price_links.followed(prices, shown.study.hierarchy, link, ignored)
 
 
 def _with(

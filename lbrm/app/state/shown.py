@@ -175,12 +175,13 @@ class ShownStudy:
         is_new = (retuned.rule, retuned.parameter) != (policy.rule, policy.parameter)
         return is_new and not (adoption and adoption.world == world)
 
-    def adopt(self, retuned: Policy, world: Hashable, words: str) -> None:
-        """From What if. ``words`` name the ``world``, as in "for a changed mix"."""
+    def adopt(self, retuned: Policy, world: Hashable) -> None:
+        """From What if."""
         if self.can_adopt(retuned, world):
+            assert retuned.basis
             aim = self.aim
             aiming = f", aiming at {promised(aim.promise)} with no promise" if aim.promise else ""
-            how = f"retuned {words}{aiming}"
+            how = f"retuned for {retuned.basis.world}{aiming}"
             self.choose(Entry(retuned, how, way_of(retuned), adoption=Adoption(world, aim)))
 
     def challenges(self) -> dict[str, Challenge]:

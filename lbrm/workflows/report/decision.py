@@ -49,8 +49,8 @@ def summary(study: Study, policy: Policy) -> list[Section]:
     )
     basis = (
         f", scored at α = {policy.alpha:.3g} on {count(scores.rows, 'test row')} that the "
-        f"model never saw.{_chosen_on_test_rows(policy)} {promises.statement(study, policy)}"
-        f"{_without_twins(scores)}"
+        f"model never saw.{_retuned_for(policy)}{_chosen_on_test_rows(policy)} "
+        f"{promises.statement(study, policy)}{_without_twins(scores)}"
     )
     return [
         Paragraph(sentence, is_lead=True),
@@ -66,6 +66,15 @@ def _without_twins(scores: Scores) -> str:
     return (
         " Of the test rows that duplicate no training row, "
         f"{percent(scores.ha_without_twins, 1)} are not wrong."
+    )
+
+
+def _retuned_for(policy: Policy) -> str:
+    if not (policy.basis and policy.basis.world):
+        return ""
+    return (
+        f" It was retuned for a what-if: {policy.basis.world}. The figures here are for the rows "
+        "and the model as they are today."
     )
 
 

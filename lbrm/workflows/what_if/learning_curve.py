@@ -10,6 +10,7 @@ import pandas as pd
 
 from lbrm._utils.arrays import Ints
 from lbrm._utils.draws import random_source
+from lbrm._utils.errors import count
 from lbrm._utils.parallel import Workers
 from lbrm.core.intervals import Estimate
 from lbrm.core.policy import Policy
@@ -86,8 +87,12 @@ def _growing_subsets(study: Study, seed: int) -> list[Ints]:
 
 
 def learning_curve(study: Study, smaller: list[Study], policy: Policy) -> LearningCurve:
-    worlds = [World(each, policy, row_weights(each)) for each in (*smaller, study)]
+    def compared(trained: Study, rows: int) -> Comparison:
+        words = f"a model of {count(rows, 'training row')}"
+        return World(trained, policy, row_weights(trained), words).compare()
+
+    by_size = {len(each.split.rows("train")): each for each in (*smaller, study)}
     return LearningCurve(
-        {len(world.study.split.rows("train")): world.compare() for world in worlds},
+        {rows: compared(each, rows) for rows, each in by_size.items()},
         smaller[-1].test.judged(policy).gap(study.test.judged(policy)),
     )

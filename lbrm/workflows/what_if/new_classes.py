@@ -102,7 +102,9 @@ class NewClasses:
             new = self.is_new[rows]
             for members, share in ((rows[new], row_share), (rows[~new], 1 - row_share)):
                 weights[members] *= share / weights[members].sum()
-        return World(self.mixed, policy, weights, self.translate)
+        leaves = count(len(self.hidden), "hidden leaf", "hidden leaves")
+        words = f"{percent(row_share)} rows of new classes ({leaves}: {quote_all(self.hidden, 3)})"
+        return World(self.mixed, policy, weights, words, self.translate)
 
     def compare(self, policy: Policy, row_share: float) -> UnseenComparison:
         found = self.world(policy, row_share).compare()

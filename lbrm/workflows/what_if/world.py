@@ -27,6 +27,8 @@ class World:
     present: Policy
     #: For each of the study's rows.
     weights: Floats
+    #: What differs from today, as `Basis.world` has it.
+    words: str
     #: From a policy of the real study to the same for this one, whose nodes may differ.
     translate: Callable[[Policy], Policy] = lambda policy: policy
 
@@ -57,7 +59,8 @@ class World:
         except InputError:
             return None
         rule = tuned.rule if tuned.rule.learns else self.tunable.rule
-        return Policy(rule, tuned.parameter, tuned.alpha, None, self.present.prices, tuned.basis)
+        basis = replace(self.validation.basis, world=self.words)
+        return Policy(rule, tuned.parameter, tuned.alpha, None, self.present.prices, basis)
 
     def compare(self) -> Comparison:
         policies = {PRESENT: self.present, NEVER_STOP: self.never_stop}
@@ -88,7 +91,9 @@ def mixed_world(study: Study, policy: Policy, factors: Mapping[int, float]) -> W
                 f"{_HEAVIEST:,.0f}; {factor:g} does not."
             )
         weights[tree.is_under(node)[study.dataset.labels]] *= factor
-    return World(study, policy, weights)
+    changed = [f"{quote(tree.names[node])} × {x:.3g}" for node, x in factors.items() if x != 1]
+    words = f"a mix with {', '.join(changed)}" if changed else "today’s mix"
+    return World(study, policy, weights, words)
 
 
 def branch_strata(study: Study, branches: Sequence[int]) -> tuple[Bools, Ints]:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 
 import streamlit as st
 
@@ -21,7 +22,6 @@ from lbrm.workflows.report import decision, failures, render_report
 _WAYS = {
     Way.KEEP: "Keep Explore’s setting",
     Way.PRICES: "Put a price on it",
-    Way.COSTS: "State my costs",
     Way.PROMISE: "Promise an accuracy",
 }
 
@@ -33,25 +33,38 @@ def _term(shown: ShownStudy, name: str) -> Binding:
 def choose(shown: ShownStudy) -> None:
     """What is chosen here is the study's policy on every page."""
     form = shown.decision
-    way = widgets.radio("How should the policy be chosen?", _WAYS, _term(shown, "way"))
+    bound = _term(shown, "way")
+    listed = replace(bound, value=Way.PRICES if form.way == Way.COSTS else form.way)
+    way = widgets.radio("How should the policy be chosen?", _WAYS, listed)
     if way == Way.KEEP:
         show.hint(
             "The rule and the sliders as you left them. If you moved them while looking at test "
             "rows, the figures here flatter."
         )
     elif way == Way.PRICES:
-        pricing.draw(shown)
-    elif way == Way.COSTS:
-        words = "A wrong step costs this many times a vague one"
-        alpha = alpha_from_costs(number_box.draw(words, _term(shown, "cost_ratio"), 0.01, 100.0))
-        show.hint(
-            f"That is α = {alpha:.3g} and β = {2 - alpha:.3g}. The rule with the least error on "
-            "the validation rows is taken."
+        if form.way == Way.COSTS:
+            _steps(shown)
+        else:
+            pricing.draw(shown)
+        in_steps = Binding(
+            "in steps",
+            form.way == Way.COSTS,
+            lambda on: bound.change(Way.COSTS if on else Way.PRICES),
         )
+        widgets.switch("State my costs in steps, not money", in_steps)
     else:
         _promise(shown)
     if form.refusal:
         show.problem(form.refusal + " The policy stays as it was.")
+
+
+def _steps(shown: ShownStudy) -> None:
+    words = "A wrong step costs this many times a vague one"
+    alpha = alpha_from_costs(number_box.draw(words, _term(shown, "cost_ratio"), 0.01, 100.0))
+    show.hint(
+        f"That is α = {alpha:.3g} and β = {2 - alpha:.3g}. The rule with the least error on "
+        "the validation rows is taken."
+    )
 
 
 def _promise(shown: ShownStudy) -> None:

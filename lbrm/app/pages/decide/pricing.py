@@ -10,7 +10,7 @@ from lbrm.app.shared import number_box, show, widgets
 from lbrm.app.shared.widgets import Binding, field
 from lbrm.app.shared.wording import CONTROLS
 from lbrm.app.state import price_lines
-from lbrm.app.state.forms import MOST_CURRENCY_LETTERS
+from lbrm.app.state.forms import MOST_CURRENCY_LETTERS, MOST_MONTHLY_ROWS
 from lbrm.app.state.shown import ShownStudy
 from lbrm.core.goal import BEST_RULE
 from lbrm.core.prices import PriceLine, Prices
@@ -35,7 +35,7 @@ def draw(shown: ShownStudy) -> None:
     with st.container(horizontal=True):
         hint, most = "€, $ or CHF", MOST_CURRENCY_LETTERS
         widgets.text("Currency", term("currency"), placeholder=hint, max_chars=most)
-        number_box.draw("Rows a month", term("monthly_rows"), 1, 10**12)
+        number_box.draw("Rows a month", term("monthly_rows"), 1, MOST_MONTHLY_ROWS)
     titles = {rule.id: rule.title for rule in shown.study.rules(form.prices) if rule.tunable}
     titles[BEST_RULE] = "Whichever is cheapest"
     widgets.select(CONTROLS["rule"], titles, field(form, "priced_rule").then(shown.decide))

@@ -76,7 +76,7 @@ def mix(shown: ShownStudy) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Back to today’s mix", "reset", on_click=reset)
         factors = frozenset(each for each in form.mix.items() if each[1] != 1)
-        _adopt(shown, found, (MIX, factors), "for a changed mix")
+        _adopt(shown, found, (MIX, factors))
     if len(present) > len(branches):
         show.hint(f"The {len(branches)} largest of {len(present):,} branches have a slider.")
     _details(found)
@@ -134,7 +134,7 @@ def _share_of_rows(shown: ShownStudy, new: NewClasses) -> Comparison:
     reweighting.draw("new-classes", str(id(form)), [control], totals, found, promise, move)
     with st.container(horizontal=True, vertical_alignment="center"):
         world = (NEW_CLASSES, tuple(new.hidden), form.row_share)
-        _adopt(shown, found, world, f"for {form.row_share}% rows of new classes")
+        _adopt(shown, found, world)
     return found
 
 
@@ -176,7 +176,7 @@ def labels(shown: ShownStudy) -> None:
     with left:
         bound = Binding(f"training rows {sizes}", rows, move)
         st.select_slider("Training rows", sizes, rows, "{:,}".format, **bound.arguments())
-        _adopt(shown, found, (LABELS, rows), f"for a model of {count(rows, 'training row')}")
+        _adopt(shown, found, (LABELS, rows))
     with right:
         chart = figures.learning(curve, rows)
         show.chart(chart, "learning-curve", "Each policy’s loss against the training rows")
@@ -200,13 +200,13 @@ def _promise_outlook(shown: ShownStudy, found: Comparison) -> str:
     return found.promise_outlook()
 
 
-def _adopt(shown: ShownStudy, found: Comparison, world: Hashable, words: str) -> None:
-    """``world`` tells the question and its settings from any other, and ``words`` name it."""
+def _adopt(shown: ShownStudy, found: Comparison, world: Hashable) -> None:
+    """``world`` tells the question and its settings from any other."""
     present, retuned = found.present, found.retuned
     is_new = retuned is not None and shown.can_adopt(retuned, world)
     # Not a callback, which would hold the policy from before the last release of a slider.
     if st.button("Adopt the retuned policy", "adopt", disabled=not is_new) and retuned and is_new:
-        shown.adopt(retuned, world, words)
+        shown.adopt(retuned, world)
         st.rerun()
     if is_new and shown.policy.promise:
         show.hint("Adopting drops the promise, which was made for rows like today’s.")
