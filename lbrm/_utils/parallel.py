@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, TypeAlias, TypeVar
 
-import joblib
 from threadpoolctl import ThreadpoolController
 
 from lbrm._utils import dask_cluster
@@ -41,7 +40,9 @@ class Workers:
 
     @property
     def at_once(self) -> int:
-        return self.jobs if self.jobs > 0 else max(1, joblib.cpu_count() + 1 + self.jobs)
+        from joblib import cpu_count  # slow to import
+
+        return self.jobs if self.jobs > 0 else max(1, cpu_count() + 1 + self.jobs)
 
     def report(self, done: float, words: str) -> None:
         if self.progress:
@@ -70,7 +71,9 @@ class Workers:
         if self.remote:
             results: Any = dask_cluster.run_on(dask_cluster.connected.get(), calls)
         else:
-            pool = joblib.Parallel(jobs, "threading", "generator", pre_dispatch="n_jobs")
+            from joblib import Parallel
+
+            pool = Parallel(jobs, "threading", "generator", pre_dispatch="n_jobs")
             results = pool((call, (), {}) for call in calls)
         with _task_settings:
             try:

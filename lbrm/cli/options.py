@@ -223,7 +223,3 @@ def source(command: Command) -> Command:
 
 def is_given(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT
-
-
-def source_or_study(command: Command) -> Command:
-    return unread_source_or_study(_reading_first(command))

@@ -7,8 +7,6 @@ from typing import Any
 
 import click
 import pandas as pd
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from lbrm._utils.errors import Option, printable, worded
 from lbrm._utils.parallel import Workers
@@ -125,6 +123,9 @@ def show_table(table: pd.DataFrame) -> None:
 @contextmanager
 def working(jobs: int) -> Iterator[Workers]:
     """With a bar in a terminal, and elsewhere a line for each stage."""
+    from rich.console import Console  # slow to import
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
     console = Console(stderr=True)
     if not console.is_terminal:
         said: set[str] = set()

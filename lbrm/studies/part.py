@@ -1,8 +1,10 @@
 """Labelled rows that the model has not seen, and what the rules make of them."""
 
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Hashable, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -18,8 +20,32 @@ from lbrm.core.policy import Basis, Policy
 from lbrm.core.prices import Prices
 from lbrm.core.rules import Rule
 from lbrm.core.staircase import Staircase
-from lbrm.studies.cache import Cache
 from lbrm.studies.scoring import ChunkScorer
+
+T = TypeVar("T")
+
+# Several for each rule. Users' prices make any number of keys, so the least recently used go.
+_MOST_KEPT = 64
+_lock = threading.Lock()
+
+
+class Cache(Generic[T]):
+    """A mapping that forgets."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, T] = {}
+
+    def get(self, key: Hashable) -> T | None:
+        value = self._values.get(key)
+        return None if value is None else self.put(key, value)
+
+    def put(self, key: Hashable, value: T) -> T:
+        """Gives the value that is kept, which is an earlier one if two threads computed it."""
+        with _lock:
+            kept = self._values[key] = self._values.pop(key, value)
+            if len(self._values) > _MOST_KEPT:
+                del self._values[next(iter(self._values))]
+        return kept
 
 
 class Part:

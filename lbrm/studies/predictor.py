@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,7 +23,7 @@ from lbrm.dataset.dataset import Imported
 from lbrm.dataset.features import Features
 from lbrm.dataset.spec import TableSpec
 from lbrm.encoders.weights import identify
-from lbrm.io.cells import as_text
+from lbrm.io.cells import as_text, cell_text
 from lbrm.io.columns.embedded import add_embeddings
 from lbrm.io.columns.features import check_finite, read_features
 from lbrm.io.columns.probabilities import check_probabilities
@@ -47,7 +47,10 @@ class Candidate(NamedTuple):
     probability: float
 
 
-class _Fields(NamedTuple):
+@dataclass(frozen=True)
+class Answer:
+    """It unpacks into its first five fields, which `_asdict` gives by name."""
+
     path: str
     #: The class's id or code; empty if the hierarchy has none.
     id: str
@@ -55,18 +58,16 @@ class _Fields(NamedTuple):
     needs_review: bool
     #: Why it is to be doubted; mostly empty.
     warning: str
-
-
-class Answer(_Fields):
-    """It unpacks into the five fields above. What follows are attributes only."""
-
     #: The likeliest leaves below the answer. A leaf has none.
-    candidates: tuple[Candidate, ...] = ()
+    candidates: tuple[Candidate, ...]
     #: Why it stopped there.
-    reason: str = ""
+    reason: str
 
-    def __repr__(self) -> str:
-        return f"{super().__repr__()[:-1]}, candidates={self.candidates}, reason={self.reason!r})"
+    def _asdict(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)[:5]}
+
+    def __getitem__(self, at: int | slice) -> Any:
+        return tuple(self._asdict().values())[at]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +104,9 @@ class Predictor:
 
         :param row: a dict. If all features are of one kind, it may also be a vector in the order of
             the training table's columns.
-        :return: a named tuple of ``path``, ``id``, ``probability``, ``needs_review`` and
-            ``warning``. It also has the ``reason``, and the ``candidates``, each with its ``path``,
-            ``id`` and ``probability``.
+        :return: an answer that unpacks into its ``path``, ``id``, ``probability``, ``needs_review``
+            and ``warning``; ``_asdict()`` gives those by name. It also has the ``reason``, and the
+            ``candidates``, each with its ``path``, ``id`` and ``probability``.
 
         >>> import lbrm
         >>> rows = lbrm.read([[0], [5], [9]] * 20, ["Meat > Beef", "Meat > Lamb", "Fish"] * 20)
@@ -117,18 +118,20 @@ class Predictor:
         beliefs, warning = self.beliefs_of(row)
         tree, nodes = self.hierarchy, self.policy.answers(beliefs)
         probability, node = float(beliefs.probability(nodes)[0]), int(nodes[0])
-        needs_person = bool(self._needs_review[node])
-        answer = Answer(
-            tree.answer_paths[node], tree.answer_ids[node], probability, needs_person, warning
-        )
         (leaves,), (chances,) = likeliest_leaves(beliefs, nodes)
-        answer.candidates = tuple(
-            Candidate(tree.answer_paths[leaf], tree.answer_ids[leaf], chance)
-            for leaf, chance in zip(leaves.tolist(), chances.tolist(), strict=True)
-            if leaf >= 0
+        return Answer(
+            tree.answer_paths[node],
+            tree.answer_ids[node],
+            probability,
+            bool(self._needs_review[node]),
+            warning,
+            tuple(
+                Candidate(tree.answer_paths[leaf], tree.answer_ids[leaf], chance)
+                for leaf, chance in zip(leaves.tolist(), chances.tolist(), strict=True)
+                if leaf >= 0
+            ),
+            reasons(self.policy.rule, beliefs, nodes)[0],
         )
-        answer.reason = reasons(self.policy.rule, beliefs, nodes)[0]
-        return answer
 
     # What follows serves the rest of the package, and is not public.
 
@@ -199,11 +202,12 @@ class Predictor:
             features = read_features(table, self.spec, decimal, notes)
         for known in self.model.categories:
             values = features.words[known.column]
-            if len(unseen := values[(known.codes(features) < 0) & (values != "")]):
+            if len(unseen := np.flatnonzero((known.codes(features) < 0) & (values != ""))):
+                typed = table.column(table.match([known.column])[0] or "").iloc[unseen[0]]
                 what = (
                     f"Values of {quote(known.column)} that the model has not seen tell it nothing"
                 )
-                notes.append(note(what, len(unseen), "row", unseen.iloc[0]))
+                notes.append(note(what, len(unseen), "row", cell_text(typed)))
         return NewRows(table, features, notes, _row_warnings(self.model, table, features, notes))
 
     def check(self, rows: NewRows) -> None:

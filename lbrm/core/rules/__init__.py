@@ -35,8 +35,7 @@ RULES: dict[str, Rule] = {
         RejectToRoot(),
     )
 }
-# A plug-in may be older than a built-in rule, and then keeps the id that it had first.
-_RESERVED = RULES.keys() - {"likeliest-leaf"}
+_BUILT_IN = {*RULES, Priced.id}
 
 
 def register(rule: RuleType) -> RuleType:
@@ -61,14 +60,14 @@ def _add(rule: type[Rule]) -> None:
     for name in ("id", "title", "summary"):
         if not hasattr(rule, name):
             raise InputError(f"the rule {rule.__name__} needs the attribute {quote(name)}.")
-    if rule.id in _RESERVED:
+    if rule.id in _BUILT_IN:
         raise InputError(f"{quote(rule.id)} is the id of a built-in rule. Choose another.")
     RULES[rule.id] = rule()
 
 
 def rules_for(prices: Prices | None) -> dict[str, Rule]:
     """Every rule, with the one that exists only where there are prices."""
-    return RULES | ({Priced.id: RULES.get(Priced.id, Priced(prices=prices))} if prices else {})
+    return RULES | ({Priced.id: Priced(prices=prices)} if prices else {})
 
 
 def find_rule(rule_id: str, prices: Prices | None = None) -> Rule:
