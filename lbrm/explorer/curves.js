@@ -48,7 +48,7 @@ function chart(metric, title, along, axis, redraw) {
       else low = Math.max(low, Math.min(0.97 * guessing, 0.8 * high));
     }
     const pad = 0.1 * (high - low) || 0.05;
-    range = [low - pad, high + pad];
+    range = [low - pad, high + (metric === "hf" ? 2 : 1) * pad]; // names need room above the level start of the lines
     // A rule that can be far bolder than never stopping would squeeze all others into a corner.
     const framed = lines.filter((_, at) => rules[at].isMainRival || lines[at].length === 1 || (whole && rules[at] === chosen));
     least = Math.min(0.98, ...framed.flat().map((point) => point[along]));

@@ -74,7 +74,6 @@ export function mountExplorer(parent, state, host) {
       { class: "main" },
       html("section", { class: "card top", "aria-label": "When to stop" }, ...elementsOf(lead)),
       tree.element,
-      path.element,
     ),
     html(
       "div",
@@ -85,7 +84,7 @@ export function mountExplorer(parent, state, host) {
         html("div", { class: "line" }, costs.element, disclosure(options, "Options")),
         options,
       ),
-      ...elementsOf(side),
+      ...elementsOf([...side, path]),
     ),
   );
   parent.append(element);

@@ -10,6 +10,8 @@ import { counted } from "./words.js";
 /** @typedef {(text: string) => boolean} Fits */
 
 const MOST_LINES = 2;
+/** In columns. */
+const WIDEST_NAME = 1.3;
 const MOST_LISTED = 3;
 const MOST_LETTERS = 200;
 /** A cut name shows this many letters past those that it shares with a sibling. */
@@ -86,13 +88,21 @@ function listed(names, siblings, fits, fitsALine) {
  * @returns {Map<Place, Label>} */
 export function labelsOf(tree, { places, columnWidth, fontSize }, measure) {
   const namesIn = (/** @type {Place} */ place) => place.nodes.map((node) => tree.names[node]);
+  const inner = places.filter(({ children }) => children.length);
+  /** An inner name may pass the sides of its column, where its neighbours leave room. @param {Place} place */
+  function roomOf({ column, y }) {
+    const beside = inner.filter((other) => Math.abs(other.column - column) === 1 && Math.abs(other.y - y) < 3 * fontSize);
+    const widest = Math.max(0, ...beside.map((other) => Math.min(columnWidth, measure(namesIn(other)[0], true))));
+    return Math.min((column ? WIDEST_NAME : 1) * columnWidth, 2 * columnWidth - widest - NAME_MARGIN);
+  }
+
   const labels = new Map();
   for (const family of [[places[0]], ...places.map((place) => place.children)]) {
     const [siblings, taken] = [family.flatMap(namesIn), new Set()];
     for (const place of family) {
       const isInner = place.children.length > 0;
       // A line's name may take the place of its link, as far back as the bend.
-      const width = isInner ? columnWidth - 2 : place.x - place.column * columnWidth - 2 * NAME_MARGIN;
+      const width = isInner ? roomOf(place) : place.x - place.column * columnWidth - 2 * NAME_MARGIN;
       const height = isInner ? Math.min(place.y, ...place.slots.map(({ y }) => y)) - place.top : place.height;
       const fitsALine = (/** @type {string} */ text) => measure(text, isInner) <= width;
       const most = Math.max(1, Math.min(MOST_LINES, Math.floor(height / (fontSize + 1))));

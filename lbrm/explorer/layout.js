@@ -37,6 +37,8 @@ const NARROWEST_COLUMN = 80;
 const WIDEST_COLUMN = 190;
 /** Between the lines of two families. */
 const FAMILY_GAP = 3;
+/** Between two bars of dots. */
+const BAR_GAP = 3.5;
 const [LEAST_PITCH, MOST_PITCH] = [5.2, 14];
 /** The share of the picture that dots cover, at least. */
 const COVER = 0.075;
@@ -169,26 +171,31 @@ function depthOf(below, top) {
  * @param {{width: number, height: number}} size @returns {Layout}
  */
 export function layOut(tree, below, top, peaks, { width, height }) {
-  const fontSize = height > 420 && width > 700 ? 13 : 12;
+  const fontSize = height > 520 && width > 760 ? 13 : 12;
   const line = fontSize + 1;
   const inBranch = withDescendants(below, [top]);
   const letters = inBranch.flatMap((node) => (below.has(node) ? [] : [tree.names[node].length])).sort((a, b) => a - b);
   const nameWidth = between(0.5 * fontSize * (letters[Math.floor(0.8 * letters.length)] + 6), 80, 0.3 * width);
-  const forColumns = 0.73 * width - nameWidth;
+  const forColumns = 0.77 * width - nameWidth;
   const columns = Math.min(depthOf(below, top), Math.max(1, Math.floor(forColumns / NARROWEST_COLUMN)));
   let columnWidth = Math.min(WIDEST_COLUMN, forColumns / Math.max(1, columns));
   const barsStart = columns * columnWidth + nameWidth;
   let pitch = between(Math.sqrt((COVER * width * height) / (peaks.under[top] || 1)), LEAST_PITCH, fontSize / 2);
 
-  const thicknessOf = (/** @type {Place} */ { most }) => Math.ceil(most / Math.max(1, Math.floor((width - barsStart - 2 * line) / pitch)));
+  let thinnest = 1;
+  const thicknessOf = (/** @type {Place} */ { most }) =>
+    Math.max(thinnest, Math.ceil(most / Math.max(1, Math.floor((width - barsStart - 2 * line) / pitch))));
   /** @param {Place} place @returns {number} */
   function needOf(place) {
-    if (!place.children.length) return Math.max(line, pitch * thicknessOf(place) + 2);
+    if (!place.children.length) return Math.max(line, pitch * thicknessOf(place) + BAR_GAP);
     const heap = Math.max(2 * pitch, (1.1 * place.most * pitch ** 2) / columnWidth);
     return Math.max(fontSize + heap, total(place.children.map(needOf)) + FAMILY_GAP);
   }
 
-  const root = unfolded(tree, below, top, peaks, columns, (each) => needOf(each) <= height);
+  const unfold = () => unfolded(tree, below, top, peaks, columns, (each) => needOf(each) <= height);
+  // Beside a thick bar, a thin one would be longer for fewer rows.
+  if (placesFrom(unfold()).some((each) => !each.children.length && thicknessOf(each) > 1)) thinnest = 2;
+  const root = unfold();
   const places = placesFrom(root);
   const lines = places.filter((each) => !each.children.length);
   columnWidth *= columns / Math.max(1, ...lines.map((each) => each.column));
@@ -211,7 +218,7 @@ export function layOut(tree, below, top, peaks, { width, height }) {
   }
 
   // Bars are equally thick where they can be, so that their lengths compare.
-  const thickness = Math.min(Math.max(...lines.map(thicknessOf)), ...lines.map((each) => Math.floor(each.height / pitch)));
+  const thickness = Math.min(Math.max(...lines.map(thicknessOf)), ...lines.map((each) => Math.floor((each.height - BAR_GAP) / pitch)));
   const placeOf = new Map();
   for (const place of places) {
     const isLine = !place.children.length;

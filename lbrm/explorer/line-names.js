@@ -46,7 +46,7 @@ export function placeNames(lines, frame) {
   for (const trace of traces) for (const square of trace.keys()) costs[square] += ON_A_LINE;
   const crossings = costs.slice();
   const take = (/** @type {Rectangle} */ box) => squaresOf(box, 2).forEach((square) => (costs[square] += ON_A_NAME));
-  for (const [x, y] of lines.map(({ best }) => best).filter(isInside)) take({ x: x - 2, y: y - 2, width: 4, height: 4 });
+  for (const [x, y] of lines.map(({ best }) => best).filter(isInside)) take({ x: x - 3, y: y - 3, width: 6, height: 6 });
 
   /** @param {number} at */
   function placeName(at) {

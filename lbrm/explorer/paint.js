@@ -140,10 +140,10 @@ function paintNames(pen, { layout, labels, rowsPerDot, fontFamily }, { dotsAt, c
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Drawing} drawing @param {Frame} frame */
-function paintDots(pen, { layout, dots }, { colours }) {
+function paintDots(pen, { layout, dots }, { colours, dotsAt }) {
   const radius = DOT_RADIUS * layout.pitch;
   pen.fillStyle = colours["--faint"];
-  for (const place of layout.places.filter(({ children }) => children.length)) {
+  for (const place of layout.places.filter((each) => each.children.length && !dotsAt.get(each)?.length)) {
     circle(pen, place, Math.min(2, radius - 0.5));
     pen.fill();
   }

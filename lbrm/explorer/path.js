@@ -25,10 +25,10 @@ function barHeadings(hasRisks) {
 }
 
 /**
- * @param {Scene} scene @param {Example} example @param {Rule} rule @param {Stair} stair @param {number} node
+ * @param {Scene} scene @param {Example} example @param {Rule} rule @param {number} node
  * @param {number} order Below 0 before the answer, and above 0 after it.
  */
-function stepLine({ tree, outcomes }, example, rule, stair, node, order) {
+function stepLine({ tree }, example, rule, node, order) {
   const { risks } = example.rules[rule.id];
   const [stop, go, chance] = ["stop", "go", "chance"].map(sideOfStep);
   const sides = node in risks ? [stop, go] : Object.keys(risks).length ? [] : [chance];
@@ -52,13 +52,11 @@ function stepLine({ tree, outcomes }, example, rule, stair, node, order) {
   // Below a partial label, nobody knows.
   const isUnknown = example.truth === null || example.descent.includes(example.truth);
   const mark = isTrue ? " ✓" : isUnknown ? "" : " ✗";
-  const answer = [swatch(stair.outcome), stair.outcome === null ? "the answer" : outcomes[stair.outcome]];
   const element = html(
     "div",
     { class: "step", "data-order": Math.sign(order) },
     html("span", { title: name }, html("span", { "data-answer": order === 0 }, name), order === 0 ? "" : mark),
     html("div", { class: "risks" }, ...sides.map((side) => side.element)),
-    html("span", { class: "verdict" }, ...(order === 0 ? answer : [])),
   );
   return { element, weigh };
 }
@@ -68,7 +66,8 @@ export function riskPath(finder) {
   /** @type {ReturnType<typeof stepLine>[]} */
   let lines = [];
   const [rowChanged, stairChanged] = [watcher(), watcher()];
-  const [heading, truth, bars] = [html("h3", { class: "grow" }), html("span"), html("div", { class: "risks" })];
+  const [heading, bars] = [html("h3", { class: "grow" }), html("div", { class: "risks" })];
+  const [verdict, truth] = [html("span", { class: "verdict" }), html("span", { class: "truth" })];
   const photo = html("img", { class: "photo", alt: "The row’s picture" });
   const steps = html("div", { class: "steps", role: "group", "aria-label": "The steps down the tree", tabindex: 0 });
   const numbers = pathNumbers();
@@ -78,7 +77,8 @@ export function riskPath(finder) {
     const path = pathOf(scene.tree, example, stair.answer);
     const decided = path.indexOf(stair.answer);
     bars.replaceChildren(...barHeadings(Object.keys(example.rules[rule.id].risks).length > 0));
-    lines = path.map((node, at) => stepLine(scene, example, rule, stair, node, at - decided));
+    lines = path.map((node, at) => stepLine(scene, example, rule, node, at - decided));
+    verdict.replaceChildren(swatch(stair.outcome), stair.outcome === null ? scene.tree.names[stair.answer] : scene.outcomes[stair.outcome]);
     steps.replaceChildren(...lines.map((line) => line.element));
     // A long path scrolls, with the decision in sight.
     const { offsetTop, offsetHeight } = lines[Math.min(decided + 1, lines.length - 1)].element;
@@ -101,7 +101,8 @@ export function riskPath(finder) {
     numbers.draw(moment);
   }
 
-  const story = html("div", { class: "story grow" }, html("div", { class: "step heads quiet" }, html("span"), bars, truth), steps);
+  const heads = html("div", { class: "step heads quiet" }, html("span"), bars);
+  const story = html("div", { class: "story grow" }, heads, steps, html("div", { class: "line ending" }, verdict, truth));
   const element = html(
     "section",
     { class: "card row", "data-part": "path", "aria-label": "One row’s risk path" },

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.firefox import firefox
 from tests.conftest import require
 
-ANSWERED = ".step[data-order='0'] .verdict"
+ANSWERED = ".verdict"
 
 
 def snapshot(tab):
