@@ -116,6 +116,16 @@ def test_the_address_holds_the_volume_and_the_branches_prices(visit, foods, tmp_
     tab.sees("“volume” was ignored").sees("not the price of a branch")
 
 
+def test_a_list_that_is_cut_says_so(visit, foods, tmp_path):
+    tab = visit("Decide?sample=foods&rule=rej-rt").panel("Against another setting")
+    changes = pd.read_csv(tab.download("changed rows", tmp_path))["Change"].value_counts()
+    tab.pick("Which rows?", changes.idxmax()).sees(f"the first 200 of {changes.max()}.")
+    assert changes.min() <= 200
+    tab.pick("Which rows?", changes.idxmin()).lacks("the first 200")
+    lines = "~".join(f"1_2_{price}" for price in range(21))
+    visit(f"Decide?sample=foods&wrong=10&review=2&prices={lines}").sees("the first 20 of 21.")
+
+
 def test_costs_in_steps_are_a_unit_of_the_one_way_to_state_costs(visit, foods):
     tab = visit("Decide?sample=foods").tick("Put a price on it")
     assert len(tab.app.radio[0].options) == 3

@@ -120,3 +120,34 @@ def test_a_student_solves_a_variant_by_its_key_and_a_director_reads_the_report(t
     tab.wait_for("document.querySelector('.found button')")
     found = sum("cheese" in title.lower() for title in held_out)
     assert read(tab, ".listing h2") == f"{found} of the foods match"
+
+
+def test_two_tabs_of_the_file_for_a_class_share_the_students_work(visit, folder):
+    def opened(page):
+        (tab := Chromium(page)).open((folder / "class.html").as_uri())
+        tab.wait_for("document.querySelector('.flipbook')")
+        return tab
+
+    context = visit(None).context
+    first, second = opened(context.new_page()), opened(context.new_page())
+    key = pd.read_csv(folder / "key.csv", dtype=str)
+    line = next(key[key["student"] == str(STUDENT)].itertuples())
+    press(first, "Challenges")
+    enter(first, ".assignment input", STUDENT)
+    enter(first, "[aria-label^=α]", line.alpha)
+    enter(first, "[aria-label^='Exact value']", 1.23456)
+    assert "The nearest to 1.23456 is" in read(first, ".rule .problem", "innerText")
+    enter(first, "[aria-label^='Exact value']", line.solution)
+    enter(first, ".why input", "From the first tab.")
+
+    press(second, "Next")
+    press(second, "Hand in")
+    text = read(opened(context.new_page()), ".hand-in textarea", "value")
+    assert (text.count(": solved"), text.count("From the first tab.")) == (1, 1)
+
+    press(second, "Challenges")
+    enter(second, ".assignment input", STUDENT)
+    assert read(second, ".why input", "value") == "From the first tab."
+    press(first, "Hand in")
+    enter(second, ".why input", "From the second.")
+    first.wait_for("document.querySelector('.hand-in textarea').value.includes('the second')")

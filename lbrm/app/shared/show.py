@@ -74,6 +74,12 @@ def hint(text: str) -> None:
     html(markup.tag("p", text, class_="quiet"))
 
 
+def if_cut(most: int, total: int, rest: str) -> None:
+    """For a list that shows at most so many. ``rest`` says where the others are."""
+    if total > most:
+        hint(f"These are the first {most:,} of {total:,}. {rest}")
+
+
 def notes(lines: Iterable[str]) -> None:
     if worded := [in_app_words(line) for line in lines]:
         html(markup.bullets(worded))

@@ -40,23 +40,21 @@ function conditionsOf(scene, view, { targets, alpha, barred }, setting) {
 
 /**
  * @param {{name: string, id: string, explorer: Saved, variants: Challenge[][]}} file
- * @param {Work} work It is changed in place, and then `keep` is called.
- * @param {() => void} keep
+ * @param {Work} work
+ * @param {(change: (work: Work) => void) => void} keep The only way to change the work.
  * @param {(view: Partial<View>) => void} setView
  */
 export function assignment(file, work, keep, setView) {
   const { scene, view: firstView } = file.explorer;
   const variant = () => file.variants[work.student - 1] ?? [];
-  const attemptAt = (/** @type {number} */ at) => (work.attempts[`${work.student} ${at}`] ??= {});
+  const attemptAt = (/** @type {number} */ at) => work.attempts[`${work.student} ${at}`] ?? {};
+  const record = (/** @type {Attempt} */ news) => keep(({ attempts }) => Object.assign((attempts[`${work.student} ${work.open}`] ??= {}), news));
 
   const number = html("input", { type: "text", inputmode: "numeric", size: 4, onchange: chooseStudent });
   const [choices, task] = [html("div", { class: "line wrap grow" }), html("p", { class: "task" })];
   const [conditions, verdict] = [html("div", { class: "line wrap conditions" }), html("b", { class: "solved", role: "status" })];
   const reasoning = html("input", { type: "text", class: "grow", maxlength: 500, placeholder: "In a sentence: what did you trade for what?" });
-  reasoning.addEventListener("input", () => {
-    attemptAt(work.open).reasoning = reasoning.value;
-    keep();
-  });
+  reasoning.addEventListener("input", () => record({ reasoning: reasoning.value }));
   const progress = html("div", { class: "line wrap" }, conditions, verdict, html("label", { class: "line grow why" }, "Why?", reasoning));
   const element = html(
     "section",
@@ -73,14 +71,13 @@ export function assignment(file, work, keep, setView) {
 
   function chooseStudent() {
     const typed = Number(number.value.trim());
-    [work.student, work.open] = [file.variants[typed - 1] ? typed : 0, 0];
+    keep((each) => (each.student = file.variants[typed - 1] ? typed : 0));
     openChallenge(0);
   }
 
   /** @param {number} at */
   function openChallenge(at) {
-    work.open = at;
-    keep();
+    keep((each) => (each.open = at));
     const challenge = variant()[at];
     progress.hidden = !challenge;
     const isFocused = choices.contains(document.activeElement);
@@ -92,7 +89,7 @@ export function assignment(file, work, keep, setView) {
       return write(task, work.student ? "These data leave too little to trade for a fair challenge." : asked);
     }
     write(task, challenge.task);
-    reasoning.value = attemptAt(at).reasoning ?? "";
+    showAttempts();
     conditions.replaceChildren();
     setView({ ...(attemptAt(at).setting ?? challenge.start), follow: false, query: null });
   }
@@ -101,10 +98,9 @@ export function assignment(file, work, keep, setView) {
   function onSettle({ view }) {
     const challenge = variant()[work.open];
     if (element.hidden || !challenge) return;
-    const [attempt, setting] = [attemptAt(work.open), { rule: view.rule, parameter: view.parameter, alpha: view.alpha }];
-    attempt.setting = setting;
-    if (conditionsOf(scene, view, challenge, setting).every(({ holds }) => holds)) attempt.solution = setting;
-    keep();
+    const setting = { rule: view.rule, parameter: view.parameter, alpha: view.alpha };
+    const isSolved = conditionsOf(scene, view, challenge, setting).every(({ holds }) => holds);
+    record(isSolved ? { setting, solution: setting } : { setting });
   }
 
   /** @param {Moment} moment */
@@ -118,7 +114,11 @@ export function assignment(file, work, keep, setView) {
       write(chip, `${holds ? "✓" : "✗"} ${words} (now ${now})`);
     });
     write(verdict, standing.every(({ holds }) => holds) ? "Solved" : "");
-    variant().forEach(({ title }, at) => write(choices.children[at], `${attemptAt(at).solution ? "✓" : `${at + 1}.`} ${title}`));
+    tickSolved();
+  }
+
+  function tickSolved() {
+    [...choices.children].forEach((button, at) => write(button, `${attemptAt(at).solution ? "✓" : `${at + 1}.`} ${variant()[at].title}`));
   }
 
   /** @param {Challenge} challenge @param {number} at */
@@ -140,6 +140,13 @@ export function assignment(file, work, keep, setView) {
     [element.hidden, handIn.hidden] = [!challenges, !handingIn];
     number.value = work.student ? String(work.student) : "";
     if (challenges) openChallenge(work.open);
+    showAttempts();
+  }
+
+  /** Also when another tab has changed them. */
+  function showAttempts() {
+    tickSolved();
+    reasoning.value = attemptAt(work.open).reasoning ?? "";
     const heading = work.student ? `Student ${work.student}, on ${file.name} (lesson ${file.id})` : "Enter your number under Challenges first.";
     text.value = [heading, ...variant().map(account)].join("\n\n");
     download.hidden = !work.student;
@@ -147,5 +154,5 @@ export function assignment(file, work, keep, setView) {
     download.download = `student-${work.student}.txt`;
   }
 
-  return { element, handIn, draw, onSettle, show };
+  return { element, handIn, draw, onSettle, show, showAttempts };
 }

@@ -17,34 +17,48 @@ const file = await pageData();
 const PARTS = ["Lesson", "Explore", "Challenges", "Hand in"];
 const STORAGE_KEY = `lbrm lesson ${file.id}`;
 
-/** All that outlasts a reload. @type {{part: string, step: number, work: Work}} */
+/** @typedef {{part: string, step: number, work: Work}} Kept All that outlasts a reload. */
+/** This tab's place is its own, but all tabs share the attempts. @type {Kept} */
 const kept = { part: PARTS[0], step: 0, work: { student: 0, open: 0, attempts: {} } };
 const unkept = html("p", { class: "lbrm unkept", role: "alert", hidden: true }, "This browser keeps nothing, so a reload would lose your work.");
-try {
-  Object.assign(kept, JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}"));
-} catch {
-  unkept.hidden = false;
+Object.assign(kept, stored());
+
+/** Where the browser fails to keep it, this tab's is the only one that is up to date. @returns {Kept} */
+function stored() {
+  try {
+    if (unkept.hidden) return JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "null") ?? kept;
+  } catch {
+    unkept.hidden = false;
+  }
+  return kept;
 }
 
-function keep() {
+/** Another tab may have saved since, so only the change itself is written. @param {(kept: Kept) => void} change */
+function keep(change) {
+  const all = stored();
+  [kept, all].forEach(change);
+  kept.work.attempts = all.work.attempts;
   try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(kept));
+    localStorage.setItem(STORAGE_KEY, JSON.stringify(all));
   } catch {
     unkept.hidden = false;
   }
 }
 
 const [lesson, exploring] = [html("div", { class: "lbrm lesson" }), html("div", { class: "exploring" })];
-const tasks = assignment(file, kept.work, keep, (view) => explorer.actions.settle(view));
+const tasks = assignment(file, kept.work, (change) => keep(({ work }) => change(work)), (view) => explorer.actions.settle(view));
 const tabs = PARTS.map((part) => html("button", { onclick: () => showPart(part) }, part));
 document.querySelector("nav")?.append(...tabs);
 document.querySelector("main")?.append(unkept, lesson, tasks.element, exploring, tasks.handIn);
 const explorer = await mountOffline(exploring, file.explorer, tasks);
+addEventListener("storage", () => {
+  kept.work.attempts = stored().work.attempts;
+  tasks.showAttempts();
+});
 
 /** @param {string} part */
 function showPart(part) {
-  kept.part = part;
-  keep();
+  keep((each) => (each.part = part));
   tabs.forEach((tab, at) => (tab.ariaCurrent = String(PARTS[at] === part)));
   lesson.hidden = part !== "Lesson";
   exploring.hidden = part !== "Explore" && part !== "Challenges";
@@ -53,8 +67,7 @@ function showPart(part) {
 
 /** @param {number} at @param {string} [focus] The words of the button that keeps the keyboard. */
 function showStep(at, focus) {
-  kept.step = at;
-  keep();
+  keep((each) => (each.step = at));
   const { title, paragraphs, view, flipbook: pictures } = file.steps[at];
   const main = file.steps.flatMap((step, place) => (step.isExtra ? [] : [place]));
   const [before, after] = [main.findLast((place) => place < at), main.find((place) => place > at)];

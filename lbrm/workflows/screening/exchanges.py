@@ -14,7 +14,7 @@ from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.intervals import lower_bound
 from lbrm.workflows.screening.predictions import Predictions
 
-_MOST_LISTED, _EXAMPLES = 20, 3
+MOST_KEPT, _EXAMPLES = 20, 3
 #: Added to a class's exchange with its own branch, so that next to nothing is no divisor.
 _SLIGHT_EXCHANGE = 0.001
 _CLEARLY_MORE = 1.2
@@ -71,7 +71,7 @@ def misplaced(tree: Hierarchy, found: Predictions, weights: Floats) -> list[Misp
     best = cases.sort_values("ratio", ascending=False, kind="stable").drop_duplicates("leaf")
     return [
         Misplaced(leaf, branch, ratio, _examples(found, tree.is_under(leaf), tree.is_under(branch)))
-        for leaf, branch, ratio in best.head(_MOST_LISTED).itertuples(index=False)
+        for leaf, branch, ratio in best.head(MOST_KEPT).itertuples(index=False)
     ]
 
 
@@ -91,7 +91,7 @@ def alike(tree: Hierarchy, found: Predictions, weights: Floats) -> list[Pair]:
     trials = 4 * rows[first] * rows[second] / (rows[first] + rows[second])
     at_least = lower_bound(errors.data.clip(0, 1) * trials, trials, 0.95)
     pairs = []
-    for at in np.argsort(-at_least, kind="stable")[:_MOST_LISTED]:
+    for at in np.argsort(-at_least, kind="stable")[:MOST_KEPT]:
         if at_least[at] >= _HARD_TO_TELL:
             one, other = sorted((int(first[at]), int(second[at])), key=rows.__getitem__)
             examples = _examples(found, tree.is_under(one), tree.is_under(other))

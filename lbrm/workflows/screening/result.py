@@ -155,11 +155,13 @@ class Screening(Result):
         yield Paragraph(words.QUESTIONS if self.misplaced_leaves else words.NO_MISPLACED)
         for case in self.misplaced_leaves[:LISTED]:
             yield from self._case(words.on_misplaced(self.study, case), case.examples)
+        yield from map(Paragraph, words.on_the_rest(len(self.misplaced_leaves), LISTED))
         yield Heading(words.PAIRS)
         if not self.alike:
             yield Paragraph(words.NO_PAIRS)
         for pair in self.alike[:LISTED]:
             yield from self._case(words.on_pair(self.study, pair), pair.examples)
+        yield from map(Paragraph, words.on_the_rest(len(self.alike), LISTED))
 
     # What follows serves the rest of the package, and is not public.
 

@@ -8,7 +8,7 @@ from lbrm._utils.errors import quote, quote_all
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.display.numbers import figure, percent
 from lbrm.studies.study import Study
-from lbrm.workflows.screening.exchanges import Misplaced, Pair
+from lbrm.workflows.screening.exchanges import MOST_KEPT, Misplaced, Pair
 from lbrm.workflows.screening.suspects import row_texts
 
 NO_MISPLACED = "No class behaves more like another branch’s than like its own."
@@ -54,6 +54,16 @@ def on_pair(study: Study, pair: Pair) -> str:
         f"Between {one} and {other}, the model chooses wrongly for {percent(pair.error)} of "
         "their rows; a coin would for 50%."
     )
+
+
+def on_the_rest(cases: int, shown: int = MOST_KEPT) -> list[str]:
+    """For a list of misplaced classes or of pairs, if it is not all that there may be."""
+    words = []
+    if cases > shown:
+        words.append(f"These are the first {shown} of {cases}; --json has the others.")
+    if cases == MOST_KEPT:
+        words.append(f"A screening keeps the {MOST_KEPT} strongest cases, so there may be more.")
+    return words
 
 
 def levels_in_words(tree: Hierarchy) -> dict[int, str]:

@@ -15,6 +15,7 @@ from lbrm.dataset.features import Features
 from lbrm.dataset.split import TEST, TRAIN
 from lbrm.workflows.screening import likeliest, predictions
 from lbrm.workflows.screening.charts import confusions
+from lbrm.workflows.screening.exchanges import Pair
 from tests.synthetic import PRODUCTS, imported, known_probabilities, products, random_hierarchy
 from tests.workflows.screening.blobs import TREE, blobs, screening_of
 
@@ -129,6 +130,18 @@ def test_a_moved_class_and_two_twins_are_found_with_examples():
     assert pair["error"] == pytest.approx(0.5, abs=0.12)
     assert moved["examples"][0]["label"] == "B > A1"
     assert {frame["label"][each["row"]] for each in pair["examples"]} == {"C > C0", "C > C1"}
+
+
+def test_a_list_of_cases_that_is_cut_says_so(found):
+    def words(cases):
+        pairs = [Pair(tuple(TREE.leaves[:2]), 0.5, ())] * cases
+        return " ".join(
+            getattr(each, "text", "") for each in replace(found, alike=pairs).sections()
+        )
+
+    assert "These are the first" not in words(10)
+    assert "the first 10 of 11" in words(11)
+    assert ("there may be more" in words(19), "there may be more" in words(20)) == (False, True)
 
 
 def test_the_picture_is_in_the_trees_order_with_a_box_for_each_branch(found):

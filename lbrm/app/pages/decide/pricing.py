@@ -108,5 +108,6 @@ def _listed(shown: ShownStudy) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(words(line), width="stretch")
             st.button("Remove", f"remove price {at}", on_click=remove, args=(line,))
+    show.if_cut(_MOST_LISTED, len(lines), "The table beside the costs has them all.")
     if len(lines) > _MOST_LISTED:
         st.button(f"Remove all {len(lines):,}", "remove prices", on_click=remove, args=tuple(lines))

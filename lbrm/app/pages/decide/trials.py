@@ -45,6 +45,7 @@ def against_pinned(shown: ShownStudy) -> None:
         kind = widgets.select(
             "Which rows?", kinds, field(shown.forms.decide_tabs, "change"), width=240
         )
+        show.if_cut(_LISTED, counts[kind], "The download has them all.")
         show.table(
             moved[moved["Change"] == kind].head(_LISTED).drop(columns="Change"), f"Rows: {kind}"
         )

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from lbrm.app.pages.discover.screening import FIT
 from lbrm.app.shared import downloads, frame, show, waiting, widgets
 from lbrm.app.shared.session import tab, visitor
 from lbrm.app.shared.widgets import field
@@ -77,14 +78,17 @@ def _suggest(shown: ShownStudy, editing: Editing) -> None:
     work, names = partial(screen_study, shown.study), shown.study.hierarchy.names
     if not (found := waiting.wanted(shown.opened.tasks["screening"], "screening", work)):
         return
-    moves = list(filter(editing.can_move, found.misplaced_leaves))[:_MOST_SUGGESTED]
-    merges = list(filter(editing.can_merge, found.alike))[:_MOST_SUGGESTED]
-    for case in moves:
+    moves = list(filter(editing.can_move, found.misplaced_leaves))
+    merges = list(filter(editing.can_merge, found.alike))
+    rest = f"The others are under “{FIT}”."
+    for case in moves[:_MOST_SUGGESTED]:
         label = show.plain(f"Move “{names[case.leaf]}” under “{names[case.branch]}”")
         st.button(label, f"suggested move {case.leaf}", on_click=editing.move, args=(case,))
-    for pair in merges:
+    show.if_cut(_MOST_SUGGESTED, len(moves), rest)
+    for pair in merges[:_MOST_SUGGESTED]:
         label = show.plain("Merge “{}” and “{}”".format(*(names[leaf] for leaf in pair.leaves)))
         st.button(label, f"suggested merge {pair.leaves}", on_click=editing.merge, args=(pair,))
+    show.if_cut(_MOST_SUGGESTED, len(merges), rest)
     show.hint("They rest on no test row." if moves or merges else "There is none.")
 
 

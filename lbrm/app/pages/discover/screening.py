@@ -96,6 +96,8 @@ def _listing(cases: Sequence[T], draw: Callable[[T], None], more: str) -> None:
             place = st.expander(f"Show {more} ({len(cases) - at})")
         with place, st.container(horizontal=True, wrap=False):
             draw(case)
+    for words in wording.on_the_rest(len(cases)):
+        show.hint(words)
 
 
 def _case(study: Study, words: str, rows: Sequence[int]) -> Markup:
