@@ -1,12 +1,17 @@
 """What an engineer who ships a policy waits for: one row, a file, and top-k output."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import lbrm
 from benchmarks.measure import Line, guesses, imported, seconds, tree_of, watched
@@ -20,10 +25,42 @@ def one_row() -> Iterator[Line]:
     yield Line(
         "`Predictor.answer`, 100 probabilities",
         "One row of `LogisticRegression.predict_proba`",
-        seconds(lambda: [predictor.answer(row) for row in rows[:1_000]]),
-        seconds(lambda: [theirs.predict_proba(row[None]) for row in rows[:1_000]]),
+        _milliseconds_each(predictor.answer, rows[:1_000]),
+        _milliseconds_each(lambda row: theirs.predict_proba(row[None]), rows[:1_000]),
         "ms",
     )
+
+
+def one_row_of_samples() -> Iterator[Line]:
+    """Both sides learn from the training rows, and get each test row as a dict."""
+    numbers = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1_000))
+    words = make_pipeline(TfidfVectorizer(), LogisticRegression(max_iter=1_000))
+    yield _sample_line("foods", "Imputing, scaling and logistic regression", numbers, pd.DataFrame)
+    yield _sample_line(
+        "diagnoses",
+        "TF-IDF and logistic regression",
+        words,
+        lambda rows: [r["phrase"] for r in rows],
+    )
+
+
+def _sample_line(sample: str, baseline: str, pipeline: Any, inputs: Callable[[Any], Any]) -> Line:
+    study = lbrm.study(sample)
+    predictor, table = study.predictor(study.choose()), study.dataset.features.frame()
+    train = study.split.rows("train")
+    pipeline.fit(inputs(table.iloc[train].to_dict("records")), study.dataset.labels[train])
+    rows = table.iloc[study.test.rows[:500]].to_dict("records")
+    return Line(
+        f"The same with the default model on `{sample}`",
+        f"{baseline}, in a scikit-learn pipeline",
+        _milliseconds_each(predictor.answer, rows),
+        _milliseconds_each(lambda row: pipeline.predict_proba(inputs([row])), rows),
+        "ms",
+    )
+
+
+def _milliseconds_each(answer: Callable[[Any], object], rows: Any) -> float:
+    return 1_000 * seconds(lambda: [answer(row) for row in rows], 7) / len(rows)
 
 
 def numeric_csv() -> Iterator[Line]:

@@ -17,6 +17,7 @@ BENCHMARKS = (
     training.short_texts,
     training.wide_node,
     serving.one_row,
+    serving.one_row_of_samples,
     serving.numeric_csv,
     serving.top_k,
     scoring.large_file,
