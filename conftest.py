@@ -30,7 +30,8 @@ def _train_once(model, data, seed, workers):
 def as_a_reader(tmp_path, monkeypatch):
     """An empty folder with the samples in it. Many examples train the same model, so it is kept."""
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "sample_data").symlink_to(Path(__file__).parent / "sample_data")
+    for name in ("sample_data", "examples"):
+        (tmp_path / name).symlink_to(Path(__file__).parent / name)
     monkeypatch.setattr(models, "train", _train_once)
 
 

@@ -19,6 +19,7 @@ import lbrm
 from lbrm._utils.arrays import Floats, Ints
 from lbrm.dataset.dataset import Dataset, Imported
 from lbrm.dataset.features import Features
+from lbrm.workflows.screening.predictions import Fold
 
 PROJECT = Path(__file__).parent.parent
 
@@ -93,6 +94,14 @@ def imported(
 ) -> Dataset:
     columns = Imported(tuple(range(len(tree.leaves))))
     return Dataset(tree, truth, Features.from_numbers(probabilities), parts=parts, imported=columns)
+
+
+def unseen_probabilities(dataset: Dataset, folds: list[Fold]) -> Floats:
+    """Each row's, from the model that has not seen it."""
+    probabilities = np.zeros((len(dataset), len(dataset.hierarchy.leaves)))
+    for scorer, _ in folds:
+        probabilities[scorer.rows] = np.concatenate([each.leaves for each in scorer.beliefs()])
+    return probabilities
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

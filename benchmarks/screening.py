@@ -13,8 +13,8 @@ from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 
 import lbrm
-from benchmarks.measure import markdown, tree_of, write_section
-from lbrm._utils.arrays import Floats, Ints
+from benchmarks.measure import markdown, tree_of, unseen_probabilities, write_section
+from lbrm._utils.arrays import Ints
 from lbrm._utils.parallel import Workers
 from lbrm.dataset.features import Features
 from lbrm.models import DEFAULT_MODEL
@@ -49,19 +49,12 @@ def _swapped(dataset: lbrm.Dataset, seed: int) -> tuple[lbrm.Dataset, Ints]:
     return replace(dataset, labels=leaves[places % len(leaves)]), rows
 
 
-def _probabilities(dataset: lbrm.Dataset, folds: list[Fold]) -> Floats:
-    probabilities = np.zeros((len(dataset), len(dataset.hierarchy.leaves)))
-    for scorer, _ in folds:
-        probabilities[scorer.rows] = np.concatenate([each.leaves for each in scorer.beliefs()])
-    return probabilities
-
-
 def _swap_run(name: str, seed: int) -> list[float]:
     dataset, swapped = _swapped(lbrm.read(name), seed)
     found, folds, ratio = _timed_screening(dataset, seed)
     given = (
         np.searchsorted(dataset.hierarchy.leaves, dataset.labels),
-        _probabilities(dataset, folds),
+        unseen_probabilities(dataset, folds),
     )
     lists = [
         found.suspects["row"].to_numpy(),

@@ -175,7 +175,7 @@ table_flags = _all_of(
         metavar="STUDY",
         help="Keep the rows of an earlier study in their parts.",
     ),
-    _reading_flags("probabilities", "logits", "normalise", "calibrate"),
+    _reading_flags("probabilities", "logits", "normalise", "calibrate", "answer", "sureness"),
     hierarchy_file,
     _reading_flags("separator", "keep_na", "cut_gaps"),
     text_format,

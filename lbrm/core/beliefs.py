@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from lbrm._utils.arrays import Floats, Ints, groups
+from lbrm._utils.arrays import Bools, Floats, Ints, groups
 from lbrm.core.hierarchy import ROOT, Hierarchy
 
 #: From a node and row numbers to weights for its children, rows × children.
@@ -54,6 +54,9 @@ class Beliefs(ABC):
     0.0
     """
 
+    #: Whether no rule may answer more than is `named`.
+    keeps_to_named = False
+
     def __init__(self, hierarchy: Hierarchy, rows: int, unlike: Rows = ()) -> None:
         self.hierarchy = hierarchy
         #: The rows that are unlike the training rows. Under every rule they stay at the root.
@@ -72,6 +75,25 @@ class Beliefs(ABC):
     @abstractmethod
     def reach(self) -> Floats:
         """The probability of arriving at a node. On a tree it equals `mass`."""
+
+    @cached_property
+    def named(self) -> Bools:
+        """Rows × nodes: those for which the model gives some ground. No other is ever proposed."""
+        return np.broadcast_to(True, (len(self), len(self.hierarchy)))
+
+    def nearest_named(self, rows: Ints, nodes: Ints) -> Ints:
+        """For each pair of a row and a node: that node, or the nearest named one above it."""
+        above = self.hierarchy.ancestors[nodes]
+        is_named = self.named[np.repeat(rows, np.diff(above.indptr)), above.indices]
+        return np.maximum.reduceat(above.indices * is_named, above.indptr[:-1])
+
+    @property
+    def allowed_descent(self) -> Ints:
+        """The nodes of the `descent`, as far as a rule may answer them."""
+        nodes = self.descent.nodes
+        if not self.keeps_to_named:
+            return nodes
+        return np.column_stack([self.nearest_named(np.arange(len(self)), at) for at in nodes.T])
 
     @abstractmethod
     def _child_weights(self, node: int, rows: Ints) -> Floats: ...

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lbrm._utils.arrays import Ints, groups
+from lbrm._utils.arrays import Floats, Ints, groups
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule
@@ -44,16 +44,24 @@ def reasons(rule: Rule, beliefs: Beliefs, answers: Ints) -> Any:
     for node, among in groups(answers[stopped]):
         rows = stopped[among]
         names = [tree.names[child] for child in tree.children[node]]
-        shares = beliefs.child_shares(node, rows)
+        shares = named_shares(beliefs, node, rows)
         likeliest = np.argsort(-shares, axis=1, kind="stable")[:, :2]
         percents = (100 * np.take_along_axis(shares, likeliest, axis=1)).round().astype(int)
         opening = f"It stops at {tree.names[node]} because {rule.stops_because}. Next would be "
-        sentences[rows] = [
-            opening + " or ".join([f"{names[c]} ({p}%)" for c, p in zip(*row, strict=True)]) + "."
+        ending = f"It stops at {tree.names[node]} because the model names no class below it."
+        choices = (
+            " or ".join([f"{names[c]} ({p}%)" for c, p in zip(*row, strict=True) if p >= 0])
             for row in zip(likeliest.tolist(), percents.tolist(), strict=True)
-        ]
+        )
+        sentences[rows] = [f"{opening}{each}." if each else ending for each in choices]
     sentences[beliefs.unlike] = "It is unlike the training rows, so it is left to a person."
     return sentences
+
+
+def named_shares(beliefs: Beliefs, node: int, rows: Ints) -> Floats:
+    """As `Beliefs.child_shares`, with -1 for a child for which the model gives no ground."""
+    is_named = beliefs.named[np.ix_(rows, beliefs.hierarchy.children[node])]
+    return np.where(is_named, beliefs.child_shares(node, rows), -1)
 
 
 def route(beliefs: Beliefs, answer: int) -> list[int]:
@@ -63,12 +71,13 @@ def route(beliefs: Beliefs, answer: int) -> list[int]:
 
 
 def likeliest_children(beliefs: Beliefs, node: int) -> list[tuple[int, float]]:
-    """For the first row, a node's children and their shares, likeliest first."""
+    """For the first row, a node's named children and their shares, likeliest first."""
     below = beliefs.hierarchy.children[node]
     if not len(below):
         return []
-    shares = beliefs.child_shares(node, np.array([0]))[0]
-    return [(int(below[at]), float(shares[at])) for at in np.argsort(-shares, kind="stable")]
+    shares = named_shares(beliefs, node, np.array([0]))[0]
+    order = np.argsort(-shares, kind="stable")
+    return [(int(below[at]), float(shares[at])) for at in order if shares[at] >= 0]
 
 
 def risks_by_node(rule: Rule, beliefs: Beliefs) -> dict[int, tuple[float, float]]:

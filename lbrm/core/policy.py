@@ -18,8 +18,10 @@ from lbrm.core.staircase import Staircase
 
 
 def staircase_of(rule: Rule, beliefs: Beliefs) -> Staircase:
-    """The rule's own, except that a row that is unlike the training rows gets no answer."""
-    return rule.staircase(beliefs).held_at_root(beliefs.unlike)
+    """The rule's own, except that a row that is unlike the training rows gets no answer, and
+    that no answer says more than a language model's log did."""
+    stairs = rule.staircase(beliefs).held_at_root(beliefs.unlike)
+    return stairs.changed(beliefs.nearest_named) if beliefs.keeps_to_named else stairs
 
 
 @dataclass(frozen=True, eq=False)

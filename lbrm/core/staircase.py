@@ -1,6 +1,6 @@
 """Each row's answer as a step function of a rule's parameter, and the two ways to build one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -50,11 +50,15 @@ class Staircase:
         edge = np.full((len(answers), 1), np.inf)
         starts = np.hstack([-edge, breaks])
         rows, columns = np.nonzero(starts < np.hstack([breaks, edge]))
-        kept = answers[rows, columns].astype(np.int32)
+        return cls._merged(len(answers), rows, starts[rows, columns], answers[rows, columns])
+
+    @classmethod
+    def _merged(cls, size: int, rows: Ints, starts: Floats, answers: Ints) -> Self:
+        """From each stair's row, start and answer. Neighbours with one answer become one."""
         changes = np.ones(len(rows), dtype=bool)
-        changes[1:] = (rows[1:] != rows[:-1]) | (kept[1:] != kept[:-1])
-        offsets = np.searchsorted(rows[changes], np.arange(len(answers) + 1))
-        return cls(offsets, starts[rows, columns][changes], kept[changes])
+        changes[1:] = (rows[1:] != rows[:-1]) | (answers[1:] != answers[:-1])
+        offsets = np.searchsorted(rows[changes], np.arange(size + 1))
+        return cls(offsets, starts[changes], answers[changes].astype(np.int32))
 
     @classmethod
     def join(cls, parts: Sequence["Staircase"]) -> Self:
@@ -82,6 +86,11 @@ class Staircase:
         )
         kept[first], answers[first], lengths[rows] = True, ROOT, 1
         return type(self)(np.append(0, lengths.cumsum()), self.starts[kept], answers[kept])
+
+    def changed(self, change: Callable[[Ints, Ints], Ints]) -> Self:
+        """With the answers that ``change`` makes of each stair's row and answer."""
+        rows = np.repeat(np.arange(len(self)), np.diff(self.offsets))
+        return self._merged(len(self), rows, self.starts, change(rows, self.answers))
 
     def at(self, parameter: float) -> Ints:
         """Give each row's answer, as a node.

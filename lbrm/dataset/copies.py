@@ -33,11 +33,14 @@ def find_copies(dataset: Dataset, trains: bool) -> Ints:
     """A number for each row, which its copies share.
 
     Rows that no model ``trains`` on cannot flatter it, and a sure model gives many of them the same
-    scores. So they count as copies only if most of them repeat.
+    scores. So they count as copies only if most of them repeat. A log's answers are equal by
+    nature, so its copies are the rows with one id and one label.
     """
     apart = np.arange(len(dataset))
     if not dataset.features.schema.names:
         return apart
+    if dataset.log:
+        return pd.MultiIndex.from_arrays([dataset.id_hashes, dataset.labels]).factorize()[0]
     words = dataset.features.words
     words = words.assign(**{name: _spellings(texts) for name, texts in words.items()})
     features = replace(dataset.features, words=words)
@@ -52,11 +55,12 @@ def notes_on_copies(dataset: Dataset, split: Split) -> list[str]:
     if dataset.copies is None:
         return []
     later = np.flatnonzero(first_of_each(dataset.copies) != np.arange(len(dataset)))
-    what = "Rows with the same values as an earlier one count as one observation with it"
-    notes = [note(what, len(later), "row", f"row {later[0] + 1}")] if len(later) else []
+    same = "id" if dataset.log else "values"
+    what = f"Rows with the same {same} as an earlier one count as one observation with it"
+    notes: list[str] = [note(what, len(later), "row", f"row {later[0] + 1}")] if len(later) else []
     is_trained = np.isin(dataset.copies, dataset.copies[split.parts == TRAIN])
     if len(aside := np.flatnonzero(is_trained & (split.parts == SET_ASIDE))):
-        what = "Held-out rows with the same values as a training row judge nothing"
+        what = f"Held-out rows with the same {same} as a training row judge nothing"
         notes.append(note(what, len(aside), "row", f"row {aside[0] + 1}"))
     return notes
 

@@ -12,8 +12,18 @@ from lbrm._utils.errors import InputError
 from lbrm._utils.notes import Notes
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.dataset.features import Features, Texts
-from lbrm.dataset.spec import TableSpec
-from lbrm.dataset.split import PARTS, SET_ASIDE, SHARES, TEST, TRAIN, VALIDATION, Split, Splitter
+from lbrm.dataset.spec import LogColumns, TableSpec
+from lbrm.dataset.split import (
+    OPEN,
+    PARTS,
+    SET_ASIDE,
+    SHARES,
+    TEST,
+    TRAIN,
+    VALIDATION,
+    Split,
+    Splitter,
+)
 
 _FEWEST_UNITS = 10
 
@@ -119,16 +129,39 @@ class Dataset:
         return f"Dataset({self.card.name!r}, {len(self)} rows, {self.hierarchy!r})"
 
     @property
+    def log(self) -> LogColumns | None:
+        """If the rows are a language model's answers. They are then `imported` too."""
+        return self.spec.log if self.spec else None
+
+    @property
+    def learns(self) -> bool:
+        """Whether a model needs training rows."""
+        return not self.imported or bool(self.log)
+
+    @property
     def splitter(self) -> Splitter:
-        wanted = (VALIDATION, TEST) if self.imported else (TRAIN, VALIDATION, TEST)
-        return Splitter(self.labels, wanted, self.shares, self.groups, self.units)
+        wanted = (TRAIN, VALIDATION, TEST) if self.learns else (VALIDATION, TEST)
+        keys = self.id_hashes if self.log else None
+        return Splitter(self.labels, wanted, self.shares, self.groups, self.units, keys)
+
+    @cached_property
+    def id_hashes(self) -> Ints:
+        """A row without an id has its position instead."""
+        keys = np.arange(len(self), dtype=np.uint64)
+        if self.id_column:
+            ids = self.extras[self.id_column].str.strip().to_numpy(object)
+            keys[ids != ""] = pd.util.hash_array(ids[ids != ""])
+        return keys
 
     def split(self, seed: int) -> Split:
-        return Split(self.without_twins(self.splitter.draw(seed, self.parts).parts))
+        given = self.parts
+        if self.log and given is not None and given.min() > TRAIN:
+            given = np.where(given == VALIDATION, OPEN, given)  # some of them must teach
+        return Split(self.without_twins(self.splitter.draw(seed, given).parts))
 
     def twins(self, parts: Ints) -> Bools:
         """For each row, whether it is held out and a copy of a training row."""
-        if self.copies is None or self.imported:
+        if self.copies is None or not self.learns:
             return np.zeros(len(self), bool)
         return (parts > TRAIN) & np.isin(self.copies, self.copies[parts == TRAIN])
 
@@ -163,8 +196,16 @@ class Dataset:
     def on_hierarchy(self, hierarchy: Hierarchy, nodes: Ints) -> "Dataset":
         """``nodes`` gives each present node's number in the other hierarchy."""
         original = None if self.original_labels is None else nodes[self.original_labels]
+        features = self.features
+        if self.log and len(features.schema.numbers):
+            numbers = np.hstack([nodes[self.log.nodes(features)], self.log.stated(features)])
+            features = replace(features, numbers=numbers)
         return replace(
-            self, hierarchy=hierarchy, labels=nodes[self.labels], original_labels=original
+            self,
+            hierarchy=hierarchy,
+            labels=nodes[self.labels],
+            features=features,
+            original_labels=original,
         )
 
     def take(self, rows: Ints) -> "Dataset":

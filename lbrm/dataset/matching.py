@@ -47,6 +47,8 @@ def match_rows(old: Dataset, new: Dataset) -> Ints:
     Only the columns that both have are compared. Where the ids are not stable, values come first;
     the rest are then matched by id, in case it is the values that were edited.
     """
+    if old.log or new.log:
+        return _match_logs(old, new)
     shared = set(old.features.schema.names) & set(new.features.schema.names)
     before, now = fingerprints(old, shared), fingerprints(new, shared)
     common = min(len(old), len(new))
@@ -55,6 +57,15 @@ def match_rows(old: Dataset, new: Dataset) -> Ints:
     if _has_stable_ids(before, now):
         return _match_by_id(before, now)
     return _pair_off((before[:, VALUES], now[:, VALUES]), (before[:, ID], now[:, ID]))
+
+
+def _match_logs(old: Dataset, new: Dataset) -> Ints:
+    """Answers say nothing of which row is which. Ids do, if most come with the same labels."""
+    found = _pair_off((old.id_hashes + 1, new.id_hashes + 1))
+    known = found != NEW
+    before, now = (np.array(each.hierarchy.names, object)[each.truth] for each in (old, new))
+    same = np.count_nonzero(before[found[known]] == now[known])
+    return found if same >= _STABLE_SHARE * known.sum() else np.full(len(new), NEW)
 
 
 def _share_repeated(values: Ints) -> float:

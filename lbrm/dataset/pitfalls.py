@@ -40,15 +40,24 @@ def pitfalls(dataset: Dataset, split: Split) -> Pitfalls:
     return Pitfalls((*dataset.doubts, *map(as_warning, found)), twins)
 
 
-def _predictions_as_truth(dataset: Dataset, imported: Imported) -> list[str]:
+def _is_always_right(dataset: Dataset, imported: Imported) -> bool:
+    if dataset.log:
+        votes = dataset.log.votes(dataset.hierarchy, dataset.features)
+        return np.array_equal(votes, dataset.labels)
     leaves, features = dataset.hierarchy.leaves[list(imported.leaves)], dataset.features
     start = 0
     for chunk in features.chunks(features.block_rows):
         values, labels = dense(chunk.numbers), dataset.labels[start : start + len(chunk)]
         at_label = np.where(leaves == labels[:, None], values, -np.inf).max(axis=1)
         if (at_label < values.max(axis=1)).any():
-            return []
+            return False
         start += len(chunk)
+    return True
+
+
+def _predictions_as_truth(dataset: Dataset, imported: Imported) -> list[str]:
+    if not _is_always_right(dataset, imported):
+        return []
     return [
         "The label is the likeliest class in every row. If that column holds the model’s "
         "prediction and not the truth, every figure flatters: name the true labels with "

@@ -1,12 +1,20 @@
 """What reading a training table decided, so that new rows are read in the same way."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
-from lbrm.dataset.features import Schema
+import numpy as np
+
+from lbrm._utils.arrays import Floats, Ints
+from lbrm.core.hierarchy import ROOT, Hierarchy
+from lbrm.dataset.features import Features, Schema
 
 PICTURES, TEXTS = "pictures", "texts"
+#: In place of what a column's numbers are out of.
+LOGARITHMS = 0.0
+#: In place of a log's sureness.
+NOT_STATED = -1
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,55 @@ class RankedColumns:
     @property
     def names(self) -> tuple[str, ...]:
         return (*self.labels, *(column.name for column in self.scores))
+
+
+@dataclass(frozen=True)
+class LogColumns:
+    """A language model's answers, and what it stated of its sureness.
+
+    A row's numbers are the node of each answer, where the root is no answer, and then each
+    sureness, as a share from 0 to 1, a `word_code` or `NOT_STATED`.
+    """
+
+    answers: tuple[str, ...]
+    sureness: tuple[str, ...]
+    #: The most answers that a row has.
+    slots: int
+    #: The columns whose cells are lists.
+    lists: tuple[str, ...] = ()
+    #: A row's answers are one path, with a class for each level. Otherwise they vote.
+    by_level: bool = False
+    #: Each answer has its own sureness. Otherwise each sureness is of the whole row.
+    is_paired: bool = False
+    #: For each sureness, what its bare numbers are out of, or `LOGARITHMS`.
+    scales: tuple[float, ...] = ()
+    words: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.answers, *self.sureness)))
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        sizes = {"answer": self.slots, "sureness": len(self.scales)}
+        return tuple(f"(log’s {kind} {at})" for kind in sizes for at in range(sizes[kind]))
+
+    def nodes(self, features: Features) -> Ints:
+        return features.numbers[:, : self.slots].astype(int)
+
+    def stated(self, features: Features) -> Floats:
+        return features.numbers[:, self.slots :]
+
+    def votes(self, tree: Hierarchy, features: Features) -> Ints:
+        """The log's own answer: the deepest of a path, or else the first of the commonest."""
+        nodes = self.nodes(features)
+        support = sum(nodes == column[:, None] for column in nodes.T) * (nodes != ROOT)
+        best = (tree.levels[nodes] if self.by_level else support).argmax(axis=1)
+        return nodes[np.arange(len(nodes)), best]
+
+
+def word_code(position: int) -> int:
+    return NOT_STATED - 1 - position
 
 
 @dataclass(frozen=True)
@@ -128,6 +185,12 @@ class TableSpec:
     embedded: tuple[EmbeddedColumn, ...] = ()
     #: If there are any, ``numbers`` are the leaves' probabilities that they list.
     ranked: RankedColumns | None = None
+    #: If there is one, ``categories`` are its cells as written, and ``numbers`` what they mean.
+    log: LogColumns | None = None
+
+    @classmethod
+    def of_log(cls, log: LogColumns) -> Self:
+        return replace(cls.of(Schema(log.features, log.names)), log=log)
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
@@ -146,8 +209,9 @@ class TableSpec:
 
     @cached_property
     def embeddings(self) -> frozenset[str]:
-        """The features that encoders make, which mean nothing to a person."""
-        return frozenset(name for column in self.embedded for name in column.features)
+        """The features that encoders or a log's reader make, which mean nothing to a person."""
+        made = [self.log] if self.log else self.embedded
+        return frozenset(name for column in made for name in column.features)
 
     @cached_property
     def given_columns(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from lbrm._utils.arrays import Ints, first_of_each, groups
 from lbrm._utils.errors import InputError, count, option, quote
@@ -20,6 +21,8 @@ SET_ASIDE = OPEN
 #: A class with fewer rows than this is small.
 FEW_ROWS = 10
 SHARES = (16, 4, 5)  # 64 / 16 / 20
+#: A log's model has few weights to learn, and a promise needs rows.
+LOG_SHARES = (3, 4, 3)
 
 HeldOut: TypeAlias = Literal["validation", "test"]
 HELD_OUT: tuple[HeldOut, ...] = ("validation", "test")
@@ -52,6 +55,8 @@ class Splitter:
     groups: Ints | None = None
     #: The groups joined with the rows that are copies of each other, as in `Dataset.units`.
     units: Ints | None = None
+    #: A hash of each row's id. If they are given, they alone decide, and no order of rows does.
+    keys: Ints | None = None
 
     def draw(self, seed: int, given: Ints | None = None) -> Split:
         """A wanted part that is not ``given`` is drawn from the open and the training rows, so
@@ -93,13 +98,18 @@ class Splitter:
     def _drawn(self, parts: Ints, pool: Ints, among: list[int], seed: int) -> Ints:
         if not 0 <= seed < 2**32:
             raise InputError(f"the seed must lie between 0 and {2**32 - 1}; {seed} does not.")
-        if among and len(pool):
-            drawn = pool if self.groups is None else self.groups[pool]
-            _, first, of_row = np.unique(drawn, return_index=True, return_inverse=True)
-            shares, random = [self.shares[part] for part in among], np.random.default_rng(seed)
-            parts[pool] = _assign(self.labels[pool[first]], among, shares, random)[of_row]
-            if self.units is not None:
-                parts[pool] = parts[pool[first_of_each(self.units[pool])]]
+        if not (among and len(pool)):
+            return parts
+        shares, random = [self.shares[part] for part in among], np.random.default_rng(seed)
+        if self.keys is not None:
+            units = pool if self.units is None else self.units[pool]
+            parts[pool] = _assign_by_keys(self.keys[pool], units, among, shares, random)
+            return parts
+        drawn = pool if self.groups is None else self.groups[pool]
+        _, first, of_row = np.unique(drawn, return_index=True, return_inverse=True)
+        parts[pool] = _assign(self.labels[pool[first]], among, shares, random)[of_row]
+        if self.units is not None:
+            parts[pool] = parts[pool[first_of_each(self.units[pool])]]
         return parts
 
 
@@ -141,3 +151,17 @@ def _assign(labels: Ints, parts: list[int], shares: list[int], random: np.random
         assigned[random.permutation(rows)] = cycle[(position + np.arange(len(rows))) % len(cycle)]
         position += len(rows)
     return assigned
+
+
+def _assign_by_keys(
+    keys: Ints, units: Ints, parts: list[int], shares: list[int], random: np.random.Generator
+) -> Ints:
+    """The units are lined up by a hash of their least key, and the line is cut in these shares.
+
+    So if another table lacks a few of the rows, only those next to a cut change their part.
+    """
+    least = pd.Series(keys).groupby(units).transform("min").to_numpy()
+    hashes = pd.util.hash_array(least ^ random.integers(2**64, dtype=np.uint64))
+    places = np.unique(hashes, return_inverse=True)[1]
+    cuts = np.cumsum(shares) / sum(shares) * (places.max() + 1)
+    return np.array(parts)[np.searchsorted(cuts, places + 0.5)]

@@ -110,6 +110,8 @@ def for_file(
 def edited_beliefs(predictor: Predictor, cells: Mapping[str, Any]) -> tuple[Beliefs, str]:
     """Numbers have a decimal point. Probabilities need not sum to 1, and texts are encoded anew."""
     spec, imported = predictor.spec, predictor.imported
+    if spec.log:
+        return predictor.beliefs_of(pd.DataFrame([cells]))
     units = {each.name: each.unit for each in spec.numbers if isinstance(each, NumberColumn)}
     numbers = tuple(NumberColumn(name, ".", units.get(name, "")) for name in spec.schema.numbers)
     texts = tuple(column for column in spec.embedded if column is not spec.picture)

@@ -57,9 +57,10 @@ export function pathNumbers() {
 
   /** @param {Scene} scene @param {Example} example @param {Rule} rule @param {Stair} stair */
   function showAnswer(scene, example, rule, stair) {
-    const stops = example.nodes[stair.answer].children.length > 0;
-    const because = example.isUnlike ? "it is unlike the training rows, and is left to a person" : rule.stopsBecause;
-    write(reason, stops ? `It stops because ${because}.` : "Nothing on the way made the rule stop.");
+    const { children, isLastNamed } = example.nodes[stair.answer];
+    let because = isLastNamed ? "the model names no class below it" : rule.stopsBecause;
+    if (example.isUnlike) because = "it is unlike the training rows, and is left to a person";
+    write(reason, children.length || isLastNamed ? `It stops because ${because}.` : "Nothing on the way made the rule stop.");
     lines = pathOf(scene.tree, example, stair.answer).map((node) => tableLine(scene.tree, example, rule, node));
     body.replaceChildren(...lines.map((line) => line.element));
     truth.replaceChildren(...truthAndFacts(scene.tree, example));

@@ -24,7 +24,7 @@ def risk_paths(
 ) -> list[dict[str, Any]]:
     """One for each row. Without a ``truth``, no answer has an outcome."""
     tree = beliefs.hierarchy
-    descents = [list(dict.fromkeys(nodes)) for nodes in beliefs.descent.nodes.tolist()]
+    descents = [list(dict.fromkeys(nodes)) for nodes in beliefs.allowed_descent.tolist()]
     stairs = {rule.id: _stairs(beliefs, rule, truth) for rule in rules}
     risks = {rule.id: rule.risks(beliefs) for rule in rules}
     paths: list[dict[str, Any]] = []
@@ -87,15 +87,19 @@ def _add_beliefs(beliefs: Beliefs, paths: list[dict[str, Any]], rows: Ints, node
         visitors, below = rows[among], tree.children[node]
         place = {child: at for at, child in enumerate(below.tolist())}
         shares = beliefs.child_shares(node, visitors) if len(below) else np.empty((len(among), 0))
-        ranks = np.argsort(-shares, axis=1, kind="stable")
+        is_named = beliefs.named[np.ix_(visitors, below)]
+        ranks = np.argsort(np.where(is_named, -shares, 1), axis=1, kind="stable")
         for row, own, ranked in zip(visitors.tolist(), shares, ranks.tolist(), strict=True):
             true = [place[each] for each in paths[row]["trueNodes"] if each in place]
-            shown = dict.fromkeys([*ranked[:_CHILDREN], *true])
+            named = (at for at in ranked[:_CHILDREN] if beliefs.named[row, below[at]])
+            shown = dict.fromkeys([*named, *true])
             paths[row]["nodes"][int(node)] = {
                 "mass": _rounded(beliefs.mass[row, node]),
                 "reach": None if tree.is_tree else _rounded(beliefs.reach[row, node]),
                 "children": [(int(below[at]), _rounded(own[at])) for at in shown],
             }
+            if len(below) and not beliefs.named[row, below].any():
+                paths[row]["nodes"][int(node)]["isLastNamed"] = True
 
 
 def _rounded(value: float) -> float:

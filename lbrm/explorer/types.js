@@ -59,7 +59,7 @@
 
 /**
  * @typedef {{start: number, from: string, answer: number, outcome: number | null}} Stair
- * @typedef {{mass: number, reach: number | null, children: [number, number][]}} Belief
+ * @typedef {{mass: number, reach: number | null, children: [number, number][], isLastNamed?: true}} Belief
  */
 
 /**

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lbrm._utils.errors import count
 from lbrm.core.judged import Judged
+from lbrm.core.metrics import Outcome, judge
 from lbrm.core.policy import Policy
 from lbrm.core.prices import Prices
 from lbrm.core.rules import Rule
@@ -52,8 +53,15 @@ def verdicts(
 
 def _model_alone(study: Study) -> str:
     """The accuracy by which users know their own model, so that they can check the reading."""
-    if not study.dataset.imported:
+    data, test = study.dataset, study.test
+    if not data.imported or (data.log and not study.has_rows):
         return ""
+    if data.log:
+        votes = data.log.votes(study.hierarchy, data.features.take(test.rows))
+        is_right = judge(study.hierarchy, votes, test.truth).outcomes == Outcome.RIGHT
+        own = "vote" if data.log.slots > 1 and not data.log.by_level else "answer"
+        accuracy = test.weighting.average(is_right)
+        return f"The log’s own {own} is right on {percent(accuracy)} of the test rows."
     never_stops = study.rule(study.baseline)
     accuracy = study.test.judged(Policy(never_stops, never_stops.low)).ha.value
     return f"Your model alone is right on {percent(accuracy)} of the test rows."

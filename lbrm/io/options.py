@@ -58,6 +58,12 @@ class Options:
         "Calibrate the scores",
         "Fit one temperature to those scores; by default, where that is a clear gain.",
     )
+    answer: Sequence[str] = _option(
+        (), "Answers", "A language model’s answer; repeat it for samples or levels.", "COL"
+    )
+    sureness: Sequence[str] = _option(
+        (), "Sureness", "Its stated confidence or log-probability; may be repeated.", "COL"
+    )
     #: From a column to its role. Each role has a flag of its own, and each column a control.
     roles: dict[str, str] = field(default_factory=dict)
     layout: str | None = _option(
@@ -98,7 +104,7 @@ class Options:
 
     @property
     def imported(self) -> bool:
-        return self.probabilities or self.logits or self.normalise
+        return self.probabilities or self.logits or self.normalise or bool(self.answer)
 
     def with_defaults(self, defaults: Mapping[str, Any]) -> "Options":
         """These, wherever the user has said nothing."""

@@ -11,7 +11,7 @@ from scipy import sparse
 from lbrm._utils.arrays import Floats
 from lbrm._utils.errors import InputError, count, quote_all
 from lbrm.dataset.spec import TableSpec
-from lbrm.io.cells import is_list
+from lbrm.io.cells import is_list, structured
 from lbrm.io.tables.table import from_matrix
 
 _NUMBERS = {int, float, np.float64, np.float32, np.int64}
@@ -46,6 +46,9 @@ def _holds_columns(rows: Mapping[str, Any], spec: TableSpec) -> bool:
     single = [rows[name] for name in spec.schema.names if name in rows]
     if not (single and all(is_list(each) or isinstance(each, pd.Series) for each in single)):
         return False
+    lists = [rows[name] for name in (spec.log.lists if spec.log else ()) if name in rows]
+    if lists and not any(is_list(structured(item)) for item in lists[0]):
+        return False  # one row's sampled answers
     if len({len(each) for each in rows.values() if is_list(each)}) > 1:
         raise InputError("the dict’s columns must all have one length.")
     return True

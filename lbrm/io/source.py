@@ -15,7 +15,7 @@ from lbrm.dataset.copies import with_copies
 from lbrm.dataset.dataset import Card, Dataset, Imported
 from lbrm.dataset.features import Features, join_features
 from lbrm.dataset.spec import EmbeddedColumn, LabelSpec, RankedColumns, TableSpec
-from lbrm.dataset.split import SHARES, TEST, parse_shares
+from lbrm.dataset.split import LOG_SHARES, SHARES, TEST, parse_shares
 from lbrm.io.cells import as_text
 from lbrm.io.columns.embedded import Shipped, choose_encoders, encode_names, fit_embeddings
 from lbrm.io.columns.features import (
@@ -27,6 +27,7 @@ from lbrm.io.columns.features import (
     read_features,
 )
 from lbrm.io.columns.giveaways import find_giveaways
+from lbrm.io.columns.logs import describe_log, fit_log, read_log
 from lbrm.io.columns.probabilities import check_probabilities, match_columns
 from lbrm.io.columns.proposal import propose
 from lbrm.io.columns.ranked import add_ranked, are_percentages
@@ -34,6 +35,7 @@ from lbrm.io.columns.ranks import find_ranked
 from lbrm.io.columns.roles import FEATURE_ROLES, all_roles, given_roles, has_features
 from lbrm.io.columns.splitting import read_groups, read_parts
 from lbrm.io.hierarchies import how_it_was_read, read_hierarchy
+from lbrm.io.labels.answers import AnswerLookup
 from lbrm.io.labels.classes import check_classes, note_classes, place_inner_labels
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.labels.nodes import UNLABELLED, LabelColumns
@@ -60,7 +62,8 @@ class _Rows:
 def read_dataset(source: Any, options: Options, workers: Workers | None = None) -> Dataset:
     """``workers`` hear of the progress of encoders."""
     notes: list[str] = []
-    shares = SHARES if options.shares is None else parse_shares(options.shares)
+    _check_log(options)
+    shares = _shares(options)
     tables = _open_tables(source, options, notes)
     options = _with_defaults(options, source, tables[0], notes)
     rows, labels, given = _read_labels(tables, options, notes)
@@ -72,13 +75,13 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
         rows, embedded = _encode(rows, roles, options.encoder, workers or Workers(), notes)
         rows = _settle_classes(rows, options.inner_labels, notes)
         rows = _add_ranked_scores(rows, ranked, options, notes)
-        spec = _fit_columns(rows.tables[0], roles, options)
+        spec = _fit_columns(rows, roles, options, notes)
         spec = replace(spec, labels=labels, embedded=embedded, ranked=ranked)
         imported = _find_scores(rows, spec, options, notes)
         parts = read_parts(rows.tables, roles, options, notes)
     groups = read_groups(rows.tables, options.group, notes)
     features = join_features(
-        [_features(table, spec, imported, options, notes) for table in rows.tables]
+        [_features(table, rows.lookup, spec, imported, options, notes) for table in rows.tables]
     )
     dataset = Dataset(
         rows.lookup.hierarchy,
@@ -114,13 +117,50 @@ def read_labels_alone(source: Any, options: Options) -> Dataset:
         Features.from_numbers(np.empty((len(rows.nodes), 0))),
         parts=parts,
         groups=read_groups(rows.tables, options.group, notes),
-        shares=SHARES if options.shares is None else parse_shares(options.shares),
+        shares=_shares(options),
     )
+
+
+def _shares(options: Options) -> tuple[int, ...]:
+    if options.shares is not None:
+        return parse_shares(options.shares)
+    return LOG_SHARES if options.answer else SHARES
+
+
+def _check_log(options: Options) -> None:
+    if options.sureness and not options.answer:
+        raise InputError(
+            option("sureness")
+            + " needs the column of answers. Name it with "
+            + option("answer")
+            + "."
+        )
+    for name in (
+        "probabilities",
+        "logits",
+        "normalise",
+        "calibrate",
+        "roles",
+        "encoder",
+        "picture",
+    ):
+        if options.answer and getattr(options, name):
+            value = next(iter(options.roles.values())) if name == "roles" else None
+            raise InputError(
+                "a log is read from "
+                + option("answer")
+                + " and "
+                + option("sureness")
+                + " alone. Leave out "
+                + option(name, value)
+                + "."
+            )
 
 
 def _open_tables(source: Any, options: Options, notes: list[str]) -> list[Table]:
     sources = [source] if options.test is None else [source, options.test]
-    expected = [str(name) for name in (*options.label, options.picture) if name is not None]
+    named = (*options.label, *options.answer, *options.sureness, options.picture)
+    expected = [str(name) for name in named if name is not None]
     tables = [read_table(each, options.encoding, options.sheet, expected) for each in sources]
     notes += [each for table in tables for each in table.notes]
     return [without_footers(table, notes) for table in tables]
@@ -137,7 +177,8 @@ def _with_defaults(options: Options, source: Any, table: Table, notes: list[str]
             f"{quote_all(propose(table).label)}; the columns are {quote_all(table.columns)}."
         )
     named = [*options.label, *options.ignore, *options.roles, options.id, options.group]
-    if table.picture and not options.picture and table.picture not in table.match(map(str, named)):
+    is_named = table.picture in table.match(map(str, named))
+    if table.picture and not (options.picture or options.answer or is_named):
         notes.append(
             f"The column {quote(table.picture)} names the pictures, which are learned from. To "
             "leave them out, use " + option("ignore") + "."
@@ -177,7 +218,7 @@ def _find_ranks(
     rows: _Rows, given: dict[str, str], options: Options
 ) -> tuple[RankedColumns | None, Options]:
     """The columns of a model's best few classes, if that is what the table holds."""
-    if not options.imported:
+    if not options.imported or options.answer:
         return None, options
     table, is_class = rows.tables[0], cache(lambda name: bool(rows.lookup.candidates(name)))
     ranked = find_ranked(table, given, is_class, options.decimal)
@@ -262,17 +303,27 @@ def _add_ranked_scores(
     return replace(rows, tables=tables)
 
 
-def _fit_columns(table: Table, roles: dict[str, str], options: Options) -> TableSpec:
+def _fit_columns(
+    rows: _Rows, roles: dict[str, str], options: Options, notes: list[str]
+) -> TableSpec:
     """The columns that encoders and ranks have added are numbers."""
-    added = {name: "number" for name in table.block_names if name not in roles}
+    table = rows.tables[0]
+    if options.answer:
+        log = fit_log(table, options.answer, options.sureness, AnswerLookup(rows.lookup))
+        notes.append(describe_log(log))
+        spec = TableSpec.of_log(log)
+    else:
+        added = {name: "number" for name in table.block_names if name not in roles}
+        spec = fit_spec(table, roles | added, options.decimal)
     naming = (name for wanted in ("id", "picture") for name in roles if roles[name] == wanted)
-    spec = fit_spec(table, roles | added, options.decimal)
     return replace(spec, id=next(naming, None), group=options.group)
 
 
 def _find_scores(
     rows: _Rows, spec: TableSpec, options: Options, notes: list[str]
 ) -> Imported | None:
+    if spec.log:
+        return Imported(tuple(range(len(rows.lookup.hierarchy.leaves))))
     if options.imported:
         found = match_columns(rows.lookup, spec, options, notes)
         return replace(found, calibrate=options.calibrate)
@@ -289,9 +340,16 @@ def _find_scores(
 
 
 def _features(
-    table: Table, spec: TableSpec, imported: Imported | None, options: Options, notes: list[str]
+    table: Table,
+    lookup: NodeLookup,
+    spec: TableSpec,
+    imported: Imported | None,
+    options: Options,
+    notes: list[str],
 ) -> Features:
     with within(table.name):
+        if spec.log:
+            return read_log(table, spec, AnswerLookup(lookup), notes)
         features = read_features(table, spec, options.decimal, notes)
         if imported:
             check_probabilities(table, features, imported)

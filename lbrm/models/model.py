@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 from scipy import sparse, special
 
-from lbrm._utils.arrays import Floats, Ints, Matrix
+from lbrm._utils.arrays import Bools, Floats, Ints, Matrix
 from lbrm._utils.errors import InputError, count, quote
 from lbrm._utils.notes import note
 from lbrm.core.beliefs import Beliefs, LeafBeliefs, NodeBeliefs
@@ -35,7 +36,8 @@ class Model(ABC):
     def outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         """All that the model says of these rows, in the form that a study keeps.
 
-        Of a row that is unlike the training rows it says nothing: its outputs are all 0.
+        Of a row that is unlike the training rows it says nothing: its outputs are all 0. A
+        model that names only some classes negates the others' probabilities.
         """
         outputs = self._outputs(hierarchy, features)
         if self.evidence:
@@ -96,6 +98,18 @@ class Model(ABC):
         return self.read(hierarchy, self.outputs(hierarchy, features))
 
 
+class _ListedBeliefs(LeafBeliefs):
+    """From a probability for each leaf, which is negated where the model did not list it."""
+
+    def __init__(self, hierarchy: Hierarchy, outputs: Floats) -> None:
+        super().__init__(hierarchy, abs(outputs))
+        self._outputs = outputs
+
+    @cached_property
+    def named(self) -> Bools:
+        return (self.hierarchy.leaf_sets @ (self._outputs > 0).T).T > 0
+
+
 @dataclass(frozen=True, eq=False)
 class ImportedModel(Model):
     """The features are already leaf probabilities, or logits."""
@@ -137,11 +151,17 @@ class ImportedModel(Model):
             given = special.softmax(self.logits_of(features) / self.temperature, axis=1)
         else:
             given = self._given(features)
+        if self.top_k:
+            given = -given
+            given[features.numbers.nonzero()] *= -1
         if self.leaves == tuple(range(len(hierarchy.leaves))):
             return given
         # Classes that were merged have one leaf for their columns, which add up.
         places = sparse.eye_array(len(hierarchy.leaves), dtype=given.dtype, format="csr")
         return given @ places[list(self.leaves)]
+
+    def read(self, hierarchy: Hierarchy, outputs: Floats) -> Beliefs:
+        return _ListedBeliefs(hierarchy, outputs)
 
 
 def _with_rest(listed: Matrix) -> Floats:

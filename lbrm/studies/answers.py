@@ -32,7 +32,8 @@ def answer_table(policy: Policy, beliefs: Beliefs, levels: bool = False) -> pd.D
 def likeliest_leaves(beliefs: Beliefs, answers: Ints) -> tuple[Ints, Floats]:
     """Rows × `CANDIDATES`: the likeliest leaves below each answer, and their probabilities.
 
-    A leaf has none below it. Where there is none, they are -1 and NaN.
+    Only those count that the model names, and a leaf has none below it. Where there is none, they
+    are -1 and NaN.
     """
     tree, sets = beliefs.hierarchy, beliefs.hierarchy.leaf_sets
     nodes = np.full((len(answers), CANDIDATES), -1)
@@ -40,12 +41,13 @@ def likeliest_leaves(beliefs: Beliefs, answers: Ints) -> tuple[Ints, Floats]:
     for node, rows in groups(answers):
         if not tree.is_leaf[node]:
             below = tree.leaves[np.sort(sets.indices[sets.indptr[node] : sets.indptr[node + 1]])]
-            mass = beliefs.mass[np.ix_(rows, below)]
+            cells = np.ix_(rows, below)
+            mass = np.where(beliefs.named[cells], beliefs.mass[cells], -1)
             for rank in range(min(CANDIDATES, len(below))):
                 best = np.arange(len(rows)), mass.argmax(axis=1)
                 nodes[rows, rank], chances[rows, rank] = below[best[1]], mass[best]
                 mass[best] = -1
-    return nodes, chances
+    return np.where(chances >= 0, nodes, -1), np.where(chances >= 0, chances, np.nan)
 
 
 def _candidates(beliefs: Beliefs, answers: Ints) -> dict[str, Any]:
@@ -59,13 +61,14 @@ def _candidates(beliefs: Beliefs, answers: Ints) -> dict[str, Any]:
 
 
 def _levels(beliefs: Beliefs) -> dict[str, Any]:
-    """The likeliest class at each level; none, where a leaf above that level is likelier."""
+    """The likeliest named class at each level; none, where a leaf above that level is likelier."""
     tree, columns = beliefs.hierarchy, {}
     names = np.array(tree.names, dtype=object)
     for level in range(1, tree.depth + 1):
         nodes = np.flatnonzero((tree.levels == level) | (tree.is_leaf & (tree.levels < level)))
-        best = nodes[beliefs.mass[:, nodes].argmax(axis=1)]
-        found = tree.levels[tree.answer_nodes[best]] == level
+        is_named = beliefs.named[:, nodes]
+        best = nodes[np.where(is_named, beliefs.mass[:, nodes], -1).argmax(axis=1)]
+        found = (tree.levels[tree.answer_nodes[best]] == level) & is_named.any(axis=1)
         columns[f"level_{level}"] = np.where(found, names[best], "")
         columns[f"level_{level}_probability"] = np.where(found, beliefs.probability(best), np.nan)
     return columns

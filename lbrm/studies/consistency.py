@@ -6,7 +6,7 @@ import pandas as pd
 from lbrm.core.policy import Policy
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import Features
-from lbrm.dataset.spec import PICTURES, TEXTS, NumberColumn, TableSpec
+from lbrm.dataset.spec import PICTURES, TEXTS, LogColumns, NumberColumn, TableSpec
 from lbrm.dataset.split import HELD_OUT, OPEN, PARTS, SET_ASIDE
 from lbrm.encoders.model_folder import POOLINGS
 from lbrm.models.model import LostModel
@@ -38,10 +38,15 @@ def _rows_fit(data: Dataset) -> bool:
         and {len(data.thumbnails), len(data.extras)} <= {0, rows}
         and data.id_column in (None, *data.extras)
         and all(0 <= each.min() <= each.max() < len(data.hierarchy) for each in labels)
+        and (not data.log or _answers_fit(data, data.log))
         and (data.parts is None or OPEN <= data.parts.min() <= data.parts.max() < len(PARTS))
         and all(each is None or each.min() >= 0 for each in (data.groups, data.copies))
         and (data.weights is None or 0 <= data.weights.min() <= data.weights.max() < np.inf)
     )
+
+
+def _answers_fit(data: Dataset, log: LogColumns) -> bool:
+    return bool(np.isin(data.features.numbers[:, : log.slots], range(len(data.hierarchy))).all())
 
 
 def _split_fits(study: Study) -> bool:

@@ -15,6 +15,7 @@ from lbrm._utils.errors import InputError
 from lbrm.core.policy import Policy
 from lbrm.core.rules import find_rule
 from lbrm.models.blend import BlendModel
+from lbrm.models.logged import LogModel
 from lbrm.models.model import ImportedModel, LostModel
 from lbrm.models.per_node import NodeModel
 from lbrm.studies.archive import Archive
@@ -37,7 +38,7 @@ class _Calibration:
 class _SavedStudy(Study):
     """A study, with those fields narrowed of which a file can hold only some values."""
 
-    model: NodeModel | BlendModel | LostModel | _Calibration  # type: ignore[assignment]
+    model: NodeModel | BlendModel | LogModel | LostModel | _Calibration  # type: ignore[assignment]
     recipe: str
     policy: Policy = field(kw_only=True)
 

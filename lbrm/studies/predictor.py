@@ -26,12 +26,15 @@ from lbrm.encoders.weights import identify
 from lbrm.io.cells import as_text, cell_text
 from lbrm.io.columns.embedded import add_embeddings
 from lbrm.io.columns.features import check_finite, read_features
+from lbrm.io.columns.logs import read_log
 from lbrm.io.columns.probabilities import check_probabilities
 from lbrm.io.columns.ranked import add_ranked
+from lbrm.io.labels.answers import AnswerLookup
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.python_rows import as_table, plain_numbers
 from lbrm.io.tables.formats import read_table
 from lbrm.io.tables.table import Table
+from lbrm.models.logged import LogModel
 from lbrm.models.model import Model
 from lbrm.studies.answers import answer_table, likeliest_leaves
 from lbrm.studies.scoring import chunk_rows
@@ -39,6 +42,7 @@ from lbrm.studies.scoring import chunk_rows
 T = TypeVar("T")
 
 _NO_EVIDENCE = "no evidence: the model knows none of this row’s values or words"
+_NO_ANSWER = "no evidence: none of this row’s answers is a class"
 
 
 class Candidate(NamedTuple):
@@ -160,6 +164,10 @@ class Predictor:
     def lookup(self) -> NodeLookup:
         return NodeLookup(self.hierarchy, self.spec.labels.aliases)
 
+    @cached_property
+    def _answer_lookup(self) -> AnswerLookup:
+        return AnswerLookup(self.lookup)
+
     def with_encoder(self, name: str | os.PathLike[str] | None) -> "Predictor":
         """With an encoder's weights found elsewhere, such as in a local folder."""
         if name is None:
@@ -199,7 +207,10 @@ class Predictor:
             if self.spec.ranked and self.imported:
                 ranked, normalise = self.spec.ranked, self.imported.normalise
                 table = add_ranked(table, ranked, self.lookup, normalise, decimal, notes)
-            features = read_features(table, self.spec, decimal, notes)
+            if self.spec.log:
+                features = read_log(table, self.spec, self._answer_lookup, notes)
+            else:
+                features = read_features(table, self.spec, decimal, notes)
         for known in self.model.categories:
             values = features.words[known.column]
             if len(unseen := np.flatnonzero((known.codes(features) < 0) & (values != ""))):
@@ -243,7 +254,7 @@ class Predictor:
         start = 0
         for chunk in rows.features.chunks(size):
             with within(rows.table.name):
-                if self.imported:
+                if self.imported and not self.spec.log:
                     check_probabilities(rows.table, chunk, self.imported, start)
                 else:
                     check_finite(rows.table, chunk, start)
@@ -278,6 +289,8 @@ def _row_warnings(model: Model, table: Table, features: Features, notes: list[st
                 own[row] = f"far outside the training range: {column}"
             own[model.without_evidence(chunk)] = _NO_EVIDENCE
             start += len(chunk)
+    if isinstance(model, LogModel):
+        warnings[model.without_evidence(features)] = _NO_ANSWER
     if table.pictures is not None:
         faults = table.pictures["fault"].to_numpy()
         for row in np.flatnonzero(faults != "").tolist():

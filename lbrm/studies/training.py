@@ -9,12 +9,13 @@ from lbrm._utils.parallel import Workers
 from lbrm.dataset.copies import with_copies
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import HELD_OUT, Split
+from lbrm.models.logged import LogModel
 from lbrm.models.model import ImportedModel, Model
 from lbrm.models.temperature import calibrate
 from lbrm.studies.scoring import model_outputs
 from lbrm.studies.study import Study
 
-IMPORTED = "imported"
+IMPORTED, LOG = "imported", "log"
 
 
 def build_study(
@@ -24,6 +25,9 @@ def build_study(
     if split is None:
         dataset = with_copies(dataset)  # an earlier release has not looked for any
         split = dataset.split(seed)
+    if dataset.log:
+        learned = LogModel.fit(dataset.take(split.rows("train")))
+        return _assemble(dataset, split, learned, LOG, seed, workers)
     if given := dataset.imported:
         imported = ImportedModel.of(given)
         if given.calibrate is not False:

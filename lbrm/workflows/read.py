@@ -37,6 +37,8 @@ def read(
     logits: bool = False,
     normalise: bool = False,
     calibrate: bool | None = None,
+    answer: str | Sequence[str] = (),
+    sureness: str | Sequence[str] = (),
     roles: Mapping[str, str] | None = None,
     layout: str | None = None,
     code_column: str | None = None,
@@ -79,6 +81,10 @@ def read(
     :param normalise: likewise, but they need not sum to 1. Each row is divided by its sum.
     :param calibrate: whether a study fits one temperature to those scores, on rows that tune
         nothing else. By default it does where that is a clear gain.
+    :param answer: the column of a language model's answers; or several, for sampled answers or for
+        one at each level. A cell may be a list. A study learns how far to trust them.
+    :param sureness: the column or columns of its stated confidence: words, numbers or
+        log-probabilities.
     :param roles: a dict from a column to "number", "category" or "text", where the guess is wrong.
     :param layout: the layout of the hierarchy's file, or else of the labels, where it is not
         recognised.
@@ -103,8 +109,9 @@ def read(
     >>> len(lbrm.read("sample_data/foods/foods.csv", label="category", id="name"))
     3313
     """
-    label, ignore = (
-        (names,) if isinstance(names, str | int) else tuple(names) for names in (label, ignore)
+    label, ignore, answer, sureness = (
+        (names,) if isinstance(names, str | int) else tuple(names)
+        for names in (label, ignore, answer, sureness)
     )
     options = Options(
         label=label,
@@ -121,6 +128,8 @@ def read(
         logits=logits,
         normalise=normalise,
         calibrate=calibrate,
+        answer=answer,
+        sureness=sureness,
         roles=dict(roles or {}),
         layout=layout,
         code_column=code_column,

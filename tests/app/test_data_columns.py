@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 import lbrm
+from tests.conftest import PROJECT
 from tests.synthetic import PRODUCTS, known_probabilities, products
+
+AGAINST = "Against another setting"
 
 
 def test_a_giveaway_shows_as_ignored_until_it_is_given_a_role(visit, tmp_path):
@@ -31,3 +34,16 @@ def test_flat_scores_are_calibrated_unless_that_is_turned_off(when, visit, tmp_p
         tab.tick(when)
     tab.click("Use these probabilities").finish()
     assert (tab.state.shown.study.model.temperature < 0.1) == (when is None)
+
+
+def test_two_logs_are_proposed_as_such_and_compared_on_decide(visit, tmp_path):
+    log = pd.read_csv(PROJECT / "examples/simulated-log.csv").head(400)
+    log.drop(columns="samples").to_csv(tmp_path / "one.csv", index=False)
+    log[["id", "truth", "samples"]][::-1].to_csv(tmp_path / "five.csv", index=False)
+    tab = visit("Data").upload(tmp_path / "one.csv").sees("one answer a row, and a sureness")
+    tab.click("Use this log").finish().go("Decide").panel(AGAINST).click("Pin this policy")
+    tab.go("Data").upload(tmp_path / "five.csv").sees("5 sampled answers a row")
+    tab.click("Use this log").finish().go("Decide").panel(AGAINST)
+    tab.sees("of one.csv (log)").sees("on 120 test rows")
+    for page in ("What if", "Compare", "Review", "Discover"):
+        assert not tab.go(page).finish().app.error

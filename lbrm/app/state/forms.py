@@ -46,7 +46,7 @@ class DataForm:
     sample: str | None = None
     #: The options for the table's columns and labels, as far as the user has set them.
     options: dict[str, Any] = field(default_factory=dict)
-    #: The label, the split and the kind of table, where they differ from the proposal.
+    #: The label, the split, the kind of table and a log's columns, where they are not as proposed.
     choices: dict[str, Any] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
     #: The columns that the last reading left out of its own accord.
@@ -62,7 +62,7 @@ class DataForm:
             self.choices.clear()
             self.roles.clear()
             self.options.clear()
-        for name in ("label", "split"):
+        for name in ("label", "split", "answer", "sureness", "id"):
             chosen = self.choices.get(name) or []
             if not now.issuperset([chosen] if isinstance(chosen, str) else chosen):
                 del self.choices[name]

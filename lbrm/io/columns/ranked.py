@@ -146,7 +146,11 @@ def _leaf(lookup: NodeLookup, name: str, place: str) -> int:
     if len(nodes) != 1:
         raise InputError(
             f"{place}: the class {quote(name)} matches {'several leaves' if nodes else 'no leaf'}. "
-            "Name a leaf by its path or id, and give all classes with " + option("hierarchy") + "."
+            "Name a leaf by its path or id, and give all classes with "
+            + option("hierarchy")
+            + ". A language model’s answers are read with "
+            + option("answer")
+            + "."
         )
     return int(np.searchsorted(tree.leaves, nodes[0]))
 

@@ -119,9 +119,9 @@ def _rank(header: str) -> str:
     return " ".join(re.findall(r"\d+", header))
 
 
-def _stem(header: str) -> str:
+def header_stem(header: str) -> str:
     """
-    >>> _stem("Top1_label"), _stem("top_label")
+    >>> header_stem("Top1_label"), header_stem("top_label")
     ('toplabel', 'toplabel')
     """
     return re.sub(r"[\W\d_]", "", header.lower())
@@ -134,12 +134,12 @@ def _class_columns(cells: dict[str, "pd.Series[str]"], is_class: IsClass) -> lis
         return _mostly(is_class, [text for text in texts if text.strip().lower() not in BLANKS])
 
     stems = {
-        _stem(name)
+        header_stem(name)
         for name, texts in cells.items()
         if _SAYS_CLASS.fullmatch(name)
         or (not _SAYS_SCORE.search(name) and names_classes(texts.tolist()))
     }
-    return [name for name in cells if _stem(name) in stems - {""}]
+    return [name for name in cells if header_stem(name) in stems - {""}]
 
 
 def _may_be_scores(header: str, values: Floats) -> bool:
@@ -155,12 +155,12 @@ def _by_number(classes: list[str], scores: list[str]) -> list[Pair]:
         partners = [name for name in likely_first if _rank(name) == _rank(label) != ""]
         if partners:
             pairs.append((label, partners[0]))
-    stems = {(_stem(label), _stem(score)) for label, score in pairs}
+    stems = {(header_stem(label), header_stem(score)) for label, score in pairs}
     bare = [
         (label, score)
         for label in classes
         for score in scores
-        if not _rank(label + score) and (_stem(label), _stem(score)) in stems
+        if not _rank(label + score) and (header_stem(label), header_stem(score)) in stems
     ]
     return bare + pairs
 
@@ -188,9 +188,9 @@ def _fall(scores: list[Floats]) -> bool:
 def _check_whole(pairs: list[Pair], columns: list[str]) -> None:
     """A rank that is left out would make the model look worse than it is."""
     used = [name for pair in pairs for name in pair]
-    stems = {_stem(name) for name in used if _rank(name)}
+    stems = {header_stem(name) for name in used if _rank(name)}
     for name in columns:
-        if name not in used and _rank(name) and _stem(name) in stems:
+        if name not in used and _rank(name) and header_stem(name) in stems:
             raise InputError(
                 f"the column {quote(name)} has no partner: each rank needs a label and a score."
             )

@@ -101,6 +101,8 @@ def given_roles(table: Table, options: Options) -> dict[str, str]:
     roles: dict[str, str] = {}
     for name, role in (
         *((name, "label") for name in options.label),
+        *((name, "answer") for name in options.answer),
+        *((name, "sureness") for name in options.sureness if name not in options.answer),
         (options.picture, "picture"),
         (None if options.id == options.picture else options.id, "id"),
         (options.split, "split"),
@@ -128,10 +130,11 @@ def all_roles(
     left_out: dict[str, list[str]] = {}
     given = given | dict.fromkeys(ranked.names if ranked else (), "ranked")
     has_id = "id" in given.values()
+    listing = "ranked classes" if ranked else "log’s answers" if "answer" in given.values() else ""
     for name in table.columns:
         role, why = (given[name], "") if name in given else propose_role(table, name)
         if imported and name not in given:
-            role, why = _beside_output(table, name, role, ranked) or (role, why)
+            role, why = _beside_output(table, name, role, listing) or (role, why)
         if name not in given and role in ("id", "ignored"):
             left_out.setdefault(why, []).append(name)
             role = "ignored" if has_id else role
@@ -153,13 +156,11 @@ def _holds(lists: Callable[["pd.Series[Any]"], bool], table: Table, name: str) -
     return is_worded and not is_typed(table.frame[name]) and lists(table.frame[name])
 
 
-def _beside_output(
-    table: Table, name: str, role: str, ranked: RankedColumns | None
-) -> tuple[str, str] | None:
+def _beside_output(table: Table, name: str, role: str, listing: str) -> tuple[str, str] | None:
     """The role and its reason, if a model's output in the table changes them."""
-    if ranked:
+    if listing:
         is_aside = role in ("id", "ignored")
-        return None if is_aside else ("ignored", "it is not among the ranked classes")
+        return None if is_aside else ("ignored", f"it is not among the {listing}")
     if _holds(holds_scores, table, name):
         return "scores", ""
     return ("ignored", "it holds no probabilities") if role in ("category", "text") else None

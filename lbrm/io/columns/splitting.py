@@ -28,7 +28,7 @@ def read_parts(
                 "train, validation or test."
             )
         parts = known.to_numpy(int)
-    if options.imported and len(trained := np.flatnonzero(parts == TRAIN)):
+    if options.imported and not options.answer and len(trained := np.flatnonzero(parts == TRAIN)):
         fate = "are not scored" if VALIDATION in parts else "serve as held-out rows"
         what = f"With imported probabilities, rows marked train {fate}"
         notes.append(note(what, len(trained), "row", table.place(trained[0])))

@@ -58,7 +58,8 @@ def diff(
     if not is_common.any():
         raise InputError(
             "the two studies have no test row in common that neither has trained or tuned on. "
-            "Make the new one with “lbrm learn”, or split it like the old one."
+            "Make the new one with “lbrm learn”, or split it like the old one. Two logs are "
+            "matched by their ids, and need one seed."
         )
     notes = []
     if (before.alpha, before.prices) != (after.alpha, after.prices):
@@ -91,7 +92,8 @@ def _old_answers(old: Study, policy: Policy, new: Study) -> Ints:
     answers[is_tested] = old.test.answers(policy)[np.searchsorted(old.test.rows, found[is_tested])]
     if (found == NEW).any() and _can_answer(old, new):
         rows = new.test.rows[found == NEW]
-        data = new.dataset.on_hierarchy(old.hierarchy, np.zeros(len(new.hierarchy), int))
+        roots = np.zeros(len(new.dataset), int)
+        data = replace(new.dataset, hierarchy=old.hierarchy, labels=roots, original_labels=None)
         answers[found == NEW] = old.new_part(Basis("test", len(rows)), data, rows).answers(policy)
     return answers
 
@@ -124,6 +126,8 @@ def _are_split_alike(old: Study, new: Study) -> bool:
 def _can_answer(old: Study, new: Study) -> bool:
     """Whether the old model can read the new study's rows, and knows which it has trained on."""
     if not (old.has_rows and new.has_rows and old.spec.schema == new.spec.schema):
+        return False
+    if old.spec.log and (old.spec.log, old.hierarchy) != (new.spec.log, new.hierarchy):
         return False
     if old.dataset.imported:  # then they must be one model's, as after learning
         own, others = (fingerprints(each.dataset)[: len(old.dataset)] for each in (old, new))

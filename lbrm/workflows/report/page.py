@@ -148,6 +148,10 @@ def _method(study: Study, policy: Policy) -> list[str]:
             f" {each.encoder.name} encoded the {each.encoder.kind}." for each in study.spec.embedded
         )
     )
+    if data.log:
+        model = "The probabilities come from a language model’s log. " + " ".join(
+            study.model.notes(tree, data.labels)
+        )
     chosen = f"Other settings are tuned on {study.validation.basis}"
     if policy.basis:
         chosen = f"The setting was chosen on {policy.basis}"

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lbrm._utils.arrays import Bools, Ints
+from lbrm._utils.arrays import Bools, Floats, Ints, Matrix
 from lbrm._utils.errors import InputError, count
 from lbrm._utils.notes import Note
 from lbrm._utils.parallel import Workers
@@ -37,7 +37,6 @@ from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
 from lbrm.workflows.screening.edits import Draft
 from lbrm.workflows.screening.former_labels import former_labels, hierarchy_table
-from lbrm.workflows.screening.predictions import can_retrain
 
 BETTER, WORSE, MIXED, UNCLEAR = "better", "worse", "mixed", "no clear difference"
 MERGED, CAUTIOUS, FIRST_GUESS = "named_or_merged", "too_cautious", "first_guess_right"
@@ -160,7 +159,7 @@ def _former(study: Study, draft: Draft) -> dict[str, int]:
 
 
 def require_editing(study: Study) -> None:
-    if not (can_retrain(study) or study.dataset.imported):
+    if study.dataset.learns and not (study.has_rows and study.can_answer):
         lacks = "its classifier" if study.has_rows else "its rows"
         raise InputError(
             "another hierarchy needs the model to be trained again, and the study was saved "
@@ -184,7 +183,7 @@ def edited_study(study: Study, draft: Draft, workers: Workers) -> Study:
         and _with_new_names(data.name_vectors, study.hierarchy, draft),
         card=replace(data.card, name=f"{data.card.name}, edited"),
     )
-    if not data.imported:
+    if data.learns:
         trained = build_study(data, study.recipe, study.seed, workers, study.split)
         return replace(trained, rounds=study.rounds)
     places = np.searchsorted(tree.leaves, draft.numbers[study.hierarchy.leaves])
@@ -219,8 +218,13 @@ def _with_leaves_at(study: Study, places: Ints) -> Study:
         study,
         dataset=replace(data, imported=replace(imported, leaves=leaves)),
         model=replace(study.model, leaves=leaves),
-        outputs={part: outputs @ sums for part, outputs in study.outputs.items()},
+        outputs={part: _added_up(outputs, sums) for part, outputs in study.outputs.items()},
     )
+
+
+def _added_up(outputs: Floats, sums: Matrix) -> Floats:
+    """A sum is negated, as in `Model.outputs`, if the model has named none of its leaves."""
+    return np.where((outputs > 0) @ sums > 0, 1, -1) * (abs(outputs) @ sums)
 
 
 def compare(study: Study, edited: Study, draft: Draft, policy: Policy) -> Edited:

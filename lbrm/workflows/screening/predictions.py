@@ -47,6 +47,7 @@ class Predictions:
     @classmethod
     def of(cls, beliefs: Beliefs, rows: Ints, labels: Ints) -> Self:
         levels, instead = _disagreements(beliefs, labels)
+        leaves, chances = likeliest.likeliest_leaves(beliefs)
         return cls(
             rows,
             labels,
@@ -54,7 +55,8 @@ class Predictions:
             levels,
             instead,
             beliefs.probability(instead),
-            *likeliest.likeliest_leaves(beliefs),
+            leaves,
+            chances * np.take_along_axis(beliefs.named, leaves, axis=1),
         )
 
     @classmethod
@@ -68,9 +70,10 @@ class Predictions:
 
 def _disagreements(beliefs: Beliefs, labels: Ints) -> tuple[Ints, Ints]:
     """The level at which each row's descent leaves its label, and how far it surely goes on."""
-    tree, descents = beliefs.hierarchy, beliefs.descent.nodes
+    tree, descents = beliefs.hierarchy, beliefs.allowed_descent
     rows = np.arange(len(labels))
-    agrees = _is_at_or_above(tree, labels, descents[:, -1])
+    ends = descents[:, -1]
+    agrees = _is_at_or_above(tree, labels, ends) | _is_at_or_above(tree, ends, labels)
     leads_to_label = [_is_at_or_above(tree, nodes, labels) for nodes in descents.T]
     first_astray = np.argmin(leads_to_label, axis=0)
     is_sure = [beliefs.probability(nodes) >= _SURE_ENOUGH for nodes in descents.T]

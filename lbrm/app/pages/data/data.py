@@ -145,6 +145,8 @@ def train(dataset: Dataset) -> None:
     split = dataset.split(seed)
     sizes = [f"{len(split.rows(part)):,} {part}" for part in PARTS if len(split.rows(part))]
     show.hint(f"Rows: {', '.join(sizes)}.")
+    if dataset.log:
+        show.hint("The training rows show how often the log’s answers are right at each level.")
     if dataset.imported and dataset.imported.calibrate is not False:
         show.hint("If the scores are calibrated, some validation rows do that, and nothing else.")
     for warning in tab().memo(
@@ -159,6 +161,7 @@ def train(dataset: Dataset) -> None:
         )
     with st.container(horizontal=True):
         words = "Use these probabilities" if dataset.imported else "Train"
+        words = "Use this log" if dataset.log else words
         clicked = {
             "Explore": st.button(words, "train", type="primary"),
             "Discover": can_discover and st.button("Train, then discover a hierarchy"),
@@ -181,7 +184,8 @@ def train(dataset: Dataset) -> None:
 def _with_split_options(dataset: Dataset) -> Dataset:
     guest, options = visitor(), tab().data_form.options
     bound = entry(options, "shares", "", "read")
-    shares = widgets.text(CONTROLS["shares"], bound, placeholder="64, 16, 20", width=240)
+    usual = ", ".join(f"{100 * share / sum(dataset.shares):.0f}" for share in dataset.shares)
+    shares = widgets.text(CONTROLS["shares"], bound, placeholder=usual, width=240)
     studies, like = guest.own_studies, ""
     if studies:
         titles = {"": "No earlier study"} | {k: s.dataset.card.name for k, s in studies.items()}

@@ -17,6 +17,7 @@ from lbrm.app.state import encoders
 from lbrm.app.state.jobs import Task
 from lbrm.dataset.dataset import Dataset
 from lbrm.encoders.weights import TEXT_ENCODER
+from lbrm.io.columns.log_proposal import LogProposal, propose_log
 from lbrm.io.columns.proposal import Proposal, propose
 from lbrm.io.columns.roles import FEATURE_ROLES, propose_role
 from lbrm.io.files import File
@@ -29,8 +30,11 @@ from lbrm.io.tables.table import Table
 
 _SHOWN_ROLES = 24
 _ROLES = ("id", *FEATURE_ROLES, "ignored")
-_OUTPUTS = {"": "Features to learn from"} | {
-    name: CONTROLS[name] for name in ("probabilities", "logits", "normalise")
+_LOG = "log"
+_OUTPUTS = {
+    "": "Features to learn from",
+    **{name: CONTROLS[name] for name in ("probabilities", "logits", "normalise")},
+    _LOG: "A language model’s log",
 }
 _CALIBRATE = {"Where it clearly helps": None, "Always": True, "Never": False}
 
@@ -126,13 +130,19 @@ def uploaded_table(file: File | Path, options: Options) -> Table:
         return tab().memo("table", key, lambda: read_table(*key))
 
 
-def _proposed(table: Table) -> tuple[Proposal, dict[str, str]]:
-    return propose(table), {name: propose_role(table, name)[0] for name in table.columns}
+def _proposed(table: Table) -> tuple[Proposal, LogProposal | None, dict[str, str]]:
+    proposal = propose(table)
+    if log := propose_log(table, proposal):
+        proposal = replace(proposal, label=log.label, output=_LOG)
+    return proposal, log, {name: propose_role(table, name)[0] for name in table.columns}
+
+
+def _choice(name: str, default: Any) -> Binding:
+    return entry(tab().data_form.choices, name, default, "columns")
 
 
 def choose_roles(table: Table, given: Options) -> Options:
-    form = tab().data_form
-    form.apply_to(table.columns)
+    tab().data_form.apply_to(table.columns)
     if table.options:
         by_folder = (
             "Top folders give the split, and those below"
@@ -141,55 +151,77 @@ def choose_roles(table: Table, given: Options) -> Options:
         )
         show.hint(f"{by_folder} the hierarchy. Each picture is a row.")
         return _with_encoder(given, has_text=False)
-    proposal, proposed = tab().memo("roles", table, lambda: _proposed(table))
-
-    def choice(name: str, default: Any) -> Binding:
-        return entry(form.choices, name, default, "columns")
-
+    proposal, log, proposed = tab().memo("roles", table, lambda: _proposed(table))
     first, second, third, fourth = st.columns([3, 2, 2, 2], vertical_alignment="bottom")
     with first:
         words = f"{CONTROLS['label']}: one column, or one for each level from the top down"
         label = widgets.several(
-            words, table.columns, choice("label", given.label or proposal.label)
+            words, table.columns, _choice("label", given.label or proposal.label)
         )
     with second:
         splits = {"": "By the test file" if given.test else "At random"}
         splits |= {name: f"As the column {name} says" for name in table.frame.columns}
-        split = widgets.select("Split", splits, choice("split", proposal.split or ""))
+        split = widgets.select("Split", splits, _choice("split", proposal.split or ""))
     with third:
         output = widgets.select(
-            "The other columns hold", _OUTPUTS, choice("output", proposal.output)
+            "The other columns hold", _OUTPUTS, _choice("output", proposal.output)
         )
     with fourth:
         groups = {"": "None: each row stands alone"} | {
             name: name for name in table.frame.columns if name not in label
         }
         words = f"{CONTROLS['group']}, whose rows stay in one part"
-        group = widgets.select(words, groups, choice("group", ""))
-    outputs: dict[str, Any] = {}
-    if output:
-        when = widgets.radio(
-            CONTROLS["calibrate"],
-            list(_CALIBRATE),
-            choice("calibrate", next(iter(_CALIBRATE))),
-            horizontal=True,
-            help="Makes the scores as sure as their answers deserve, by one temperature. It is "
-            "fitted on some validation rows, which then tune nothing else.",
-        )
-        outputs = {output: True, "calibrate": _CALIBRATE[when]}
+        group = widgets.select(words, groups, _choice("group", ""))
     named_above = (*label, split, group, given.picture, table.picture)
     others = {name: role for name, role in proposed.items() if name not in named_above}
-    options = _with_roles(given, others, proposal.ignore if output else ())
+    if output == _LOG:
+        options = _with_log(given, others, log)
+    else:
+        outputs = _scores_options(output) if output else {}
+        options = replace(_with_roles(given, others, proposal.ignore if output else ()), **outputs)
     if not label:
         raise InputError("choose the column that holds the labels.")
-    return replace(options, label=tuple(label), split=split or None, group=group or None, **outputs)
+    return replace(options, label=tuple(label), split=split or None, group=group or None)
+
+
+def _scores_options(output: str) -> dict[str, Any]:
+    when = widgets.radio(
+        CONTROLS["calibrate"],
+        list(_CALIBRATE),
+        _choice("calibrate", next(iter(_CALIBRATE))),
+        horizontal=True,
+        help="Makes the scores as sure as their answers deserve, by one temperature. It is "
+        "fitted on some validation rows, which then tune nothing else.",
+    )
+    return {output: True, "calibrate": _CALIBRATE[when]}
+
+
+def _with_log(given: Options, others: dict[str, str], log: LogProposal | None) -> Options:
+    """``others`` are the proposed roles of the columns that no other control names."""
+    first, second, third = st.columns([3, 4, 2], vertical_alignment="bottom")
+    with first:
+        words = f"{CONTROLS['answer']}: one column, or one for each sample or level"
+        answer = widgets.several(words, list(others), _choice("answer", log.answer if log else ()))
+    with second:
+        words = f"{CONTROLS['sureness']}, if it is stated: words, numbers or log-probabilities"
+        stated = _choice("sureness", log.sureness if log else ())
+        sureness = widgets.several(words, list(others), stated)
+    with third:
+        free = [name for name in others if name not in (*answer, *sureness)]
+        usual = next((name for name in free if others[name] == "id"), "")
+        ids = {name: name for name in free} if usual else {"": "None"} | {n: n for n in free}
+        words = f"{CONTROLS['id']}, by which two logs are compared"
+        id_column = widgets.select(words, ids, _choice("id", usual))
+    if not answer:
+        raise InputError("choose the column that holds the language model’s answers.")
+    return replace(given, answer=tuple(answer), sureness=tuple(sureness), id=id_column or None)
 
 
 def choose_roles_without_labels(table: Table, given: Options) -> Options:
     tab().data_form.apply_to(table.columns)
     if table.options:
         return _with_encoder(given, has_text=False)
-    _, proposed = tab().memo("roles", table, lambda: _proposed(table))
+    *_, proposed = tab().memo("roles", table, lambda: _proposed(table))
     pictures = (given.picture, table.picture)
     return _with_roles(given, {n: role for n, role in proposed.items() if n not in pictures}, ())
 
@@ -241,7 +273,7 @@ def _role_boxes(defaults: dict[str, str]) -> dict[str, str]:
             f"{count(len(rest), 'column')} not shown, {numbers:,} of them numbers. Pick any whose "
             "role should change"
         )
-        shown += widgets.several(label, rest, entry(form.choices, "more", [], "columns"))
+        shown += widgets.several(label, rest, _choice("more", []))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name in shown:
             bound = entry(form.roles, name, defaults[name], "role")

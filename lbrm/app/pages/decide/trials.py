@@ -13,7 +13,7 @@ from lbrm.app.state import encoders
 from lbrm.app.state.shown import ShownStudy
 from lbrm.app.state.visitor import Pin
 from lbrm.core.explanation import explain
-from lbrm.dataset.dataset import Imported
+from lbrm.dataset.dataset import Dataset
 from lbrm.display.markup import tag, tile
 from lbrm.explorer import own_row
 from lbrm.explorer.thumbnails import images, picture_url
@@ -78,7 +78,7 @@ def one_row(shown: ShownStudy) -> None:
     cells = own_row.cells_of(study, row)
     if study.has_rows:
         title = study.dataset.titles(np.array([row]))[0]
-        rest = _how_edits_are_read(study.dataset.imported)
+        rest = _how_edits_are_read(study.dataset)
         show.hint(f"Edit “{title}”, or pick another row in Explore. {rest}")
         show.html(images([picture_url(study.dataset, row)]))
     names = own_row.editable(study, cells)
@@ -119,8 +119,10 @@ def _plainly(name: str, box: Binding) -> str | None:
         raise InputError(f"{quote(name)}: {error.message}") from None
 
 
-def _how_edits_are_read(imported: Imported | None) -> str:
-    if not imported:
+def _how_edits_are_read(dataset: Dataset) -> str:
+    if dataset.log:
+        return "An answer that is no class is no evidence."
+    if not (imported := dataset.imported):
         return "A blank is a missing value."
     if imported.top_k:
         return "What they lack of 1 is shared evenly among the classes at 0."

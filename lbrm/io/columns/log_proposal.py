@@ -1,0 +1,85 @@
+"""Proposing the columns of a language model's log, before any hierarchy is known."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from lbrm.io.cells import BLANKS, cell_text, fold
+from lbrm.io.columns.logs import SAYS_SURENESS, listed
+from lbrm.io.columns.proposal import Proposal, propose
+from lbrm.io.columns.ranks import header_stem
+from lbrm.io.labels.answers import bare, steps
+from lbrm.io.tables.table import Table
+
+#: Headers that only a log has, and those that a model's scores may have too.
+_SAYS_LOG = re.compile(
+    r"answer|respon|reply|complet|sample|vote|llm|gpt|claude|gemini|llama|mistral|qwen", re.I
+)
+_SAYS_OUTPUT = re.compile(r"pred|guess|output|model|run|try|attempt", re.I)
+_SAYS_TRUTH = re.compile(r"tru(e|th)|gold|actual|expect|correct|human|reference", re.I)
+_LOOK_AT, _MOST_COLUMNS = 500, 200
+#: Such as an id, a count of tokens and a time.
+_FEW_OTHER_NUMBERS = 4
+
+
+@dataclass(frozen=True)
+class LogProposal:
+    label: tuple[str, ...]
+    answer: tuple[str, ...]
+    sureness: tuple[str, ...]
+
+
+def propose_log(table: Table, usual: Proposal) -> LogProposal | None:
+    """Columns that a header calls a model's, and that often repeat the class in another."""
+    columns = list(table.frame.columns) if len(table.frame.columns) <= _MOST_COLUMNS else []
+    stated = [name for name in columns if SAYS_SURENESS.search(name)]
+    others = [name for name in columns if name not in stated and not _SAYS_TRUTH.search(name)]
+    said = [name for name in others if _SAYS_LOG.search(name) or _SAYS_OUTPUT.search(name)]
+    if not said:
+        return None
+    sample = table.take(np.arange(0, len(table), max(1, math.ceil(len(table) / _LOOK_AT))))
+    names = {name: _names(sample, name) for name in columns if name not in stated}
+    truths = [name for name in names if name not in said and _are_classes(names[name])]
+    found = {name: [each for each in said if _agree(names[each], names[name])] for name in truths}
+    if not (truths := [name for name in truths if found[name]]):
+        return None
+    stems = {header_stem(each) for name in truths for each in found[name]}
+    answer = tuple(name for name in said if header_stem(name) in stems)
+    if usual.output and not _is_log_after_all(answer, stated, sample):
+        return None
+    named = [name for name in truths if _SAYS_TRUTH.search(name)] or truths
+    label = propose(Table(table.name, sample.frame[named])).label
+    return LogProposal(label, answer, tuple(stated))
+
+
+def _is_log_after_all(answer: tuple[str, ...], stated: list[str], table: Table) -> bool:
+    """Beside a score for each leaf, or as ranks with their scores, answers are no log."""
+    says_log = _SAYS_LOG.search(" ".join(answer)) or re.search("log.?p", " ".join(stated), re.I)
+    is_worded = any(not table.frame[name].astype(str).str.contains(r"\d").any() for name in stated)
+    numbers = len(table.plain) + len(table.frame.select_dtypes("number").columns)
+    is_narrow = not table.block_names and numbers <= len(answer) + _FEW_OTHER_NUMBERS
+    return is_narrow and bool(says_log or is_worded)
+
+
+def _names(table: Table, column: str) -> list[set[str]]:
+    """For each row, the names in its cell, with every step of a path."""
+    return [
+        {fold(name) for item in listed(cell) for name in steps(bare(cell_text(item)))} - BLANKS
+        for cell in table.frame[column].tolist()
+    ]
+
+
+def _are_classes(cells: list[set[str]]) -> bool:
+    filled = [frozenset(names) for names in cells if names]
+    return 1 < len(set(filled)) < len(filled)
+
+
+def _agree(answers: list[set[str]], truths: list[set[str]]) -> bool:
+    """Far more often than by chance, which is how often they agree with another row's truth."""
+    pairs = [(answer, truth) for answer, truth in zip(answers, truths, strict=True) if truth]
+    others = np.random.default_rng(0).permutation(len(pairs))
+    own = sum(bool(answer & truth) for answer, truth in pairs)
+    by_chance = sum(bool(pair[0] & pairs[at][1]) for pair, at in zip(pairs, others, strict=True))
+    return 4 * (own - by_chance) > len(pairs) - by_chance
