@@ -14,7 +14,7 @@ from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.dataset.split import HELD_OUT, OPEN, SET_ASIDE, TRAIN, Splitter
-from lbrm.studies.scoring import ChunkScorer
+from lbrm.studies.scoring import ChunkScorer, chunk_rows
 from lbrm.studies.study import Study
 from lbrm.workflows.screening import likeliest
 
@@ -151,7 +151,10 @@ def _in_chunks(scorer: ChunkScorer, workers: Workers) -> list[Predictions]:
     data = scorer.dataset
     if likeliest.is_searched(data.hierarchy, scorer.model.per_edge):
         columns = 0 if sparse.issparse(data.features.numbers) else data.features.numbers.shape[1]
-        scorer = replace(scorer, at_once=likeliest.rows_searched_at_once(data.hierarchy, columns))
+        at_once = likeliest.rows_searched_at_once(data.hierarchy, columns)
+    else:  # no rule is asked, so a chunk may be as large as the model takes
+        at_once = chunk_rows(data.hierarchy, data.features)
+    scorer = replace(scorer, at_once=at_once)
     return scorer.each(partial(_summary, data.labels), workers, "Judging the labels")
 
 
