@@ -1,6 +1,7 @@
-"""An exact curve, and the memory that a large file takes."""
+"""An exact curve, the memory that a large file takes, and a screening of very many classes."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from benchmarks.measure import Line, guesses, seconds, tree_of, watched
 from lbrm.core.beliefs import LeafBeliefs
 from lbrm.core.curve import sweep
 from lbrm.core.rules import RULES
+from lbrm.dataset.features import Features
+from lbrm.models import DEFAULT_MODEL
 
 
 def one_curve() -> Iterator[Line]:
@@ -47,3 +50,21 @@ def large_file() -> Iterator[Line]:
             _, peak = watched("-m", "lbrm", name, *arguments)
             work = f"Peak memory of `lbrm {name}`, 1 million rows × 1,000 leaves of Parquet"
             yield Line(work, "The input", peak, 4 * rows * len(tree.leaves) / 1e6, "MB")
+
+
+def screening() -> Iterator[Line]:
+    """In CPU time on one core. A screening's includes the first training."""
+    tree, random = tree_of(20, 25, 40), np.random.default_rng(0)
+    labels = np.tile(tree.leaves, 2)
+    centres = tree.ancestors @ random.normal(size=(len(tree), 24))
+    numbers = centres[labels] + random.normal(0, 0.8, (len(labels), 24))
+    dataset = lbrm.Dataset(tree, labels, Features.from_numbers(numbers.astype(np.float32)))
+    for model, work in (
+        (DEFAULT_MODEL, "Screening the labels of 40,000 rows, 20,000 leaves"),
+        ("linear", "The same with `linear`"),
+    ):
+        start = time.process_time()
+        study = lbrm.study(dataset, model=model, jobs=1)
+        training = time.process_time() - start
+        lbrm.audit(study)
+        yield Line(work, "One training of that model", time.process_time() - start, training, "s")

@@ -13,11 +13,9 @@ from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 
 import lbrm
-from benchmarks.measure import markdown, tree_of, unseen_probabilities, write_section
+from benchmarks.measure import markdown, unseen_probabilities, write_section
 from lbrm._utils.arrays import Ints
 from lbrm._utils.parallel import Workers
-from lbrm.dataset.features import Features
-from lbrm.models import DEFAULT_MODEL
 from lbrm.workflows.screening.edits import Draft
 from lbrm.workflows.screening.predictions import Fold, out_of_fold
 from lbrm.workflows.screening.result import Screening, screen_folds
@@ -28,12 +26,10 @@ _SAMPLES = ("diagnoses", "foods")
 _SCORES = ("self_confidence", "normalized_margin", "confidence_weighted_entropy")
 
 
-def _timed_screening(
-    dataset: lbrm.Dataset, seed: int, model: str = DEFAULT_MODEL
-) -> tuple[Screening, list[Fold], float]:
+def _timed_screening(dataset: lbrm.Dataset, seed: int) -> tuple[Screening, list[Fold], float]:
     """With the CPU time of all of it, the first training included, over that training's."""
     start = time.process_time()
-    study = lbrm.study(dataset, model=model, seed=seed, jobs=1)
+    study = lbrm.study(dataset, seed=seed, jobs=1)
     training = time.process_time() - start
     folds = out_of_fold(study, Workers(1))
     found = screen_folds(study, folds, Workers(1))
@@ -108,20 +104,8 @@ def _misplaced() -> str:
     )
 
 
-def _large() -> str:
-    tree, random = tree_of(20, 25, 40), np.random.default_rng(0)
-    labels = np.tile(tree.leaves, 2)
-    centres = tree.ancestors @ random.normal(size=(len(tree), 24))
-    numbers = centres[labels] + random.normal(0, 0.8, (len(labels), 24))
-    dataset = lbrm.Dataset(tree, labels, Features.from_numbers(numbers.astype(np.float32)))
-    return (
-        f"With {len(tree.leaves):,} leaves and {len(labels):,} made-up rows, a screening of "
-        f"`linear` takes {_timed_screening(dataset, 0, 'linear')[2]:.1f} trainings."
-    )
-
-
 def main() -> None:
-    for name, measure in (("suspects", _suspects), ("misplaced", _misplaced), ("large", _large)):
+    for name, measure in (("suspects", _suspects), ("misplaced", _misplaced)):
         write_section("screening.md", name, measure())
 
 

@@ -16,6 +16,7 @@ BENCHMARKS = (
     training.training,
     training.short_texts,
     training.wide_node,
+    scoring.screening,
     serving.one_row,
     serving.one_row_of_samples,
     serving.numeric_csv,

@@ -10,5 +10,5 @@ from lbrm.io.samples import HOME
 text = (HOME / "docs/glossary.md").read_text(encoding="utf-8")
 # The rest of the manual is not served, so links to it become plain words.
 _, purpose, entries = re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", text).split("\n\n", 2)
-with frame.page("Glossary", purpose), st.container(width=760):
+with frame.page("Glossary", purpose), st.container(key="glossary", width=760):
     st.markdown(entries)
