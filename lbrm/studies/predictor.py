@@ -265,6 +265,8 @@ class Predictor:
         frame, features = table.frame, set(table.match(self.spec.given_columns))
         if self.spec.picture:
             features.discard(self.spec.picture.name)
+        if self.spec.log:  # what it said belongs beside what it should have said
+            features.clear()
         kept: dict[str, Any] = {
             name: as_text(frame[name]) for name in frame.columns if name not in features
         }

@@ -145,6 +145,7 @@ def test_a_level_is_read_below_the_one_before():
         ["9/10", "2 out of 4", '"100%".'],
         [np.log(0.9), np.log(0.5), 0.0],
         ["−0,1053605", "-6.931472e-1", "1e-7"],
+        ["(0.1053605)", "0.6931472-", "0"],
     ],
     ids=str,
 )
@@ -159,6 +160,9 @@ def test_stated_words_are_one_in_any_spelling_and_the_rest_is_counted():
     assert dataset.log.words == ("high", "very low")
     values = dataset.log.stated(dataset.features)[:, 0].tolist()
     assert values[:8] == [-2, -2, -2, -3, -3, *[NOT_STATED] * 3]
+    notes = " ".join(dataset.notes)
+    assert "counts as blank: 2 cells, such as “sort of”, “-1”" in notes
+    assert "as such answers were right: 1 row, “row 8”" in notes
 
 
 @pytest.mark.parametrize(
@@ -186,12 +190,15 @@ def test_the_columns_of_a_log_are_proposed():
     assert proposed(log) == LogProposal(("truth",), ("answer", "samples"), ("confidence",))
 
     paths = log["truth"].str.split(" > ")
-    levels = {"category": paths.str[-1]}
+    said = paths.where(log.index % 5 > 0, paths[::-1].to_numpy())
+    levels = {"category": paths.str[-1], "top_p": 1}
     for level in range(3):
-        levels |= {f"pred_{level}": paths.str[level], f"logprob_{level}": -0.1 * (level + 1)}
+        levels |= {f"level{level}": said.str[level], f"logprob{level}": -log.index / 200}
     assert proposed(pd.DataFrame(levels)) == LogProposal(
-        ("category",), ("pred_0", "pred_1", "pred_2"), ("logprob_0", "logprob_1", "logprob_2")
+        ("category",), ("level0", "level1", "level2"), ("logprob0", "logprob1", "logprob2")
     )
+    labels = pd.DataFrame({"department": paths.str[0], "category": paths.str[-1]})
+    assert proposed(labels.assign(reply=log["answer"])).label == ("department", "category")
 
     samples = pd.DataFrame(log["samples"].map(json.loads).tolist()).add_prefix("run ")
     assert proposed(samples.assign(label=log["truth"])).answer == tuple(samples)
@@ -201,7 +208,9 @@ def test_other_tables_are_not_taken_for_logs():
     table = products(200)
     names = table["category"].str.split(" > ").str[-1]
     assert proposed(table.assign(response=np.resize(["yes", "no", "Pans"], 200))) is None
-    scores = pd.get_dummies(names, dtype=float).assign(label=names, answer=names)
+    assert proposed(table.assign(name=names, confidence=np.resize(["a", "b"], 200))) is None
+    said = names.where(names.index % 5 > 0, "Pans")
+    scores = pd.get_dummies(said, dtype=float).assign(label=names, answer=said)
     assert proposed(scores) is None
-    best = pd.DataFrame({"label": names, "prediction": names, "score": np.linspace(0.4, 1, 200)})
+    best = pd.DataFrame({"label": names, "prediction": said, "score": np.linspace(0.4, 1, 200)})
     assert proposed(best) is None

@@ -3,10 +3,11 @@
 import math
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from lbrm.io.cells import BLANKS, cell_text, fold
+from lbrm.io.cells import BLANKS, as_text, cell_text, fold
 from lbrm.io.columns.logs import SAYS_SURENESS, listed
 from lbrm.io.columns.proposal import Proposal, propose
 from lbrm.io.columns.ranks import header_stem
@@ -18,6 +19,7 @@ _SAYS_LOG = re.compile(
     r"answer|respon|reply|complet|sample|vote|llm|gpt|claude|gemini|llama|mistral|qwen", re.I
 )
 _SAYS_OUTPUT = re.compile(r"pred|guess|output|model|run|try|attempt", re.I)
+_SAYS_CONFIDENCE = re.compile(r"conf(?!ig)|prob(?!lem)|logp", re.I)
 _SAYS_TRUTH = re.compile(r"tru(e|th)|gold|actual|expect|correct|human|reference", re.I)
 _LOOK_AT, _MOST_COLUMNS = 500, 200
 #: Such as an id, a count of tokens and a time.
@@ -32,25 +34,34 @@ class LogProposal:
 
 
 def propose_log(table: Table, usual: Proposal) -> LogProposal | None:
-    """Columns that a header calls a model's, and that often repeat the class in another."""
+    """Columns that seem to be a model's, and that often repeat the class in another."""
     columns = list(table.frame.columns) if len(table.frame.columns) <= _MOST_COLUMNS else []
     stated = [name for name in columns if SAYS_SURENESS.search(name)]
-    others = [name for name in columns if name not in stated and not _SAYS_TRUTH.search(name)]
-    said = [name for name in others if _SAYS_LOG.search(name) or _SAYS_OUTPUT.search(name)]
+    beside = [name for name, after in pairwise(columns) if _SAYS_CONFIDENCE.search(after)]
+    said = [
+        name
+        for name in columns
+        if (_SAYS_LOG.search(name) or _SAYS_OUTPUT.search(name) or name in beside)
+        and not (name in stated or _SAYS_TRUTH.search(name))
+    ]
     if not said:
         return None
     sample = table.take(np.arange(0, len(table), max(1, math.ceil(len(table) / _LOOK_AT))))
+    stated = [name for name in stated if as_text(sample.frame[name]).nunique() > 1]
     names = {name: _names(sample, name) for name in columns if name not in stated}
-    truths = [name for name in names if name not in said and _are_classes(names[name])]
-    found = {name: [each for each in said if _agree(names[each], names[name])] for name in truths}
-    if not (truths := [name for name in truths if found[name]]):
-        return None
-    stems = {header_stem(each) for name in truths for each in found[name]}
+    labels = [name for name in names if name not in said and _are_classes(names[name])]
+    pairs = [(a, b) for a in said for b in labels if _is_answer(names[a], names[b])]
+    stems = {header_stem(name) for name, _ in pairs}
     answer = tuple(name for name in said if header_stem(name) in stems)
-    if usual.output and not _is_log_after_all(answer, stated, sample):
+    if not answer or (usual.output and not _is_log_after_all(answer, stated, sample)):
         return None
-    named = [name for name in truths if _SAYS_TRUTH.search(name)] or truths
-    label = propose(Table(table.name, sample.frame[named])).label
+    truths = [name for name in labels if _SAYS_TRUTH.search(name)]
+    truths = truths if set(truths) & {name for _, name in pairs} else [name for _, name in pairs]
+    # The levels above the truth are labels too, though no answer may name them.
+    for among in (labels, list(dict.fromkeys(truths))):
+        label = propose(Table(table.name, sample.frame[among])).label
+        if set(label) & set(truths):
+            break
     return LogProposal(label, answer, tuple(stated))
 
 
@@ -76,10 +87,11 @@ def _are_classes(cells: list[set[str]]) -> bool:
     return 1 < len(set(filled)) < len(filled)
 
 
-def _agree(answers: list[set[str]], truths: list[set[str]]) -> bool:
-    """Far more often than by chance, which is how often they agree with another row's truth."""
+def _is_answer(answers: list[set[str]], truths: list[set[str]]) -> bool:
+    """They agree far more often than with another row's truth, but unlike a copy not always."""
     pairs = [(answer, truth) for answer, truth in zip(answers, truths, strict=True) if truth]
     others = np.random.default_rng(0).permutation(len(pairs))
     own = sum(bool(answer & truth) for answer, truth in pairs)
     by_chance = sum(bool(pair[0] & pairs[at][1]) for pair, at in zip(pairs, others, strict=True))
-    return 4 * (own - by_chance) > len(pairs) - by_chance
+    is_copy = all(answer <= truth or truth <= answer for answer, truth in pairs)
+    return 4 * (own - by_chance) > len(pairs) - by_chance and not is_copy

@@ -14,7 +14,7 @@ import pandas as pd
 from lbrm._utils import limits
 from lbrm._utils.arrays import Floats, Ints
 from lbrm._utils.errors import InputError, count, option, quote, quote_all
-from lbrm._utils.notes import Note, as_warning
+from lbrm._utils.notes import Note, as_warning, note
 from lbrm.core.hierarchy import ROOT, SEPARATOR
 from lbrm.dataset.features import Features
 from lbrm.dataset.spec import NOT_STATED, LogColumns, TableSpec
@@ -136,7 +136,8 @@ def _split_sureness(cell: Any) -> list[Any]:
     if len(items) > 1 or not isinstance(text := items[0], str):
         return items
     inside = _without_brackets(text)
-    return [part.strip() for part in re.split("[|;]" if inside == text else r"[|;]|, |\s+", inside)]
+    parts = re.split("[|;]" if inside == text else r"\s*[|;]\s*|,?\s+", inside.strip())
+    return [part.strip() for part in parts] if len(parts) > 1 else items
 
 
 def _shortly(item: Any) -> str:
@@ -153,10 +154,12 @@ def fit_log(
     cells = _Cells(table, log, lookup)
     slots, width = (max(map(len, rows)) for rows in (cells.answers, cells.sureness))
     limits.at_most(max(slots, width), _MOST_ITEMS, "answers in a row", "Keep the first ones.")
-    if not any(cells.fits(item) for row in cells.answers for item in row):
+    given = [item for row in cells.answers for item in row if item != ""]
+    if not any(map(cells.fits, given)):
+        example = f"one is {quote(cell_text(given[0]))}" if given else "all are empty"
         raise InputError(
-            f"no answer in {quote_all(log.answers)} is a class; one is "
-            f"{quote(cell_text(cells.answers[0][0]))}. Name the right column with "
+            f"no answer in {quote_all(log.answers)} is a class; {example}. Name the right "
+            "column with "
             + option("answer")
             + ", or give the classes with "
             + option("hierarchy")
@@ -205,7 +208,7 @@ def read_log(table: Table, spec: TableSpec, lookup: AnswerLookup, notes: list[st
     nodes = _read_answers(cells, spec.log, lookup)
     sureness = _read_sureness(cells, spec.log)
     _note_answers(table, cells, spec.log, lookup, nodes, notes)
-    _note_sureness(cells, spec.log, sureness, nodes, notes)
+    _note_sureness(table, cells, spec.log, sureness, nodes, notes)
     return Features(spec.schema, np.hstack([nodes, sureness]), cells.texts())
 
 
@@ -284,7 +287,7 @@ def _note_answers(
 
 
 def _note_sureness(
-    cells: _Cells, log: LogColumns, values: Floats, nodes: Ints, notes: list[str]
+    table: Table, cells: _Cells, log: LogColumns, values: Floats, nodes: Ints, notes: list[str]
 ) -> None:
     answered = nodes != ROOT if log.is_paired else (nodes != ROOT).any(axis=1, keepdims=True)
     texts = [
@@ -294,6 +297,10 @@ def _note_sureness(
     if unread := [text for text in texts if text not in BLANKS]:
         what = "A sureness that is a rare word, off its scale or not its answer’s counts as blank"
         notes.append(_counted(what, unread, "cell"))
+    is_blank = [BLANKS.issuperset(texts) for texts in cells.sureness]
+    if log.sureness and len(silent := np.flatnonzero(answered.any(axis=1) & is_blank)):
+        what = "Answers without a sureness are trusted as far as such answers were right"
+        notes.append(note(what, len(silent), "row", table.place(silent[0])))
 
 
 def _counted(what: str, found: list[str], noun: str) -> Note:

@@ -12,6 +12,7 @@ from lbrm.io.labels.answers import bare
 
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,3})?|-inf(?:inity)?"
 _STATED = re.compile(rf"'?({_NUMBER}) ?(?:(%|percent)|(?:/|out of) ?([1-9]\d{{0,3}}))?")
+_AS_ACCOUNTANTS_WRITE = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
 _MOST_WORDS = 30
 #: A column holds shares if this many of its bare numbers lie between 0 and 1.
 _SOME = 0.05
@@ -24,6 +25,8 @@ def spelling(text: str) -> str:
     >>> spelling('"Very_High".'), spelling("−0,5")
     ('very high', '-0,5')
     """
+    if negative := _AS_ACCOUNTANTS_WRITE.fullmatch(text):
+        return f"-{negative[1] or negative[2]}"
     text = folded(bare(text)).replace("−", "-").replace("_", " ")
     return re.sub(r"^confidence: ?|(?<=\w) confidence$", "", text)
 

@@ -90,12 +90,12 @@ def one_row(shown: ShownStudy) -> None:
         names = widgets.several(
             "Columns to edit", names, replace(bound, value=bound.value or names[:_EDITED])
         )
-    boxes = {}
+    boxes, long = {}, study.spec.log.lists if study.spec.log else schema.texts
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name in names:
             given = own_row.as_typed(cells[name])
             bound = entry(form.edits, (row, name), given, "edit")
-            width = 600 if name in schema.texts else 160
+            width = 600 if name in long else 160
             if widgets.text(show.plain(name), bound, width=width) != given:
                 cells[name], boxes[name] = bound.value, bound
     typed = {name: _plainly(name, boxes[name]) for name in boxes if name in schema.numbers}
