@@ -7,7 +7,7 @@ import { bestPosition, metricsAt, pricesOf, ruleOf } from "./lookup.js";
 
 /** @import { Actions, Metric, Moment, Panel, Rule } from "./types.js" */
 
-const MARGIN = { left: 34, right: 10, top: 4, bottom: 18 };
+const MARGIN = { left: 30, right: 16, top: 4, bottom: 18 };
 
 /** Round values between two ends. @param {number} low @param {number} high */
 function ticks(low, high) {
@@ -59,6 +59,8 @@ function chart(metric, title, along, axis, redraw) {
       bottom - ((value - range[0]) / (range[1] - range[0])) * (bottom - MARGIN.top),
     ];
 
+    const shares = ticks(first, 1.0001);
+    const decimals = Number(shares[1] - shares[0] < 0.009);
     const axes = [
       ...ticks(Math.max(0, range[0]), range[1]).flatMap((value) => {
         const y = place(0, value)[1];
@@ -67,7 +69,7 @@ function chart(metric, title, along, axis, redraw) {
           svg("text", { x: MARGIN.left - 6, y: y + 4, "text-anchor": "end" }, String(value)),
         ];
       }),
-      ...ticks(first, 1.0001).map((share) => svg("text", { x: place(share, 0)[0], y: bottom + 14, "text-anchor": "middle" }, percent(share, Number(last - first < 0.04)))),
+      ...shares.map((share) => svg("text", { x: place(share, 0)[0], y: bottom + 14, "text-anchor": "middle" }, percent(share, decimals))),
     ];
     const frame = { x: MARGIN.left, y: MARGIN.top, width: right - MARGIN.left, height: bottom - MARGIN.top };
     const strip = whole ? 0 : 15; // lines end short of the edge at which “Say nothing” stands

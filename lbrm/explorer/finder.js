@@ -9,7 +9,7 @@ import { counted, swatch } from "./words.js";
 /** @type {Record<string, [string, string]>} */
 const KINDS = {
   wrong: ["a wrong one", "Its answer is not true."],
-  rescued: ["a rescued one", "Never stopping would have been wrong, and this answer is not."],
+  rescued: ["a rescued one", "Never stopping would have been wrong, and it stops in time."],
   cautious: ["a broader one", "Its answer is true, but broader than it could be."],
 };
 

@@ -175,26 +175,29 @@ export function layOut(tree, below, top, peaks, { width, height }) {
   const line = fontSize + 1;
   const inBranch = withDescendants(below, [top]);
   const letters = inBranch.flatMap((node) => (below.has(node) ? [] : [tree.names[node].length])).sort((a, b) => a - b);
-  const nameWidth = between(0.5 * fontSize * (letters[Math.floor(0.8 * letters.length)] + 6), 80, 0.3 * width);
-  const forColumns = 0.77 * width - nameWidth;
+  /** For this share of the leaves' names. @param {number} share */
+  const nameWidth = (share) => between(0.5 * fontSize * (letters[Math.ceil(share * letters.length) - 1] + 6), 80, 0.3 * width);
+  const forColumns = 0.77 * width - nameWidth(0.8);
   const columns = Math.min(depthOf(below, top), Math.max(1, Math.floor(forColumns / NARROWEST_COLUMN)));
   let columnWidth = Math.min(WIDEST_COLUMN, forColumns / Math.max(1, columns));
-  const barsStart = columns * columnWidth + nameWidth;
+  const barsStart = Math.min(0.77 * width, columns * columnWidth + nameWidth(1));
   let pitch = between(Math.sqrt((COVER * width * height) / (peaks.under[top] || 1)), LEAST_PITCH, fontSize / 2);
 
-  let thinnest = 1;
-  const thicknessOf = (/** @type {Place} */ { most }) =>
-    Math.max(thinnest, Math.ceil(most / Math.max(1, Math.floor((width - barsStart - 2 * line) / pitch))));
+  let longest = 0;
+  /** Beside a thick bar, a thin one would be longer for fewer rows. @param {Place} place */
+  function thicknessOf({ most }) {
+    const across = Math.max(1, Math.floor((width - barsStart - 2 * line) / pitch));
+    return Math.max(longest > across ? 2 : 1, Math.ceil(most / across));
+  }
   /** @param {Place} place @returns {number} */
   function needOf(place) {
     if (!place.children.length) return Math.max(line, pitch * thicknessOf(place) + BAR_GAP);
-    const heap = Math.max(2 * pitch, (1.1 * place.most * pitch ** 2) / columnWidth);
-    return Math.max(fontSize + heap, total(place.children.map(needOf)) + FAMILY_GAP);
+    const heap = Math.max(2 * pitch, (1.25 * place.most * pitch ** 2) / columnWidth);
+    return Math.max(line + heap, total(place.children.map(needOf)) + FAMILY_GAP);
   }
 
   const unfold = () => unfolded(tree, below, top, peaks, columns, (each) => needOf(each) <= height);
-  // Beside a thick bar, a thin one would be longer for fewer rows.
-  if (placesFrom(unfold()).some((each) => !each.children.length && thicknessOf(each) > 1)) thinnest = 2;
+  longest = Math.max(...placesFrom(unfold()).map((each) => (each.children.length ? 0 : each.most)));
   const root = unfold();
   const places = placesFrom(root);
   const lines = places.filter((each) => !each.children.length);
@@ -224,7 +227,7 @@ export function layOut(tree, below, top, peaks, { width, height }) {
     const isLine = !place.children.length;
     place.slots = isLine
       ? barSlots(place, pitch, Math.max(1, thickness, thicknessOf(place)))
-      : heapSlots(place, pitch, 0.74 * columnWidth, place.height - fontSize);
+      : heapSlots(place, pitch, 0.74 * columnWidth, place.height - line - 1);
     for (const node of isLine ? withDescendants(below, place.nodes) : place.nodes) placeOf.set(node, place);
   }
   return { places: placesFrom(root), placeOf, pitch, columnWidth, fontSize };

@@ -6,10 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from lbrm._utils.arrays import Floats
 from lbrm.core.curve import Curve
 from lbrm.core.goal import Goal
-from lbrm.core.hierarchy import ROOT
+from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.judged import Judged
 from lbrm.core.metrics import Totals
 from lbrm.core.policy import Policy
@@ -61,10 +60,19 @@ def components(totals: Totals) -> dict[str, Any]:
     }
 
 
+def at_whole_reviews(tree: Hierarchy, way: Judged, prices: Prices) -> float:
+    """A row's mean cost, if every answer that needs a person took a whole review.
+
+    Nobody knows beforehand that a broader answer is wrong, so it is reviewed too.
+    """
+    stops = prices.whole_review_prices(tree)[way.answers]
+    if_wrong = way.losses + stops * needs_review(tree, prices)[way.answers]
+    return way.weighting.average(np.where(way.rows.wrong, if_wrong, stops))
+
+
 @dataclass(frozen=True)
 class Month:
-    """Costs a month, judged by the test rows. Nobody knows beforehand that a broader answer is
-    wrong, so it is paid for twice: as a review and as a mistake."""
+    """Costs a month, judged by the test rows, and counted as everywhere else."""
 
     #: Of the best plain cut-off, which sends every unsure row for a whole review.
     reviewing: float
@@ -83,23 +91,10 @@ class Month:
         assert prices
         own = study.test.judged(policy)
         cut_off = study.test.judged(study.tune(Goal("th-rej", policy.alpha, prices)))
-        is_reviewed, stops = needs_review(tree, prices), prices.stop_prices(tree)
-
-        def costs(way: Judged, stop_prices: Floats) -> Floats:
-            if_wrong = way.losses + (stop_prices * is_reviewed)[way.answers]
-            return np.where(way.rows.wrong, if_wrong, stop_prices[way.answers])
-
-        ways = (
-            costs(cut_off, stops),
-            costs(own, stops),
-            costs(own, prices.whole_review_prices(tree)),
-        )
-        reviewing, stopping, at_worst = (
-            own.weighting.average(each) * prices.monthly_rows for each in ways
-        )
-        dearest = float(prices.possible(tree).max() + stops.max())
-        gap = own.weighting.bounded_mean(ways[0] - ways[1], -dearest, dearest)
-        is_broader = is_reviewed[own.answers] & (own.answers != ROOT)
+        per_row = cut_off.loss.value, own.loss.value, at_whole_reviews(tree, own, prices)
+        reviewing, stopping, at_worst = (each * prices.monthly_rows for each in per_row)
+        gap, stops = cut_off.gap(own), prices.stop_prices(tree)
+        is_broader = needs_review(tree, prices)[own.answers] & (own.answers != ROOT)
         share = None
         if is_broader.any() and prices.review:
             broader = own.take(is_broader)

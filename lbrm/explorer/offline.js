@@ -2,7 +2,7 @@
 
 import { unpacked } from "../display/page.js";
 import { mountExplorer } from "./explorer.js";
-import { CAUTIOUS, WRONG, nearest, ruleOf, stairAt } from "./lookup.js";
+import { CAUTIOUS, SILENT, WRONG, nearest, ruleOf, stairAt } from "./lookup.js";
 import { counted } from "./words.js";
 
 /** @import { State } from "./explorer.js" */
@@ -60,7 +60,7 @@ export async function mountOffline(parent, saved, panel) {
       nodes: (row) => Array.isArray(value) && value.includes(stairOf(row).answer),
       cautious: (row) => stairOf(row).outcome === CAUTIOUS,
       wrong: (row) => stairOf(row).outcome === WRONG,
-      rescued: (row) => stairOf(row).outcome !== WRONG && row.rules[scene.neverStops].stairs[0].outcome === WRONG,
+      rescued: (row) => [CAUTIOUS, SILENT].includes(Number(stairOf(row).outcome)) && row.rules[scene.neverStops].stairs[0].outcome === WRONG,
     };
     // A tour's step may have a rule that the saved rows lack.
     const among = (kind === "text" ? all : byPart[scene.part]).filter((row) => rule.id in row.rules);

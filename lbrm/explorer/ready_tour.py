@@ -23,15 +23,17 @@ from lbrm.studies.promise_words import claim
 from lbrm.studies.study import Study
 from lbrm.studies.tour import TourStep
 
-#: Tried in turn, for a policy so bold that it rescues no row.
+#: Tried in turn, for a policy so bold that few dots would move.
 _CAUTIOUS_ALPHAS = (1.5, 1.8, 1.95)
+#: Of the wrong guesses.
+_LEAST_RESCUED = 0.25
 _USUAL_PROMISE = _CONFIDENCE = 0.95
 
 
 def ready_tour(study: Study, policy: Policy) -> tuple[TourStep, ...]:
     """About this policy: its rule, its costs, and its promise and prices if it has them."""
     guessing = study.tune(Goal(study.baseline, policy.alpha, policy.prices))
-    careful = _stopping(study, policy)
+    careful = _stopping(study, policy, guessing)
     row, rescue = _rescue(study, guessing, careful)
     promised, promise = _promise(study, policy, careful, guessing)
 
@@ -44,7 +46,7 @@ def ready_tour(study: Study, policy: Policy) -> tuple[TourStep, ...]:
         month = Month.of(study, policy)
         last = step(policy, _month(study, policy, month), month=(month.reviewing, month.stopping))
     else:
-        tuned = Policy(careful.rule, curve.best(careful.alpha), careful.alpha)
+        tuned = Policy(careful.rule, curve.best(policy.alpha), policy.alpha)
         last = step(tuned, _verdict(study, tuned), picture="curves")
     boldest = float(curve.parameters[curve.boldest_first[0]])
     gallery = (ROOT,) if has_pictures(study.dataset) else ()
@@ -57,13 +59,18 @@ def ready_tour(study: Study, policy: Policy) -> tuple[TourStep, ...]:
     )
 
 
-def _stopping(study: Study, policy: Policy) -> Policy:
-    """The policy, unless it has nothing to show: no slider, or no row that it rescues."""
-    if policy.rule.tunable and len(matching(study, policy, "validation", "rescued")):
+def _stopping(study: Study, policy: Policy, guessing: Policy) -> Policy:
+    """The policy, unless it has little to show: no slider, or few rows that it rescues."""
+    enough = _LEAST_RESCUED * len(matching(study, guessing, "validation", "wrong"))
+
+    def shows(each: Policy) -> bool:
+        return len(matching(study, each, "validation", "rescued")) > enough
+
+    if policy.rule.tunable and shows(policy):
         return policy
     for alpha in _CAUTIOUS_ALPHAS:
         cautious = replace(study.choose(alpha=alpha), prices=policy.prices, basis=None)
-        if len(matching(study, cautious, "validation", "rescued")):
+        if shows(cautious):
             break
     return cautious
 
@@ -83,7 +90,7 @@ def _guessing(study: Study, guessing: Policy) -> str:
     classes = count(len(study.hierarchy.leaves), "class", "classes")
     return (
         f"Take 100 {study.dataset.card.noun} that the model has never seen. Made to pick one of "
-        f"{classes} every time, it gets {wrong} wrong{'' if wrong == '0' else ': the red dots'}."
+        f"{classes}, it gets {wrong} wrong{'' if wrong == '0' else ': the red dots'}."
     )
 
 
@@ -153,8 +160,8 @@ def _month(study: Study, policy: Policy, month: Month) -> str:
     )
     own_prices = ", but for the branches’ own prices" if prices.lines else ""
     broader = (
-        f" A broader answer, even a wrong one, is taken to need {percent(month.share_of_review)} "
-        f"of a review on average; at a whole one, the cost is {at_worst}."
+        f" A broader answer is taken to need {percent(month.share_of_review)} of a review on "
+        f"average; if each took a whole one, the cost would be {at_worst}."
         if month.share_of_review is not None
         else ""
     )

@@ -58,7 +58,8 @@ def matching(study: Study, policy: Policy, part: HeldOut, kind: str, value: Any 
     outcomes = judge(tree, answers, truth).outcomes
     if kind == "rescued":
         guessed = judge(tree, study.part(part).answers(study.choose(study.baseline)), truth)
-        found = np.flatnonzero((guessed.wrong > 0) & (outcomes != Outcome.WRONG))
+        has_stopped = np.isin(outcomes, [Outcome.TOO_CAUTIOUS, Outcome.NO_ANSWER])
+        found = np.flatnonzero((guessed.wrong > 0) & has_stopped)
         # The root teaches least, and a row whose answer changes often teaches most.
         stairs = np.diff(study.part(part).staircase(policy.rule).offsets)[found]
         return found[np.lexsort((-stairs, -tree.levels[answers[found]]))]

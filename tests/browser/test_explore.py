@@ -122,12 +122,9 @@ def test_a_chips_value_gives_the_chips_answer(visit):
         expect(tab.page.locator("[data-answer]")).to_have_text(answer)
 
 
-def test_levels_are_counted_and_rows_are_listed_and_typed_on_a_projector(visit, things):
+def test_rows_are_listed_and_typed_on_a_projector(visit, things):
     tab = visit("?sample=things", size=(1280, 720))
     canvas, listed = tab.page.locator(".tree canvas"), tab.page.locator(".found button")
-    levels = things.hierarchy.levels[things.validation.answers(things.choose())]
-    drawn = tab.page.locator(".levels b").evaluate_all("all => all.map(b => +b.dataset.rows)")
-    assert drawn == np.bincount(levels).tolist()
     tab.click("Another row").click("Type your own").page.keyboard.type("a breed of hunting dog")
     expect(tab.page.locator(".about h3")).to_have_text("a breed of hunting dog")
     expect(tab.page.locator("[data-answer]")).to_contain_text("dog")
@@ -263,7 +260,8 @@ def test_rows_are_found_by_kind_by_search_and_from_the_tree(visit):
     canvas.press("ArrowRight")
     expect(tab.page.locator(".tip")).to_contain_text("Animal foods")
     canvas.press("Enter")
-    tab.sees("stop at Animal foods").click("‹ All").sees("Click to zoom")
+    tab.sees("stop at Animal foods").click("‹ All")
+    expect(tab.page.locator(".crumbs button")).to_have_count(0)
 
 
 def test_a_picture_and_a_dag(visit, things):

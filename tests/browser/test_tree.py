@@ -97,6 +97,7 @@ def test_a_report_names_no_dot_and_a_folded_line_opens(visit, tmp_path):
     lbrm.report(study, tmp_path / "report.html", study.choose(parameter=0))
     tab = visit(None)
     tab.page.goto((tmp_path / "report.html").as_uri())
+    tab.page.get_by_role("button", name="Exit").click()
     canvas, tip = tree_of(tab)
     expect(canvas).to_have_attribute("aria-busy", "false")
     for key in ("ArrowRight", *["ArrowDown"] * 60):

@@ -15,6 +15,7 @@ from lbrm.explorer.privacy import shown_rows
 from lbrm.explorer.ready_tour import ready_tour
 from lbrm.explorer.tours import playable, record
 from lbrm.explorer.view import View
+from lbrm.workflows.report.cost_words import headline
 from tests.synthetic import products
 
 PRICES = {"price_wrong": 10, "price_review": 2}
@@ -36,6 +37,9 @@ def case(request, shop, tmp_path):
         case "foods" | "things":
             study = request.getfixturevalue(request.param)
             return study, study.choose(alpha=1.5)
+        case "clothes" | "drawings":
+            study = lbrm.study(request.param)
+            return study, study.choose()
         case "prices":
             return shop, shop.choose("priced", **PRICES)
         case "a promise":
@@ -60,7 +64,8 @@ def case(request, shop, tmp_path):
 @pytest.mark.parametrize(
     "case",
     [
-        *("foods", "things", "prices", "a promise", "no slider", "without rows"),
+        *("foods", "things", "clothes", "drawings"),
+        *("prices", "a promise", "no slider", "without rows"),
         *("flat", "few rows", "weights", "pictures"),
     ],
     indirect=True,
@@ -86,7 +91,8 @@ def test_each_caption_quotes_its_own_screen(case):
     names = study.hierarchy.names
     guess = stair(study.baseline, 0)
     answer = stair(rescue["view"]["rule"], rescue["view"]["parameter"])
-    assert (guess["outcome"], answer["outcome"] == Outcome.WRONG) == (Outcome.WRONG, False)
+    assert guess["outcome"] == Outcome.WRONG
+    assert answer["outcome"] in (Outcome.TOO_CAUTIOUS, Outcome.NO_ANSWER)
     assert f"the model says “{names[guess['answer']]}”" in rescue["caption"]
     says = f"says “{names[answer['answer']]}”" if answer["answer"] else "gives no answer"
     assert f"when unsure, it {says}" in rescue["caption"]
@@ -104,6 +110,7 @@ def test_each_caption_quotes_its_own_screen(case):
         assert ("A broader answer" in last["caption"]) == (study.hierarchy.depth > 1)
     else:
         view = last["view"]
+        assert view["alpha"] == policy.alpha
         verdicts = file["tourScenes"][last["scene"]]["verdicts"]["sentences"]
         verdict = verdicts[file["scene"]["alphas"].index(view["alpha"])]
         assert verdict.partition(" At α")[0] in last["caption"]
@@ -125,13 +132,14 @@ def test_a_few_wrong_rows_are_not_called_none():
     assert re.search(r"it gets 0\.\d wrong", ready_tour(study, study.choose())[0].caption)
 
 
-def test_a_month_pays_for_the_review_of_a_wrong_broader_answer_too(foods):
+def test_a_month_is_counted_as_in_the_reports_headline(foods):
     tree, policy = foods.hierarchy, foods.choose(**PRICES)
 
-    def slowly(policy, review_of):
+    def slowly(policy, review_of, reviews_wrong_ones=False):
         total = 0
         for answer, truth in zip(foods.test.answers(policy), foods.test.truth, strict=True):
-            total += 10 * (answer not in tree.lineage(truth)) + 2 * review_of(answer)
+            is_wrong = answer not in tree.lineage(truth)
+            total += 10 * is_wrong + 2 * review_of(answer) * (reviews_wrong_ones or not is_wrong)
         return 10_000 * total / len(foods.test)
 
     def levels_left(node):
@@ -143,8 +151,8 @@ def test_a_month_pays_for_the_review_of_a_wrong_broader_answer_too(foods):
     month = Month.of(foods, policy)
     assert month.reviewing == pytest.approx(slowly(foods.choose("th-rej", **PRICES), whole))
     assert month.stopping == pytest.approx(slowly(policy, levels_left))
-    assert month.at_worst == pytest.approx(slowly(policy, whole))
-    assert month.stopping > 10_000 * foods.score(policy).cost
+    assert month.at_worst == pytest.approx(slowly(policy, whole, reviews_wrong_ones=True))
+    assert f"costs {month.stopping:,.0f} a month" in headline(foods, policy, policy.prices)
 
 
 def test_a_step_on_ones_own_row_shows_its_path_in_a_file_but_not_its_words(shop):

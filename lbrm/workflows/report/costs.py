@@ -9,8 +9,9 @@ from lbrm._utils.arrays import Floats, leading_true_count
 from lbrm.core.intervals import Estimate
 from lbrm.core.judged import Judged
 from lbrm.core.policy import Policy
-from lbrm.core.prices import Prices, needs_review
+from lbrm.core.prices import Prices
 from lbrm.core.setbacks import Shares
+from lbrm.explorer.money import at_whole_reviews
 from lbrm.studies.study import Study
 
 NEAR = 0.02
@@ -54,15 +55,9 @@ def compare_costs(study: Study, policy: Policy, prices: Prices) -> Costs:
             "cost_high": cost.high,
         }
 
-    def at_whole_reviews(way: Judged) -> float:
-        """Nobody knows beforehand that a broader answer is wrong, so it is reviewed too."""
-        stops = prices.whole_review_prices(study.hierarchy)[way.answers]
-        if_wrong = way.losses + stops * needs_review(study.hierarchy, prices)[way.answers]
-        return way.weighting.average(np.where(way.rows.wrong, if_wrong, stops))
-
     table = pd.DataFrame(map(line, ways.values()), list(ways))
-    harsh = at_whole_reviews(ways[rival]) - at_whole_reviews(own)
-    return Costs(table, rival, ways[rival].gap(own), harsh, own.got_worse(ways[rival]))
+    theirs, ours = (at_whole_reviews(study.hierarchy, way, prices) for way in (ways[rival], own))
+    return Costs(table, rival, ways[rival].gap(own), theirs - ours, own.got_worse(ways[rival]))
 
 
 def near_best_range(

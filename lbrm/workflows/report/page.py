@@ -32,20 +32,26 @@ _EXAMPLES_OF_A_KIND = 2
 
 
 def render_report(study: Study, policy: Policy, with_rows: bool = False) -> str:
-    """The headline and the sliders come first, and the findings below them."""
+    """The headline and the tour come first. Any warnings follow, and then the findings."""
     card, shown = study.dataset.card, shown_rows(study, with_rows)
     title = f"{card.name}: how specific to be"
     purpose = f"{card.task} An unsure model says less, rather than guess."
+    cautions = [_in_plain_words(study, shown, each) for each in study.warnings]
     header = tag(
         "header",
         tag("h1", title),
         tag("p", purpose, class_="quiet"),
+        *([tag("a", count(len(cautions), "warning"), href="#warnings")] if cautions else []),
         tag("p", _headline(study, policy), class_="lead"),
-        warnings(_in_plain_words(study, shown, each) for each in study.warnings),
         class_="lbrm prose",
     )
     sections = map(as_markup, _findings(study, policy, shown))
-    findings = tag("div", *sections, class_="lbrm prose findings")
+    findings = tag(
+        "div",
+        tag("div", warnings(cautions), id="warnings"),
+        *sections,
+        class_="lbrm prose findings",
+    )
     body = join(header, tag("main", tag("div", id="explorer"), findings))
     data = offline_explorer(study, policy, "test", study.tour or ready_tour(study, policy), shown)
     return offline_page(
