@@ -14,6 +14,8 @@ Bools: TypeAlias = Annotated[NDArray[np.bool_], Stored("booleans")]
 #: A NumPy array or a SciPy CSR array, rows × columns.
 Matrix: TypeAlias = Annotated[Any, Stored("matrix")]
 
+_FEW_CELLS = 500  # which are sorted sooner than searched
+
 
 def groups(values: Ints) -> Iterator[tuple[int, Ints]]:
     """Each distinct value, in rising order, with the positions that hold it.
@@ -21,11 +23,27 @@ def groups(values: Ints) -> Iterator[tuple[int, Ints]]:
     >>> [(value, at.tolist()) for value, at in groups(np.array([7, 2, 7]))]
     [(2, [1]), (7, [0, 2])]
     """
-    if len(values) == 0:
+    if len(values) <= 1:
+        yield from ((value, np.arange(1)) for value in values.tolist())
         return
     order = np.argsort(values, kind="stable")
     for positions in np.split(order, np.flatnonzero(np.diff(values[order])) + 1):
         yield int(values[positions[0]]), positions
+
+
+def greatest(values: Floats, most: int) -> Ints:
+    """For each row, the columns of its greatest values in falling order. Ties go to the first.
+
+    >>> greatest(np.array([[0.2, 0.5, 0.2, 0.1]]), 3).tolist()
+    [[1, 0, 2]]
+    """
+    if values.size < _FEW_CELLS:
+        return (-values).argsort(axis=1, kind="stable")[:, :most]
+    left, rows, found = values.copy(), np.arange(len(values)), []
+    for _ in range(min(most, values.shape[1])):
+        found.append(left.argmax(axis=1))
+        left[rows, found[-1]] = -np.inf
+    return np.column_stack(found)
 
 
 def leading_true_count(flags: Bools) -> int:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -79,7 +79,11 @@ class Beliefs(ABC):
     @cached_property
     def named(self) -> Bools:
         """Rows × nodes: those for which the model gives some ground. No other is ever proposed."""
-        return np.broadcast_to(True, (len(self), len(self.hierarchy)))
+        return np.ones((len(self), len(self.hierarchy)), bool)
+
+    def if_named(self, values: Floats, rows: Ints, nodes: Ints) -> Floats:
+        """Values for ``rows`` × ``nodes``, with -1 where the node is not `named`."""
+        return np.where(self.named[rows[:, None], nodes], values, -1)
 
     def nearest_named(self, rows: Ints, nodes: Ints) -> Ints:
         """For each pair of a row and a node: that node, or the nearest named one above it."""
@@ -108,6 +112,8 @@ class Beliefs(ABC):
         """
         weights = np.array(self._child_weights(node, rows), dtype=np.float64, order="C")
         total = weights.sum(axis=1, keepdims=True)
+        if total.all():
+            return np.divide(weights, total, out=weights)
         even = np.full_like(weights, 1 / weights.shape[1])
         return np.divide(weights, total, out=even, where=total > 0)
 
@@ -129,6 +135,11 @@ class Beliefs(ABC):
 
     @cached_property
     def descent(self) -> Descent:
+        nodes, probability, entropy = self._walk_alone() if len(self) == 1 else self._walk()
+        counts = self.hierarchy.leaf_counts[nodes]
+        return Descent(nodes, probability, entropy, np.log(counts[:, :-1] / counts[:, 1:]))
+
+    def _walk(self) -> tuple[Ints, Floats, Floats]:
         tree = self.hierarchy
         nodes = np.full((len(self), tree.depth + 1), ROOT, dtype=np.int32)
         probability = np.ones((len(self), tree.depth))
@@ -143,16 +154,40 @@ class Beliefs(ABC):
                 best = shares.argmax(axis=1)
                 nodes[rows, step + 1] = tree.children[node][best]
                 probability[rows, step] = shares[np.arange(len(rows)), best]
-                logs = np.log(choice, out=np.zeros_like(choice), where=choice > 0)
-                entropy[rows, step] = 0.0 - (choice * logs).sum(axis=1)
-        counts = tree.leaf_counts[nodes]
-        return Descent(nodes, probability, entropy, np.log(counts[:, :-1] / counts[:, 1:]))
+                entropy[rows, step] = _entropy(choice)
+        return nodes, probability, entropy
+
+    def _walk_alone(self) -> tuple[Ints, Floats, Floats]:
+        """The same for one row, to the last bit, in a fraction of the calls."""
+        tree, node, row = self.hierarchy, ROOT, np.arange(1)
+        nodes, probability, entropy = [ROOT], [1.0] * tree.depth, [0.0] * tree.depth
+        for step in range(tree.depth):
+            if len(below := tree.children[node]):
+                choice = self._children_alone(node)
+                shares = choice if tree.is_tree else self.child_shares(node, row)[0]
+                best = shares.argmax()
+                node, probability[step], entropy[step] = (
+                    below.item(best),
+                    shares[best],
+                    _entropy(choice),
+                )
+            nodes.append(node)
+        return np.array([nodes], np.int32), np.array([probability]), np.array([entropy])
+
+    def _children_alone(self, node: int) -> Floats:
+        return self.children(node, np.arange(1))[0]
 
     def _sum_upwards(self, leaves: Floats) -> Floats:
         """P(v) from leaves × rows. Nodes with the same leaves get exactly the same value."""
         mass = self.hierarchy.leaf_sets @ leaves
         mass /= mass[ROOT].copy()
         return mass.T
+
+
+def _entropy(shares: Floats) -> Any:
+    """Along the last axis."""
+    logs = np.log(shares, out=np.zeros(shares.shape), where=shares > 0)
+    return 0.0 - np.add.reduce(shares * logs, axis=-1)
 
 
 class LeafBeliefs(Beliefs):
@@ -179,8 +214,16 @@ class LeafBeliefs(Beliefs):
 
     def _child_weights(self, node: int, rows: Ints) -> Floats:
         below = self.hierarchy.children[node]
+        if self.hierarchy.is_tree:
+            return self.mass[rows[:, None], below]
         parent_counts = [len(self.hierarchy.parents[child]) for child in below]
         return self.reach[np.ix_(rows, below)] / parent_counts
+
+    def _children_alone(self, node: int) -> Floats:
+        if not self.hierarchy.is_tree:
+            return super()._children_alone(node)
+        weights = self.mass[0][self.hierarchy.children[node]]
+        return weights / np.add.reduce(weights)  # the likeliest child of a node always has mass
 
 
 class NodeBeliefs(Beliefs):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lbrm._utils.arrays import Floats, Ints, groups
+from lbrm._utils.arrays import Floats, Ints, greatest, groups
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule
@@ -36,32 +36,39 @@ class Explanation:
 
 def reasons(rule: Rule, beliefs: Beliefs, answers: Ints) -> Any:
     """A sentence for each row on why it ends at its answer."""
-    tree = beliefs.hierarchy
     sentences = np.empty(len(answers), dtype=object)
-    sentences[:] = "It goes all the way to a leaf: nothing on the way made the rule stop."
-    sentences[np.isin(answers, tree.others)] = "It is this class, but none of its children."
-    stopped = np.flatnonzero(~tree.is_leaf[answers])
-    for node, among in groups(answers[stopped]):
-        rows = stopped[among]
-        names = [tree.names[child] for child in tree.children[node]]
-        shares = named_shares(beliefs, node, rows)
-        likeliest = np.argsort(-shares, axis=1, kind="stable")[:, :2]
-        percents = (100 * np.take_along_axis(shares, likeliest, axis=1)).round().astype(int)
-        opening = f"It stops at {tree.names[node]} because {rule.stops_because}. Next would be "
-        ending = f"It stops at {tree.names[node]} because the model names no class below it."
-        choices = (
-            " or ".join([f"{names[c]} ({p}%)" for c, p in zip(*row, strict=True) if p >= 0])
-            for row in zip(likeliest.tolist(), percents.tolist(), strict=True)
-        )
-        sentences[rows] = [f"{opening}{each}." if each else ending for each in choices]
+    for node, rows in groups(answers):
+        sentences[rows] = _reasons_at(rule, beliefs, node, rows)
     sentences[beliefs.unlike] = "It is unlike the training rows, so it is left to a person."
     return sentences
 
 
+def _reasons_at(rule: Rule, beliefs: Beliefs, node: int, rows: Ints) -> str | list[str]:
+    tree = beliefs.hierarchy
+    if tree.answer_nodes[node] != node:
+        return "It is this class, but none of its children."
+    if tree.is_leaf[node]:
+        return "It goes all the way to a leaf: nothing on the way made the rule stop."
+    shares = named_shares(beliefs, node, rows)
+    likeliest = greatest(shares, 2)
+    children, shares = (
+        tree.children[node][likeliest],
+        shares[np.arange(len(rows))[:, None], likeliest],
+    )
+    opening = f"It stops at {tree.names[node]} because {rule.stops_because}. Next would be "
+    ending = f"It stops at {tree.names[node]} because the model names no class below it."
+    choices = (
+        " or ".join([f"{tree.names[c]} ({p:.0%})" for c, p in zip(*row, strict=True) if p >= 0])
+        for row in zip(children.tolist(), shares.tolist(), strict=True)
+    )
+    return [f"{opening}{each}." if each else ending for each in choices]
+
+
 def named_shares(beliefs: Beliefs, node: int, rows: Ints) -> Floats:
     """As `Beliefs.child_shares`, with -1 for a child for which the model gives no ground."""
-    is_named = beliefs.named[np.ix_(rows, beliefs.hierarchy.children[node])]
-    return np.where(is_named, beliefs.child_shares(node, rows), -1)
+    return beliefs.if_named(
+        beliefs.child_shares(node, rows), rows, beliefs.hierarchy.children[node]
+    )
 
 
 def route(beliefs: Beliefs, answer: int) -> list[int]:

@@ -234,7 +234,7 @@ class Hierarchy:
             levels.append(max((levels[parent] + 1 for parent in above), default=0))
         return np.array(levels)
 
-    @property
+    @cached_property
     def depth(self) -> int:
         """The number of edges on the longest path."""
         return int(self.levels.max())

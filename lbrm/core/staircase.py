@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -47,6 +48,8 @@ class Staircase:
         >>> stairs.at(0.4).tolist(), stairs.at(0.5).tolist()
         ([2], [0])
         """
+        if len(answers) == 1:
+            return cls._from_row(breaks[0].tolist(), answers[0].tolist())
         edge = np.full((len(answers), 1), np.inf)
         starts = np.hstack([-edge, breaks])
         rows, columns = np.nonzero(starts < np.hstack([breaks, edge]))
@@ -59,6 +62,17 @@ class Staircase:
         changes[1:] = (rows[1:] != rows[:-1]) | (answers[1:] != answers[:-1])
         offsets = np.searchsorted(rows[changes], np.arange(size + 1))
         return cls(offsets, starts[changes], answers[changes].astype(np.int32))
+
+    @classmethod
+    def _from_row(cls, breaks: list[float], answers: list[int]) -> Self:
+        """The same for one row, where lists are several times faster than arrays."""
+        starts: list[float] = []
+        kept: list[int] = []
+        for (start, end), answer in zip(pairwise([-np.inf, *breaks, np.inf]), answers, strict=True):
+            if start < end and [answer] != kept[-1:]:
+                starts.append(start)
+                kept.append(answer)
+        return cls(np.array([0, len(kept)]), np.array(starts), np.array(kept, np.int32))
 
     @classmethod
     def join(cls, parts: Sequence["Staircase"]) -> Self:

@@ -63,6 +63,11 @@ class Features:
     def __len__(self) -> int:
         return int(self.numbers.shape[0])
 
+    @property
+    def is_on_disk(self) -> bool:
+        # The first test spares most calls the second, which is slow.
+        return not isinstance(self.numbers, np.ndarray) and isinstance(self.numbers, Streamed)
+
     @cached_property
     def size(self) -> int:
         """The bytes that it holds in memory."""
@@ -70,16 +75,19 @@ class Features:
         return getattr(numbers, "nbytes", 0) + int(self.words.memory_usage(deep=True).sum())
 
     def take(self, rows: Any) -> "Features":
-        return replace(self, numbers=self.numbers[rows], words=self.words.iloc[rows])
+        return Features(self.schema, self.numbers[rows], self.words.iloc[rows])
+
+    def cells(self, column: str) -> list[str]:
+        """Of a category or a text."""
+        return self.words[column].tolist()
 
     def select(self, columns: Ints) -> "Features":
         """Some of the number columns, alone."""
         names = tuple(self.schema.numbers[at] for at in columns)
         if names == self.schema.numbers:
             return Features.from_numbers(self.numbers, names)
-        on_disk = isinstance(self.numbers, Streamed)
         return Features.from_numbers(
-            self.numbers.select(columns) if on_disk else self.numbers[:, columns], names
+            self.numbers.select(columns) if self.is_on_disk else self.numbers[:, columns], names
         )
 
     @property
@@ -89,7 +97,7 @@ class Features:
 
     def chunks(self, size: int, rows: Ints | None = None) -> Iterator["Features"]:
         """All rows, or some in rising order, in memory and at most ``size`` at a time."""
-        if isinstance(self.numbers, Streamed):
+        if self.is_on_disk:
             chosen, start = self if rows is None else self.take(rows), 0
             for block in chosen.numbers.blocks(size):
                 yield Features(self.schema, block, chosen.words.iloc[start : start + len(block)])
@@ -104,7 +112,7 @@ class Features:
 
     def loaded(self) -> "Features":
         """The same rows, in memory."""
-        if not isinstance(self.numbers, Streamed):
+        if not self.is_on_disk:
             return self
         rows, columns = self.numbers.shape
         limits.require_memory(

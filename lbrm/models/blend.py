@@ -1,6 +1,7 @@
 """Several classifiers' scores, added with fitted weights and turned into leaf probabilities."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -56,12 +57,23 @@ def branch_scores(scores: Floats, branches: Ints) -> Floats:
 
     This lets a class borrow from its relatives, which sharpens the broad answers.
     """
-    total = np.zeros_like(scores)
+    return _best_in_branches(scores, _sorted_by_branch(branches))
+
+
+def _sorted_by_branch(branches: Ints) -> list[tuple[Ints, Ints, Ints]]:
+    """For each level: the classes by branch, where each branch starts, and each class's branch."""
+    levels: list[tuple[Ints, Ints, Ints]] = []
     for branch in branches:
-        order = np.argsort(branch, kind="stable")
-        _, first, of_class = np.unique(branch[order], return_index=True, return_inverse=True)
-        total[:, order] += np.maximum.reduceat(scores[:, order], first, axis=1)[:, of_class]
-    return total / max(len(branches), 1)
+        _, of_class, sizes = np.unique(branch, return_inverse=True, return_counts=True)
+        levels.append((np.argsort(branch), sizes.cumsum() - sizes, of_class))
+    return levels
+
+
+def _best_in_branches(scores: Floats, levels: list[tuple[Ints, Ints, Ints]]) -> Floats:
+    total = np.zeros_like(scores)
+    for order, first, of_class in levels:
+        total += np.maximum.reduceat(scores.take(order, 1), first, axis=1).take(of_class, 1)
+    return total / max(len(levels), 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +107,17 @@ class BlendModel(Model):
     def knows_names(self) -> bool:
         return self.by_name is not None
 
+    @cached_property
+    def _by_branch(self) -> list[tuple[Ints, Ints, Ints]]:
+        return _sorted_by_branch(self.branches)
+
     def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         blocks = [block.encode(features) for block in self.blocks]
         total = np.tile(self.bias, (len(features), 1))
         for member, (own, shared) in zip(self.members, self.weights, strict=True):
             inputs = side_by_side([blocks[block] for block in member.blocks])
             scores = member.scores(hierarchy, inputs, self.classes)
-            total += own * scores + shared * branch_scores(scores, self.branches)
+            total += own * scores + shared * _best_in_branches(scores, self._by_branch)
         leaves = self._onto_leaves(hierarchy, special.softmax(total, axis=1))
         if self.by_name:
             untrained = ~np.isin(hierarchy.leaves, self.classes)

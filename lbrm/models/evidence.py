@@ -68,11 +68,11 @@ class Evidence:
                 values, (low, high) = numbers[rows, columns], self.limits[:, columns]
                 rows = rows[~((values >= low) & (values <= high)).any(axis=1)]
         for known in categories:
-            rows = rows[known.codes(features.take(rows)) < 0] if len(rows) else rows
+            rows = rows[known.codes(features)[rows] < 0] if len(rows) else rows
         for vocabulary in words:
-            texts = features.words[vocabulary.column].iloc[rows].tolist()
+            texts = features.cells(vocabulary.column) if len(rows) else []
             knows = bool if vocabulary.column in self.spelt else vocabulary.knows_a_word
-            rows = rows[~np.fromiter(map(knows, texts), bool, len(texts))]
+            rows = rows[[not knows(texts[row]) for row in rows.tolist()]]
         return rows
 
 

@@ -189,7 +189,7 @@ def _cells(features: Features, columns: Ints, codes: Floats) -> tuple[Floats, Bo
     measured = numbers[:, : codes.shape[1]]
     measured[(measured == codes[0]) | (measured == codes[1])] = np.nan
     names = features.schema.categories + features.schema.texts
-    blank_words = (np.asarray(features.words[name], object) == "" for name in names)
+    blank_words = (np.array(features.cells(name), object) == "" for name in names)
     return measured, np.column_stack([np.isnan(numbers), *blank_words])
 
 

@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
@@ -69,12 +71,21 @@ class Vocabulary:
             (found.data, positions[known][found.indices], found.indptr), shape
         )
         counts.sort_indices()
-        if self.analyser != "words":
-            counts.data = 1 + np.log(counts.data)
-        counts.data *= self.idf[counts.indices]
+        counts.data = self._tf_idf(counts.indices, counts.data)
         lengths = np.sqrt(counts.power(2) @ np.ones(len(self.terms)))
         counts.data /= np.repeat(lengths / self.length, np.diff(counts.indptr))
         return counts
+
+    def encode_terms(self, counts: Counter[str]) -> tuple[Ints, Floats]:
+        """The columns and values of one text's row."""
+        positions = np.fromiter(map(self._positions.get, counts, repeat(-1)), int, len(counts))
+        known = positions >= 0
+        times = np.fromiter(counts.values(), float, len(counts))[known]
+        values = self._tf_idf(positions := positions[known], times)
+        return positions, values / (math.sqrt(values @ values) / self.length)
+
+    def _tf_idf(self, positions: Ints, counts: Floats) -> Floats:
+        return (counts if self.analyser == "words" else 1 + np.log(counts)) * self.idf[positions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +116,7 @@ class Categories:
 
     def codes(self, features: Features) -> Ints:
         """Each row's value's position, or -1."""
-        values = features.words[self.column].tolist()
-        return np.array([self._position(value) for value in values], dtype=int)
+        return np.array([self._position(value) for value in features.cells(self.column)], int)
 
     def encode(self, features: Features) -> Matrix:
         codes = self.codes(features)

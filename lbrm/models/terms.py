@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 
 import numpy as np
 import regex
@@ -65,6 +65,12 @@ def _ends(words: list[str]) -> list[str]:
 def _letters(word: str) -> list[str]:
     padded = f" {word} "
     return [padded[at : at + n] for n in _LETTER_COUNTS for at in range(len(padded) - n + 1)]
+
+
+def terms_of(text: str, analyser: str, every_script: bool = True) -> list[str]:
+    """All that `count_terms` counts in one text."""
+    found = tokens(text, analyser, every_script)
+    return list(chain.from_iterable(map(_letters, found))) if analyser == "letters" else found
 
 
 def count_terms(

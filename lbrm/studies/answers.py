@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lbrm._utils.arrays import Floats, Ints, groups
+from lbrm._utils.arrays import Floats, Ints, greatest, groups
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.explanation import reasons
 from lbrm.core.policy import Policy
@@ -35,19 +35,22 @@ def likeliest_leaves(beliefs: Beliefs, answers: Ints) -> tuple[Ints, Floats]:
     Only those count that the model names, and a leaf has none below it. Where there is none, they
     are -1 and NaN.
     """
-    tree, sets = beliefs.hierarchy, beliefs.hierarchy.leaf_sets
     nodes = np.full((len(answers), CANDIDATES), -1)
     chances = np.full(nodes.shape, np.nan)
     for node, rows in groups(answers):
-        if not tree.is_leaf[node]:
-            below = tree.leaves[np.sort(sets.indices[sets.indptr[node] : sets.indptr[node + 1]])]
-            cells = np.ix_(rows, below)
-            mass = np.where(beliefs.named[cells], beliefs.mass[cells], -1)
-            for rank in range(min(CANDIDATES, len(below))):
-                best = np.arange(len(rows)), mass.argmax(axis=1)
-                nodes[rows, rank], chances[rows, rank] = below[best[1]], mass[best]
-                mass[best] = -1
+        if not beliefs.hierarchy.is_leaf[node]:
+            leaves, own = likeliest_below(beliefs, node, rows)
+            nodes[rows, : leaves.shape[1]], chances[rows, : leaves.shape[1]] = leaves, own
     return np.where(chances >= 0, nodes, -1), np.where(chances >= 0, chances, np.nan)
+
+
+def likeliest_below(beliefs: Beliefs, node: int, rows: Ints) -> tuple[Ints, Floats]:
+    """For some rows that stop at one inner node. A leaf that is not named has the chance -1."""
+    tree, sets = beliefs.hierarchy, beliefs.hierarchy.leaf_sets
+    below = tree.leaves[np.sort(sets.indices[sets.indptr[node] : sets.indptr[node + 1]])]
+    mass = beliefs.if_named(beliefs.mass[rows[:, None], below], rows, below)
+    likeliest = greatest(mass, CANDIDATES)
+    return below[likeliest], mass[np.arange(len(rows))[:, None], likeliest]
 
 
 def _candidates(beliefs: Beliefs, answers: Ints) -> dict[str, Any]:

@@ -31,12 +31,14 @@ from lbrm.io.columns.probabilities import check_probabilities
 from lbrm.io.columns.ranked import add_ranked
 from lbrm.io.labels.answers import AnswerLookup
 from lbrm.io.labels.lookup import NodeLookup
-from lbrm.io.python_rows import as_table, plain_numbers
+from lbrm.io.python_rows import as_table
 from lbrm.io.tables.formats import read_table
 from lbrm.io.tables.table import Table
 from lbrm.models.logged import LogModel
 from lbrm.models.model import Model
-from lbrm.studies.answers import answer_table, likeliest_leaves
+from lbrm.models.one_row import for_one_row
+from lbrm.studies.answers import answer_table, likeliest_below
+from lbrm.studies.plain_row import plain_row
 from lbrm.studies.scoring import chunk_rows
 
 T = TypeVar("T")
@@ -121,36 +123,43 @@ class Predictor:
         """
         beliefs, warning = self.beliefs_of(row)
         tree, nodes = self.hierarchy, self.policy.answers(beliefs)
-        probability, node = float(beliefs.probability(nodes)[0]), int(nodes[0])
-        (leaves,), (chances,) = likeliest_leaves(beliefs, nodes)
+        node, candidates = nodes.item(), []
+        if not tree.is_leaf[node]:
+            leaves, chances = likeliest_below(beliefs, node, np.arange(1))
+            candidates = [
+                Candidate(tree.answer_paths[leaf], tree.answer_ids[leaf], chance)
+                for leaf, chance in zip(leaves[0].tolist(), chances[0].tolist(), strict=True)
+                if chance >= 0
+            ]
         return Answer(
             tree.answer_paths[node],
             tree.answer_ids[node],
-            probability,
+            beliefs.probability(nodes).item(),
             bool(self._needs_review[node]),
             warning,
-            tuple(
-                Candidate(tree.answer_paths[leaf], tree.answer_ids[leaf], chance)
-                for leaf, chance in zip(leaves.tolist(), chances.tolist(), strict=True)
-                if leaf >= 0
-            ),
+            tuple(candidates),
             reasons(self.policy.rule, beliefs, nodes)[0],
         )
 
     # What follows serves the rest of the package, and is not public.
 
     def beliefs_of(self, row: Any) -> tuple[Beliefs, str]:
-        """With the row's warning. A row of plain numbers needs no table, which would be slow."""
-        if (numbers := plain_numbers(row, self.spec)) is None:
+        """With the row's warning. A plain row that needs none takes a shorter way."""
+        if (plain := plain_row(row, self.spec)) is None:
             rows = self.read(row)
             if len(rows.table) != 1:
                 raise InputError(f"this takes one row, not {len(rows.table):,}. See lbrm.predict.")
+            table, features, (warning,) = rows.table, rows.features, rows.warnings
         else:
-            features = Features(self.spec.schema, numbers, self._one_row.frame)
-            warnings = _row_warnings(self.model, self._one_row, features, [])
-            rows = NewRows(self._one_row, features, [], warnings)
-        (checked,) = self._chunks(rows, 1)
-        return self.model.beliefs(self.hierarchy, checked), rows.warnings[0]
+            table, features = self._one_row, plain
+            warning = _doubts(self.model, plain).get(0, "")
+        self._check(table, features)
+        model = self.model if plain is None or warning else self._one_row_model
+        return model.beliefs(self.hierarchy, features.loaded()), warning
+
+    @cached_property
+    def _one_row_model(self) -> Model:
+        return for_one_row(self.model, self.hierarchy)
 
     @cached_property
     def _one_row(self) -> Table:
@@ -253,13 +262,16 @@ class Predictor:
         """Checked as they are read, so that a file on disk is read once."""
         start = 0
         for chunk in rows.features.chunks(size):
-            with within(rows.table.name):
-                if self.imported and not self.spec.log:
-                    check_probabilities(rows.table, chunk, self.imported, start)
-                else:
-                    check_finite(rows.table, chunk, start)
+            self._check(rows.table, chunk, start)
             start += len(chunk)
             yield chunk
+
+    def _check(self, table: Table, chunk: Features, start: int = 0) -> None:
+        with within(table.name):
+            if self.imported and not self.spec.log:
+                check_probabilities(table, chunk, self.imported, start)
+            elif chunk.schema.numbers:
+                check_finite(table, chunk, start)
 
     def _carried(self, table: Table) -> pd.DataFrame:
         frame, features = table.frame, set(table.match(self.spec.given_columns))
@@ -279,18 +291,23 @@ class Predictor:
         return carried.reset_index(drop=True)
 
 
+def _doubts(model: Model, features: Features) -> dict[int, str]:
+    """Why some rows' answers are to be doubted. The most telling cause is given."""
+    if not model.evidence:
+        return {}
+    found = {row: f"unlike the training rows: {how}" for row, how in model.unlike(features).items()}
+    for row, column in model.evidence.far_outside(features).items():
+        found[row] = f"far outside the training range: {column}"
+    return found | dict.fromkeys(model.without_evidence(features).tolist(), _NO_EVIDENCE)
+
+
 def _row_warnings(model: Model, table: Table, features: Features, notes: list[str]) -> list[str]:
-    """Why each row's answer is to be doubted; mostly "". The most telling cause is given."""
+    """One for each row; mostly ""."""
     warnings, start = np.full(len(table), "", dtype=object), 0
-    if model.evidence:
-        for chunk in features.chunks(features.block_rows):
-            own = warnings[start : start + len(chunk)]
-            for row, how in model.unlike(chunk).items():
-                own[row] = f"unlike the training rows: {how}"
-            for row, column in model.evidence.far_outside(chunk).items():
-                own[row] = f"far outside the training range: {column}"
-            own[model.without_evidence(chunk)] = _NO_EVIDENCE
-            start += len(chunk)
+    for chunk in features.chunks(features.block_rows) if model.evidence else ():
+        for row, why in _doubts(model, chunk).items():
+            warnings[start + row] = why
+        start += len(chunk)
     if isinstance(model, LogModel):
         warnings[model.without_evidence(features)] = _NO_ANSWER
     if table.pictures is not None:
