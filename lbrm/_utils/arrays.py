@@ -46,6 +46,32 @@ def greatest(values: Floats, most: int) -> Ints:
     return np.column_stack(found)
 
 
+def sorted_with_order(values: Floats) -> tuple[Ints, Floats]:
+    """The ``argsort`` of finite values, and the values in that order.
+
+    NumPy sorts several times faster than it finds an order. So each value's last bits make way for
+    its position, and only values that differ in no other bits are compared again.
+
+    >>> [each.tolist() for each in sorted_with_order(np.array([0.5, -2.0, 0.25]))]
+    [[1, 2, 0], [-2.0, 0.25, 0.5]]
+    """
+    bits = len(values).bit_length()
+    # Floats from 0 up are in the order of their bits.
+    keys = np.subtract(values, values.min(initial=0), dtype=np.float64).view(np.int64)
+    keys &= -1 << bits
+    keys |= np.arange(len(values))
+    keys.sort()
+    order = keys & ((1 << bits) - 1)
+    ordered = values.take(order)
+    if (ordered[1:] < ordered[:-1]).any():
+        keys >>= bits
+        like_next = np.append(keys[:-1] == keys[1:], False)
+        close = np.flatnonzero(like_next | np.roll(like_next, 1))
+        mended = close[ordered[close].argsort()]
+        order[close], ordered[close] = order[mended], ordered[mended]
+    return order, ordered
+
+
 def leading_true_count(flags: Bools) -> int:
     """
     >>> leading_true_count(np.array([True, True, False, True]))

@@ -5,16 +5,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.arrays import Floats, Ints, sorted_with_order
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.core.metrics import Totals, check_alpha, judge_pairs
+from lbrm.core.metrics import Totals, check_alpha, judge, judge_pairs
 from lbrm.core.prices import Prices
 from lbrm.core.rules import Rule
 from lbrm.core.staircase import Staircase
-
-_BLOCK = 1 << 14  # steps whose changes fit in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,30 +85,31 @@ def sweep(
     prices: Prices | None = None,
 ) -> Curve:
     """The exact curve: start from every row's first stair, and add each step's change."""
-    stair_truth = np.repeat(truth, np.diff(staircase.offsets))
-    pair, pairs = judge_pairs(hierarchy, staircase.answers, stair_truth, prices)
-    steps = np.flatnonzero(staircase.starts > -np.inf)
-    breakpoints = staircase.starts.take(steps)
-    order = breakpoints.argsort()
-    starts = np.append(rule.low, breakpoints.take(order).clip(rule.low, out=breakpoints))
+    pair, pairs = judge_pairs(hierarchy, staircase.answers[staircase.offsets[:-1]], truth, prices)
+    at_first = np.bincount(pair, weights, len(pairs.wrong))
+    steps, counts = np.flatnonzero(staircase.starts > -np.inf), np.diff(staircase.offsets) - 1
+    # A step is one of few kinds of move, by its truth and its two answers. Each is judged once.
+    size, answers = len(hierarchy), staircase.answers.astype(np.int64)
+    keys = np.repeat(truth.astype(np.int64) * size**2, counts)
+    keys += (answers[:-1] * size + answers[1:]).take(steps - 1)
+    move, moves = pd.factorize(keys)
+    before = judge(hierarchy, moves // size % size, moves // size**2, prices)
+    after = judge(hierarchy, moves % size, moves // size**2, prices)
+
+    order, breakpoints = sorted_with_order(staircase.starts.take(steps).clip(rule.low))
+    starts = np.append(rule.low, breakpoints)
     distinct = np.append(starts[1:] > starts[:-1], True) & (starts <= rule.high)
     kept = slice(None) if distinct.all() else distinct  # a slice copies nothing
-    # Side by side in 32 bits, so that a step costs one visit to far memory, which is the slow part.
-    moves = np.stack([pair[:-1], pair[1:]], axis=1, dtype=np.int32).take(steps - 1, axis=0)
-    before, after = moves.take(order, axis=0).T
-    at_first = np.bincount(pair.take(staircase.offsets[:-1]), weights, len(pairs.wrong))
-    if weights is not None:
-        step_weights = np.repeat(weights, np.diff(staircase.offsets)).take(steps).take(order)
+    move = move.take(order)
+    step_weights = None if weights is None else np.repeat(weights, counts).take(order)
 
-    def running(values: NDArray[Any]) -> NDArray[Any]:
-        values = values.astype(np.result_type(values, at_first))
-        sums = np.empty(len(starts), values.dtype)
-        sums[0] = (values * at_first).sum()
-        for at in range(0, len(after), _BLOCK):
-            block = slice(at, at + _BLOCK)
-            np.subtract(values.take(after[block]), values.take(before[block]), out=sums[1:][block])
-        if weights is not None:
+    def running(first: NDArray[Any], old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+        sums = np.empty(len(starts), np.result_type(first, at_first))
+        sums[0] = (first * at_first).sum()
+        np.subtract(new, old, dtype=sums.dtype).take(move, out=sums[1:], mode="clip")
+        if step_weights is not None:
             sums[1:] *= step_weights
         return sums.cumsum(out=sums)[kept]
 
-    return Curve(rule, starts[kept], pairs.map(running, at_first.sum().item()))
+    sums = map(running, pairs.sums, before.sums, after.sums)
+    return Curve(rule, starts[kept], Totals(at_first.sum().item(), *sums))

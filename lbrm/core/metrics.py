@@ -98,10 +98,15 @@ class Totals:
         """For single rows, each one's `Outcome`."""
         return self.too_cautious + self.no_answer + self.wrong * Outcome.WRONG
 
+    @property
+    def sums(self) -> list[Any]:
+        """Those that it has, in order."""
+        found = (getattr(self, each.name) for each in fields(self)[1:])
+        return [each for each in found if each is not None]
+
     def map(self, change: Callable[[Any], Any], rows: float) -> "Totals":
         """With each of the sums changed in one way."""
-        sums = (getattr(self, each.name) for each in fields(self)[1:])
-        return Totals(rows, *(change(each) for each in sums if each is not None))
+        return Totals(rows, *map(change, self.sums))
 
     def take(self, cases: Ints) -> "Totals":
         return self.map(lambda sums: sums[cases], self.rows)
