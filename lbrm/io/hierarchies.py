@@ -11,15 +11,18 @@ from dataclasses import replace
 import pandas as pd
 
 from lbrm._utils.errors import option, quote_all, within
+from lbrm._utils.notes import note
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.dataset.spec import LabelSpec
 from lbrm.io.cells import fold
 from lbrm.io.choosing import choose, find_layout
+from lbrm.io.descriptions import described
 from lbrm.io.files import File
 from lbrm.io.hierarchy_formats.opening import open_hierarchy
 from lbrm.io.layouts import HIERARCHY_LAYOUTS, LABEL_LAYOUTS
-from lbrm.io.layouts.accounting import account_for
+from lbrm.io.layouts.accounting import account_for, other_fields
 from lbrm.io.layouts.building import Reading
+from lbrm.io.layouts.other_names import with_other_names
 from lbrm.io.layouts.paths import SEPARATORS, split_path
 from lbrm.io.options import Options
 from lbrm.io.tables.table import Table
@@ -45,11 +48,19 @@ def read_hierarchy(options: Options, labels: Iterable[str], table: Table) -> tup
     if isinstance(given, str | os.PathLike):
         given = File.of(given)
     notes: list[str] = []
+    labels = set(map(fold, labels))
     with within(given.name if isinstance(given, File) else "the hierarchy"):
         source = open_hierarchy(given, _names_in(labels), options, table, notes)
+        source = replace(source, whole_labels=frozenset(labels if len(options.label) < 2 else ()))
         layout, reading = choose(HIERARCHY_LAYOUTS, source, _paths, _COLUMNS)
         notes += account_for(source, reading)
-    return layout.name, replace(reading, notes=notes)
+        fields = other_fields(source, reading)
+        reading = with_other_names(reading, fields, labels, options.code_column)
+    tree = described(reading.hierarchy, fields)
+    if nodes := [node for node, texts in enumerate(tree.descriptions) if texts]:
+        what = "The hierarchy’s descriptions were kept, without their exclusions"
+        notes.append(note(what, len(nodes), "class", tree.names[nodes[0]], "classes"))
+    return layout.name, replace(reading, hierarchy=tree, notes=notes)
 
 
 def describe_layout(spec: LabelSpec) -> str:
@@ -74,7 +85,7 @@ def how_it_was_read(layout: str, tree: Hierarchy) -> str:
 def _names_in(labels: Iterable[str]) -> frozenset[str]:
     """However they may be split."""
     marks = (None, *SEPARATORS)
-    paths = (split_path(fold(label), mark) for label in labels for mark in marks)
+    paths = (split_path(label, mark) for label in labels for mark in marks)
     return frozenset(name for path in paths for name in path if name)
 
 

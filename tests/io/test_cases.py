@@ -24,6 +24,8 @@ def cases_in(folder):
 CASES = cases_in(INPUTS) | cases_in(INPUTS.with_name("layouts"))
 PUBLISHED = INPUTS.with_name("published")
 PUBLISHED_CASES = cases_in(PUBLISHED)
+PUBLISHERS = INPUTS.with_name("publishers")
+PUBLISHERS_CASES = cases_in(PUBLISHERS)
 SAVED_ALREADY = (
     "title row, semicolons, decimal commas, Windows text",
     "a workbook with empty rows on top",
@@ -101,6 +103,19 @@ def test_a_file_shaped_as_a_published_one_is_read_without_a_doubt(name, run, tmp
         inspect_as_expected(run, words, case)
 
 
+@pytest.mark.parametrize("name", PUBLISHERS_CASES)
+def test_a_publishers_file_is_read_without_a_doubt(name, monkeypatch):
+    case = PUBLISHERS_CASES[name]
+    monkeypatch.chdir(PUBLISHERS)
+    data = read_as_the_command_does(case["args"])
+    tree, expected = data.hierarchy, case["expect"]
+    leaf_names = sorted(tree.names[leaf] for leaf in tree.leaves)
+    found = {"rows": len(data), "nodes": len(tree), "depth": tree.depth, "leaf_names": leaf_names}
+    assert all(found[key] == expected[key] for key in found.keys() & expected.keys())
+    assert classes_of(data) == case["classes"]
+    assert not data.doubts
+
+
 def test_inspect_shows_the_top_of_the_tree(run, monkeypatch):
     monkeypatch.chdir(PUBLISHED)
     lines = run("inspect", "by-name.csv", "--label", "kind", "--hierarchy", "classes.txt").out
@@ -123,7 +138,7 @@ def inspect_as_expected(run, words, case):
 
 def read_as_the_command_does(words):
     options, rest = {"label": []}, iter(words[1:])
-    for name in (flag.removeprefix("--") for flag in rest):
+    for name in (flag.removeprefix("--").replace("-", "_") for flag in rest):
         if name == "label":
             options[name].append(next(rest))
         else:

@@ -139,7 +139,16 @@ def _class_columns(cells: dict[str, "pd.Series[str]"], is_class: IsClass) -> lis
         if _SAYS_CLASS.fullmatch(name)
         or (not _SAYS_SCORE.search(name) and names_classes(texts.tolist()))
     }
-    return [name for name in cells if header_stem(name) in stems - {""}]
+    found = [name for name in cells if header_stem(name) in stems - {""}]
+    # The model's answer may stand beside its first rank, and is no further one.
+    ranks = [name for name in found if _rank(name) or "pred" not in name.lower()]
+    numbered = [name for name in found if _rank(name)]
+    return [
+        name
+        for name in found
+        if name in numbered
+        or not any(cells[name].equals(cells[each]) for each in numbered or ranks if each != name)
+    ]
 
 
 def _may_be_scores(header: str, values: Floats) -> bool:

@@ -18,6 +18,8 @@ _FLAGS = {"yes", "no", "true", "false", "y", "n"}
 _INDENT = re.compile(r"[ \t\u00a0│├└─]*")
 #: A column holds codes if over this share of its values looks like one.
 _CODES_IN_A_CODE_COLUMN = 0.7
+#: One title in so many may have a line break, or the separator, as in "Dimension > 2".
+_FEW = 10
 
 
 @dataclass(frozen=True)
@@ -72,12 +74,23 @@ class ClassTable:
     def values(self, at: int) -> set[str]:
         return self._values[at]
 
+    def written(self, at: int) -> list[str]:
+        """A column's cells with their line breaks, unless they are codes."""
+        return self.columns[at] if self.holds_codes(at) else self.typed[at]
+
     def pairs(self, one: int, other: int) -> set[tuple[str, str]]:
         return set(zip(self.columns[one], self.columns[other], strict=True))
 
+    @cached_property
+    def _labels(self) -> list[set[str]]:
+        return [set(map(str.casefold, values)).intersection(self.labels) for values in self._values]
+
+    def labels_in(self, at: int) -> set[str]:
+        """Those of a column's values that the data's labels use, folded."""
+        return self._labels[at]
+
     def count_labels(self, at: int) -> int:
-        """How many of a column's values the data's labels use."""
-        return sum(fold(cell) in self.labels for cell in self.values(at))
+        return len(self._labels[at])
 
     def is_unique(self, at: int) -> bool:
         """Whether every row has a value of its own."""
@@ -101,7 +114,8 @@ class ClassTable:
 
     def is_aside(self, at: int) -> bool:
         """Whether it says something of a class, as a description, a count or a flag does."""
-        worded = self.headed(headers.DESCRIPTION, headers.ATTRIBUTE)
+        worded = self.headed(headers.DESCRIPTION, headers.DESCRIBING, headers.ATTRIBUTE)
+        worded += [each for each in self.headed(headers.EXCLUSION) if not self.holds_ids(each)]
         counting = self.headed(headers.MEASURE, headers.DEPTH)
         counts = at in counting and (self.holds_numbers(at) or self.holds_codes(at))
         return at in worded or counts or self.is_flag(at)
@@ -119,10 +133,11 @@ class ClassTable:
 
         def merit(at: int) -> tuple[bool, ...]:
             return (
-                not any(SEPARATOR in cell for cell in self.values(at)),
+                _FEW * sum(SEPARATOR in c for c in self.values(at)) <= len(self.values(at)),
                 not self.holds_codes(at),
                 2 * self.count_labels(at) > len(self.labels),
-                at not in self.headed(headers.ATTRIBUTE),
+                at not in self.headed(headers.ATTRIBUTE, headers.SEVERAL, headers.EXCLUSION),
+                _FEW * sum("\n" in cell.strip() for cell in self.typed[at]) <= len(self),
                 self._is_headed_as_names(at),
                 bool(taken) and at == taken[0] + 1,
             )

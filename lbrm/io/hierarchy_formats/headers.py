@@ -26,6 +26,20 @@ NAME = _words(r"\w*name|\w*label|lbl|title|heading|text|term|node|class|category
 DESCRIPTION = _words(
     r"desc(r|ription)?|definition|(foot)?notes?|comments?|remarks?|examples?|synonyms?"
 )
+SYNONYM = _words(
+    r"synonyms?|synonyme|alias(es)?|also known as|(alt\w*|other|hidden) ?(label|name|title|term)s?"
+)
+#: The header of names that labels may use, but that teach nothing.
+ANY_NAME = "related synonyms"
+#: Of these, a class may have one on each of several rows.
+SEVERAL = _words(rf"{SYNONYM.pattern}|examples?|inclusions?|(index|entry) terms?|keywords?")
+DESCRIBING = _words(
+    rf"{SEVERAL.pattern}|desc(r|riptions?)?|def(initions?)?|notes?|scope|intro(duction)?|gloss"
+    r"|include[sd]?|covers|explana\w+|beschreibung|descripción"
+)
+EXCLUSION = _words(r"ex[ck]l\w*|except\w*|not|non|elsewhere|counter ?examples?|negative")
+#: Links to other classes than the parent, and notes on a class's past.
+RELATED = _words("related|see|same as|match|replaced|change|history|editorial")
 _LEVEL_WORDS = "level|lvl|tier|ebene|niveau|nivel|nível|livello"
 DEPTH = _words(f"{_LEVEL_WORDS}|depth|indent")
 MEASURE = _words(r"counts?|weights?|order|seq|sequence|no|number|index|position|sort")
@@ -41,6 +55,7 @@ GROUP = _words(
 )
 #: What is said of a class, and is no class above it.
 ATTRIBUTE = _words("(status|active|units|colou?r|buyer|date|updated|created|version|url)$")
+PROPERTY = _words("attributes?")
 FIRST_LEVEL = _words(f"({_LEVEL_WORDS}|l) [01]")
 _ANY = (PARENT, CHILD, SOURCE, TARGET, ID, NAME, DESCRIPTION, DEPTH, _words("taxonomy|lineage"))
 
@@ -58,6 +73,13 @@ def spaced(header: str) -> str:
 def means(meaning: re.Pattern[str], header: str) -> bool:
     words = spaced(header)
     return bool(meaning.fullmatch(words) if meaning is LEVEL else meaning.search(words))
+
+
+def describes(header: str) -> bool:
+    """Whether its texts say what belongs in a class."""
+    return means(DESCRIBING, header) and not any(
+        means(other, header) for other in (EXCLUSION, RELATED, PARENT)
+    )
 
 
 def is_header_word(cell: str) -> bool:

@@ -24,6 +24,14 @@ def text(value: Any) -> str:
     return tidy(cell_text(value)) if is_scalar(value) else ""
 
 
+def field_text(key: str, value: Any) -> str:
+    """As `text`, but a description keeps its lines, and may be a list of them."""
+    if not headers.describes(str(key)):
+        return text(value)
+    listed = value if isinstance(value, list) and not text(value) else [value]
+    return "\n".join(each if isinstance(each, str) else text(each) for each in listed)
+
+
 def is_scalar(value: Any) -> bool:
     return not isinstance(value, dict | list)
 
@@ -95,7 +103,7 @@ def _rows(record: Record, keys: list[str]) -> Iterator[list[str]]:
     key = parent_key(record)
     above = record[key] if key else None
     for parent in (above or [None]) if isinstance(above, list) else [above]:
-        yield [text(_reference(parent) if each == key else record.get(each)) for each in keys]
+        yield [text(_reference(parent)) if k == key else field_text(k, record.get(k)) for k in keys]
 
 
 def _reference(value: Any) -> Any:

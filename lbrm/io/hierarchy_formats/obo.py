@@ -9,6 +9,7 @@ from lbrm.io.hierarchy_formats.source import Edges, HierarchySource, only_is_a
 
 # A value ends at a comment, or at the modifiers in braces.
 _TAG = re.compile(r"\s*(\w+):\s*((?:\\.|[^\\])*?)\s*(?:\{\s*[\w:/.#-]+\s*=.*\}\s*)?(?:(?<!\S)!.*)?")
+_QUOTED = re.compile(r'"(.*)"( EXACT)?[\w ]*(?:\[|$)')
 _ESCAPES = {"n": " ", "W": " ", "t": " "}
 
 Term = dict[str, list[str]]
@@ -31,7 +32,19 @@ def read(source: HierarchySource) -> Edges:
     notes = only_is_a([each.partition(" ")[0] for each in others])
     links = [(aliases.get(p, p), key) for key, term in live.items() for p in term.get("is_a", ())]
     names = {key: term.get("name", [key])[0] for key, term in live.items()}
-    return Edges(links + [("", key) for key in live], names, notes, aliases)
+    links += [("", key) for key in live]
+    return Edges(links, names, notes, aliases, fields=_texts(live))
+
+
+def _texts(terms: dict[str, Term]) -> dict[str, list[tuple[str, str]]]:
+    """Only an exact synonym is another name of its term. The others still describe it."""
+    texts: dict[str, list[tuple[str, str]]] = {"examples": [], "synonyms": []}
+    for key, term in terms.items():
+        for found in filter(
+            None, map(_QUOTED.match, term.get("def", []) + term.get("synonym", []))
+        ):
+            texts["synonyms" if found[2] else "examples"].append((key, found[1]))
+    return texts
 
 
 def _terms(text: str) -> dict[str, Term]:

@@ -38,7 +38,9 @@ def open_hierarchy(
     spare = [name for name in sheets if (given.name, name) != (table.name, table.sheet)]
     chosen = max(spare or sheets, key=lambda name: _labels_on(sheets[name], labels))
     notes += workbooks.left_out(spare, chosen, "hierarchy_sheet")
-    return replace(source, rows=workbooks.text_rows(sheets[chosen]))
+    return replace(
+        source, rows=workbooks.text_rows(workbooks.as_shown(given, chosen, sheets[chosen]))
+    )
 
 
 def _with_value(source: HierarchySource, given: Any) -> HierarchySource:

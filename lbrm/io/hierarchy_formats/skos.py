@@ -2,18 +2,25 @@
 
 import re
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any, TypeAlias
 from xml.etree.ElementTree import tostring
 
-from lbrm._utils.errors import InputError
-from lbrm.io.cells import tidy
+from lbrm._utils.notes import note
+from lbrm.io.cells import fold, tidy
 from lbrm.io.files import damaged_as
-from lbrm.io.hierarchy_formats.source import Edges, HierarchySource, check_size
+from lbrm.io.hierarchy_formats import headers
+from lbrm.io.hierarchy_formats.source import Edges, HierarchySource
 from lbrm.io.hierarchy_formats.xml_records import is_xml, parse_xml
 
 _TURTLE = re.compile(r"^\s*(@prefix|PREFIX) +[\w-]*: *<|^<\w+:[^>\s]+> <\w+:[^>\s]+> ", re.M)
 _VOCABULARIES = re.compile(r"www\.w3\.org/(2004/02/skos/core|2000/01/rdf-schema)#")
 _LITERAL_FORM = "http://www.w3.org/2008/05/skos-xl#"
+_OBO_DEFINITION = "http://purl.obolibrary.org/obo/IAO_0000115"
+
+#: Under each header, pairs of a concept and a text.
+Said: TypeAlias = dict[str, list[tuple[Any, str]]]
 
 
 def is_rdf(text: str) -> bool:
@@ -25,16 +32,25 @@ def is_rdf(text: str) -> bool:
 
 def read(source: HierarchySource) -> Edges:
     source.require(is_rdf(source.text))
-    graph = _parse(source.text)
-    links, concepts = _links(graph)
-    if not concepts:
-        raise InputError("it has no skos:Concept, and no skos:broader or rdfs:subClassOf link.")
-    check_size(len(concepts))
-    ids, names = _ids(graph, concepts, source), _names(graph, concepts, source)
+    from lbrm.io.hierarchy_formats import rdf_links  # slow to import
+
+    rdf = _parse(source.text)
+    graph = rdf_links.classes_in(rdf)
+    names, language = _names(rdf, graph, source)
+    codes, synonyms = _codes(rdf, graph), _synonyms(rdf, graph, language)
+    labels_of = _labels_of(graph, source, [names.items(), *codes.values()], synonyms.values())
+    notes = rdf_links.keep_scheme_in_use(rdf, graph, labels_of)
+    if retired := list(rdf_links.drop_deprecated(rdf, graph, labels_of)):
+        what = "Deprecated concepts that no row uses were left out"
+        notes.append(note(what, len(retired), "concept", names[retired[0]]))
+    ids = _ids(sorted(graph), codes)
+    said = codes | synonyms | _descriptions(rdf, language)
     return Edges(
-        sorted((ids[parent], ids[child]) for parent, child in links)
-        + [("", ids[concept]) for concept in concepts],
-        {ids[concept]: names.get(concept, _last_part(concept)) for concept in concepts},
+        sorted((ids[parent], ids[child]) for parent, child in graph.edges)
+        + [("", key) for key in ids.values()],
+        {key: names[concept] for concept, key in ids.items()},
+        notes,
+        fields={h: [(ids[c], text) for c, text in said[h] if c in ids] for h in said},
     )
 
 
@@ -48,57 +64,102 @@ def _parse(text: str) -> Any:
         return rdflib.Graph().parse(data=data, format=syntax, publicID="file:///")
 
 
-def _links(graph: Any) -> tuple[set[tuple[Any, Any]], list[Any]]:
-    """The (parent, child) pairs, and all the concepts in order."""
-    from rdflib import OWL, RDF, RDFS, SKOS, URIRef
-
-    links = set(graph.subject_objects(~SKOS.broader | SKOS.narrower))
-    links = links or set(graph.subject_objects(~SKOS.broaderTransitive | SKOS.narrowerTransitive))
-    concepts = set(graph.subjects(RDF.type, SKOS.Concept))
-    if not links:  # a parent without an address is one of OWL's restrictions
-        pairs = graph.subject_objects(~RDFS.subClassOf)
-        links = {pair for pair in pairs if all(isinstance(each, URIRef) for each in pair)}
-        concepts |= {child for parent, child in links if parent == OWL.Thing}
-        links = {(parent, child) for parent, child in links if parent not in (OWL.Thing, child)}
-    return links, sorted(concepts.union(*links))
-
-
 def _last_part(address: str) -> str:
     return re.split(r"[/#]", address.rstrip("/"))[-1]
 
 
-def _ids(graph: Any, concepts: list[Any], source: HierarchySource) -> dict[Any, str]:
-    """The notation, the address's last part or the whole of it: whichever the labels use."""
-    from rdflib import SKOS
+def _literals(rdf: Any, path: Any) -> list[tuple[Any, Any]]:
+    """Pairs of a concept and a text, in an order that the file's syntax does not change."""
+    from rdflib import Literal
 
-    def notation(concept: Any) -> str:
-        written = sorted(map(tidy, graph.objects(concept, SKOS.notation)))
-        return max(written, key=source.is_label, default=_last_part(concept))
-
-    def as_in_obo(concept: Any) -> str:
-        return _last_part(concept).replace("_", ":")
-
-    ways = [list(map(way, concepts)) for way in (notation, _last_part, as_in_obo, str)]
-    distinct = [ids for ids in ways if len(set(ids)) == len(ids)]
-    best = max(distinct, key=lambda ids: sum(map(source.is_label, ids)))
-    return dict(zip(concepts, best, strict=True))
+    pairs = [pair for pair in rdf.subject_objects(path) if isinstance(pair[1], Literal)]
+    return sorted(pairs, key=lambda pair: (str(pair[1]), str(pair[0])))
 
 
-def _names(graph: Any, concepts: list[Any], source: HierarchySource) -> dict[Any, str]:
-    """In the language that the labels use; or else in English, or in the commonest."""
-    from rdflib import RDFS, SKOS, Literal, Namespace
+def _labelled(rdf: Any, kind: str) -> list[tuple[Any, Any]]:
+    """By SKOS's property of this name, or by that of its extension for labels."""
+    from rdflib import SKOS, Namespace
 
     extended = Namespace(_LITERAL_FORM)
-    naming = [RDFS.label, extended.prefLabel / extended.literalForm, SKOS.prefLabel]
-    found = [
-        (concept, name.language or "", tidy(name))
-        for path in naming
-        for concept in concepts
-        for name in sorted(graph.objects(concept, path), key=str)
-        if isinstance(name, Literal)
-    ]
+    return _literals(rdf, extended[kind] / extended.literalForm) + _literals(rdf, SKOS[kind])
+
+
+def _preferred(rdf: Any) -> list[tuple[Any, Any]]:
+    from rdflib import RDFS
+
+    return _literals(rdf, RDFS.label) + _labelled(rdf, "prefLabel")
+
+
+def _names(rdf: Any, graph: Any, source: HierarchySource) -> tuple[dict[Any, str], str]:
+    """In the language that the labels use, or else in English or the commonest; and which it is."""
+    found = [(c, name.language or "", tidy(name)) for c, name in _preferred(rdf) if c in graph]
     used = Counter(language for _, language, name in found if source.is_label(name))
     common = Counter(language for _, language, _ in found)
     # The last for each concept is the best.
     found.sort(key=lambda each: (used[each[1]], each[1][:2] == "en", common[each[1]], each[1]))
-    return {concept: name for concept, _, name in found}
+    names = {concept: _last_part(concept) for concept in graph}
+    return names | {concept: name for concept, _, name in found}, found[-1][1] if found else ""
+
+
+def _codes(rdf: Any, graph: Any) -> Said:
+    """Each kind of notation, and the ways of writing an address."""
+    from rdflib import SKOS
+
+    codes: Said = {}
+    for concept, notation in _literals(rdf, SKOS.notation):
+        header = f"notation {_last_part(notation.datatype or '')}".strip()
+        codes.setdefault(header, []).append((concept, tidy(notation)))
+    ends = [(concept, _last_part(concept)) for concept in graph]
+    return dict(sorted(codes.items())) | {
+        "id": ends,
+        "curie": [(concept, end.replace("_", ":")) for concept, end in ends],
+        "uri": [(concept, str(concept)) for concept in graph],
+    }
+
+
+def _ids(concepts: list[Any], codes: Said) -> dict[Any, str]:
+    """The first kind of code that tells all apart. The labels may show another to be in use."""
+    ways = (
+        {concept: own.get(concept) or _last_part(concept) for concept in concepts}
+        for own in map(dict, codes.values())
+    )
+    return next(ids for ids in ways if len(set(ids.values())) == len(ids))
+
+
+def _is_in(text: Any, language: str) -> bool:
+    return (text.language or language).partition("-")[0] == language.partition("-")[
+        0
+    ] or not language
+
+
+def _synonyms(rdf: Any, graph: Any, language: str) -> Said:
+    """Only those under "altLabel" describe a class. The others are foreign, or misspelt."""
+    alternative = _labelled(rdf, "altLabel")
+    own = {equal: node for node, same in graph.nodes(data="equivalents") for equal in same or ()}
+    others = [*_preferred(rdf), *alternative, *_labelled(rdf, "hiddenLabel")]
+    others += [(equal, name) for equal in own for name in (equal, _last_part(equal))]
+    return {
+        "altLabel": [(c, str(name)) for c, name in alternative if _is_in(name, language)],
+        headers.ANY_NAME: [(own.get(concept, concept), str(name)) for concept, name in others],
+    }
+
+
+def _descriptions(rdf: Any, language: str) -> Said:
+    from rdflib import DCTERMS, SKOS, URIRef
+
+    defining = SKOS.definition | SKOS.scopeNote | DCTERMS.description | URIRef(_OBO_DEFINITION)
+    found = _literals(rdf, defining) + _literals(rdf, SKOS.example)
+    return {"examples": [(c, str(text)) for c, text in found if _is_in(text, language)]}
+
+
+def _labels_of(
+    graph: Any, source: HierarchySource, *ranks: Iterable[Iterable[tuple[Any, str]]]
+) -> dict[Any, set[str]]:
+    """The labels that each concept answers to. A name of one rank hides those of the next."""
+    found: dict[Any, set[str]] = {concept: set() for concept in graph}
+    for rank in ranks:
+        open_labels = source.labels.difference(*found.values())
+        for concept, name in chain.from_iterable(rank) if open_labels else ():
+            if concept in found and fold(name) in open_labels:
+                found[concept].add(fold(name))
+    return found

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from lbrm._utils import limits
 from lbrm._utils.notes import note
@@ -17,6 +17,11 @@ from lbrm.io.hierarchy_formats.rows import class_table_of, split_lines
 from lbrm.io.options import Options
 from lbrm.io.tables.grid import Row
 
+#: The cells of a column or of a field, each with the node that it belongs to.
+Cells: TypeAlias = list[tuple[int, str]]
+#: By their headers.
+Fields: TypeAlias = dict[str, Cells]
+
 
 @dataclass(frozen=True)
 class HierarchySource(LayoutInput):
@@ -25,6 +30,8 @@ class HierarchySource(LayoutInput):
     #: The names that the data's labels use, folded. They settle what the file leaves open.
     labels: frozenset[str]
     options: Options
+    #: The labels that stand alone, and so are no path, folded.
+    whole_labels: frozenset[str] = frozenset()
     rows: list[Row] | None = None
     #: Of the ``rows``, if the format knows it.
     header: list[str] | None = None
@@ -60,6 +67,8 @@ class Edges:
     aliases: dict[str, str] = field(default_factory=dict)
     #: Each key's id, where the keys themselves are not the file's.
     ids: Mapping[str, str] | None = None
+    #: What else it says of its classes: under each header, pairs of a key and a text.
+    fields: Mapping[str, Sequence[tuple[str, str]]] = field(default_factory=dict)
 
 
 def only_is_a(others: list[str]) -> list[str]:

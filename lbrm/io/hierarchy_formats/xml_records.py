@@ -69,11 +69,12 @@ def _class_tags(root: Element, labels: Collection[str]) -> set[str]:
         inner = (_text(child) for child in element if _tag(child) in fields)
         return list(filter(None, (_text(element), *element.attrib.values(), *inner)))
 
-    naming = Counter(
-        _tag(element)
-        for element in root.iter()
-        if _tag(element) not in fields and any(fold(value) in labels for value in values(element))
-    )
+    def is_named(element: Element) -> bool:
+        ids = (each for each in element if _tag(each) in fields and _is_id(_tag(each)))
+        codes = (code for each in ids for code in each.attrib.values())
+        return any(fold(value) in labels for value in (*values(element), *codes))
+
+    naming = Counter(_tag(e) for e in root.iter() if _tag(e) not in fields and is_named(e))
     tags = {tag for tag in naming if naming[tag] >= _FEW_LABELS * max(naming.values())}
     if any(headers.means(headers.PARENT, tag) for tag in fields):  # the children are references
         tags = {tag for tag in tags if not headers.means(headers.CHILD, tag)} or tags
@@ -84,6 +85,10 @@ def _class_tags(root: Element, labels: Collection[str]) -> set[str]:
     return tags | {_tag(element) for element in holders if values(element)}
 
 
+def _is_id(name: str) -> bool:
+    return headers.means(headers.ID, name) and not headers.means(headers.PARENT, name)
+
+
 def _field_tags(root: Element) -> set[str]:
     """Those that say something of the element they are in: its name, a note, or its parent."""
     tags, others = set(), set()
@@ -91,10 +96,9 @@ def _field_tags(root: Element) -> set[str]:
         uses = Counter(map(_tag, parent))
         for child in parent:
             tags.add(_tag(child))
-            is_translated = any(_local(key) == "lang" for key in child.attrib)
-            if len(child) or (uses[_tag(child)] > 1 and not is_translated):
+            if len(child) or (uses[_tag(child)] > 1 and not _language(child)):
                 others.add(_tag(child))
-    meanings = (headers.PARENT, headers.DESCRIPTION)
+    meanings = (headers.PARENT, headers.DESCRIPTION, headers.SYNONYM, headers.RELATED)
     return {
         tag for tag in tags if tag not in others or any(headers.means(m, tag) for m in meanings)
     }
@@ -107,13 +111,40 @@ def _records(element: Element, tags: set[str]) -> Iterator[Record]:
         yield from inner
         return
     record: Record = {_local(key): value for key, value in element.attrib.items()}
-    for child in element:
-        if headers.means(headers.PARENT, _tag(child)) and _tag(child) not in tags:
-            parent = _text(child) or next(iter(child.attrib.values()), "")
-            record.setdefault(f"{_tag(child)} ", []).append(parent)
-        elif not any(_tag(each) in tags for each in child.iter()):
-            field = next(filter(_text, child.iter()), child)
-            record.setdefault(_tag(field), "".join(field.itertext()).strip())
+    fields = [child for child in element if not any(_tag(each) in tags for each in child.iter())]
+    for child in sorted(fields, key=lambda child: not _is_english(child)):
+        _add_field(record, child)
     if _text(element):
         record.setdefault("name", _text(element))
     yield record | {"children": inner} if inner else record
+
+
+def _add_field(record: Record, child: Element) -> None:
+    """Its value is its text, or else stands in its attributes."""
+    tag, inner = _tag(child), next(filter(_text, child.iter()), child)
+    text = "".join(inner.itertext()).strip()
+    # What a note is may be said around it, as in <Rubric kind="exclusion"><Label>.
+    kind = " ".join([tag, *(child.get(key, "") for key in ("kind", "type", "class"))]).strip()
+    if headers.means(headers.PARENT, tag):
+        codes = sorted(child.attrib, key=lambda key: not _is_id(_local(key)))
+        record.setdefault(f"{tag} ", []).append(
+            _text(child) or child.get(next(iter(codes), ""), "")
+        )
+    elif any(headers.means(each, kind) for each in (headers.DESCRIBING, headers.EXCLUSION)):
+        lines = map("".join, (each.itertext() for each in ([child] if _text(child) else child)))
+        if kind not in record or _is_english(child):
+            record[kind] = "\n".join([record.get(kind, ""), *lines]).strip()
+    elif text:
+        record.setdefault(tag if headers.describes(_tag(inner)) else _tag(inner), text)
+    else:
+        for key, value in child.attrib.items():
+            if _is_id(tag) and (_is_id(_local(key)) or len(child.attrib) == 1):
+                record.setdefault(f"{tag} {_local(key)}", value)
+
+
+def _language(element: Element) -> str:
+    return next((value for key, value in element.attrib.items() if _local(key) == "lang"), "")
+
+
+def _is_english(element: Element) -> bool:
+    return _language(element)[:2] in ("en", "")

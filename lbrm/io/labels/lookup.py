@@ -19,6 +19,7 @@ from lbrm.io.tables.table import Table
 
 _CODE_MARKS = re.compile(r"[. ]|(?<=\d{8})-\d$")
 _FASTTEXT = "__label__"
+_DECIMAL = re.compile(r"\d+(\.\d+)?")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
 
 
@@ -37,8 +38,11 @@ class NumericCodes:
 
     def fitting(self, cell: Any) -> list[str]:
         """The codes that a number cell may once have been. A text is only itself."""
-        text = cell_text(cell) if is_number(cell) else ""
-        return self._by_value.get(Decimal(text), []) if text else []
+        return self.of_value(cell_text(cell)) if is_number(cell) else []
+
+    def of_value(self, text: str) -> list[str]:
+        """The codes that are the same number."""
+        return self._by_value.get(Decimal(text), []) if _NUMBER.fullmatch(text) else []
 
 
 def ambiguous_number(number: str, classes: list[str]) -> str:
@@ -56,7 +60,7 @@ class NodeLookup:
         self._names = [fold(without_rank(name)) for name in hierarchy.names]
         self._by_name: dict[str, list[int]] = {}
         self._by_id: dict[str, list[int]] = {}
-        # A spreadsheet makes 101 of the code 0101.
+        # A spreadsheet makes 101 of the code 0101, and 1.1 of 01.10.
         self._by_number: dict[str, list[int]] = {}
         # Records often leave out the marks that a code list prints, or the other way round.
         self._by_bare_id: dict[str, list[int]] = {}
@@ -71,8 +75,9 @@ class NodeLookup:
             if hierarchy.ids[node]:
                 self._by_id.setdefault(fold(hierarchy.ids[node]), []).append(node)
                 self._by_bare_id.setdefault(_bare(hierarchy.ids[node]), []).append(node)
-            if (code := hierarchy.ids[node] or name).isdigit():
-                self._by_number.setdefault(code.lstrip("0"), []).append(node)
+            if _DECIMAL.fullmatch(code := hierarchy.ids[node] or name):
+                number = code.rstrip("0").rstrip(".") if "." in code else code
+                self._by_number.setdefault(re.sub(r"^0+(?=\d)", "", number), []).append(node)
 
     def is_former(self, label: str) -> bool:
         """Whether it is an id or a path that a class had once, or took over from another."""

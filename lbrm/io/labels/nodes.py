@@ -27,6 +27,7 @@ from lbrm.io.cells import (
 from lbrm.io.choosing import choose
 from lbrm.io.labels.classes import note_slips
 from lbrm.io.labels.lookup import NodeLookup, NumericCodes, ambiguous_number
+from lbrm.io.labels.zeros import lost_zeros
 from lbrm.io.layouts import LABEL_LAYOUTS
 from lbrm.io.layouts.building import NO_NODE, tree_of_paths
 from lbrm.io.layouts.label_cells import LabelCells, without_rank
@@ -122,9 +123,18 @@ class LabelColumns:
                         )
                     )
 
+    def _restore_zeros(self, lookup: NodeLookup) -> None:
+        """Of one column of texts. In a path, the level above tells the codes apart."""
+        texts = [s for s in self.spellings if len(s.given) == 1 and isinstance(s.given[0], str)]
+        with within(self._table_name):
+            codes = lost_zeros([spelling.cells[0] for spelling in texts], lookup, self.notes)
+        for spelling in texts:
+            spelling.cells = [codes.get(cell, cell) for cell in spelling.cells]
+
     def _split_unknown(self, lookup: NodeLookup) -> None:
         """A label that the hierarchy knows as it stands needs no layout."""
         others = []
+        self._restore_zeros(lookup)
         for spelling in self.spellings:
             if any(map(is_number, spelling.given)):
                 with within(spelling.place):
@@ -281,7 +291,7 @@ def _look_up(
     if unknown:
         raise InputError(_list_unknown(unknown, lookup) + advice)
     _report("Labels were matched in spite of their letter case", recased, notes)
-    _report("Former ids or paths were read as the classes that replace them", renamed, notes)
+    _report("Former or other names were read as the classes that they stand for", renamed, notes)
     return nodes
 
 

@@ -1,7 +1,6 @@
 """The check after any layout: what it left unused is held against the tree that it found."""
 
 from collections import Counter
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,15 +10,25 @@ from lbrm.core.hierarchy import ROOT, SEPARATOR, Hierarchy
 from lbrm.io.cells import BLANKS, fold
 from lbrm.io.hierarchy_formats import headers
 from lbrm.io.hierarchy_formats.class_table import ClassTable, is_code
-from lbrm.io.hierarchy_formats.source import HierarchySource
+from lbrm.io.hierarchy_formats.source import Cells, Fields, HierarchySource
 from lbrm.io.layouts.building import NO_NODE, Reading
-
-#: A column's filled cells, each with the node of its row.
-Cells: TypeAlias = list[tuple[int, str]]
 
 _NEARLY_ALL = 0.9
 #: A level has at most this many classes for each one below it.
 _BROADER = 0.8
+
+
+def other_fields(source: HierarchySource, reading: Reading) -> Fields:
+    """What the file says of its classes, besides what the layout has used."""
+    if not reading.columns:
+        return reading.fields
+    table = source.table
+    rows = [(row, node) for row, node in enumerate(reading.row_nodes) if node != NO_NODE]
+    return {
+        table.title(at): [(node, table.written(at)[row]) for row, node in rows]
+        for at in range(table.width)
+        if at not in reading.columns
+    }
 
 
 def account_for(source: HierarchySource, reading: Reading) -> list[str]:
@@ -34,9 +43,8 @@ def account_for(source: HierarchySource, reading: Reading) -> list[str]:
         stray = _name(reading.hierarchy, reading.row_nodes[0])
         doubt = f"The hierarchy’s first line, {stray}, was read as a class, but may be a header."
         notes.append(as_warning(doubt))
-    if unused:
-        what = "Not used for the hierarchy"
-        notes.append(note(what, len(unused), "column", table.title(unused[0])))
+    if idle := [at for at in unused if not headers.describes(table.header[at])]:
+        notes.append(note("Not used for the hierarchy", len(idle), "column", table.title(idle[0])))
     for at in unused:
         if objection := _objection(table, at, reading):
             notes.append(as_warning(f"The hierarchy’s column {quote(table.title(at))} ", objection))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lbrm._utils.notes import as_warning, note
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.io.hierarchy_formats.source import HierarchySource, check_depth
+from lbrm.io.hierarchy_formats.source import Fields, HierarchySource, check_depth
 
 NO_NODE = -1
 #: Joins the parts of a key that is not the file's own. No text that is read holds it.
@@ -30,6 +30,8 @@ class Reading:
     columns: frozenset[int] = frozenset()
     #: Completes "The links were inferred from …", unless the file states them.
     inferred_from: str = ""
+    #: What else the file says of its classes, if it was not read as a table.
+    fields: Fields = field(default_factory=dict)
 
     def using(self, *columns: int | None, inferred_from: str = "") -> "Reading":
         used = frozenset(at for at in columns if at is not None)

@@ -3,16 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, takewhile
 
-from lbrm._utils.errors import option, quote
+from lbrm._utils.errors import InputError, option, quote
 from lbrm._utils.notes import as_warning
 from lbrm.io.choosing import MismatchError
 from lbrm.io.hierarchy_formats import headers
-from lbrm.io.hierarchy_formats.class_table import is_code, is_section
+from lbrm.io.hierarchy_formats.class_table import ClassTable, is_code, is_section
 from lbrm.io.hierarchy_formats.source import HierarchySource
 from lbrm.io.layouts.building import Reading, from_titled_links
 from lbrm.io.layouts.outlines import depth_column
+from lbrm.io.layouts.places import joined, same_classes
 
 _RANGE = re.compile(r"(\w+) ?[-–] ?(\w+)")
 _LAST_NUMBER = re.compile(r"(.*?)(\d+)")
@@ -23,6 +25,8 @@ _PAIRS = re.compile(r"\d\d([. ]?\d\d)*")
 _DISTINCT_CODES = 0.8
 #: The share of codes that may have neither a parent nor a child.
 _MOST_LONE, _MOST_LONE_IN_ORDER = 0.2, 0.5
+#: The share of a long list's codes that may be slips of its publisher.
+_STRAYS = 0.02
 #: Of serial numbers: the share of their range that they fill, and that ends in 6, 7 or 8.
 _LEAST_DENSITY, _HIGH_ENDS = 0.2, 0.15
 #: Among this many padded serial numbers, one that ends in 0 would have been retired.
@@ -35,9 +39,10 @@ def read(source: HierarchySource) -> Reading:
     table = source.table
     at, parents = _most_nested(source)
     source.require(any(parents.values()), "no code starts with another")
-    _require_order(source, parents)
+    heads = _unlisted_heads(parents)
+    _require_order(source, at, parents | heads)
     is_confirmed = _require_depths(source, at, parents)
-    codes, notes = table.columns[at], []
+    codes, notes = table.columns[at], list[str]()
     if not is_confirmed and _could_be_serial(list(parents)):
         # Sorted as text, or padded with zeros, the two look alike.
         is_like_codes = list(parents) == sorted(parents) and not _have_no_gap(list(parents))
@@ -48,11 +53,42 @@ def read(source: HierarchySource) -> Reading:
                 as_warning("The hierarchy’s codes nest, but may do so by chance. ", advice)
             )
     name_at = table.name_column([at], source.options.name_column)
+    titles = table.cells(name_at)
+    _check_zeros(codes, titles)
     chapter_at, chapters = _chapters(source, at, parents)
-    links = [(parent or chapters.get(code, ""), code) for code, parent in parents.items()]
-    reading = from_titled_links(links, codes, table.cells(name_at))
+    links = [
+        (parent or (chapters or heads).get(code, ""), code) for code, parent in parents.items()
+    ]
+    if same := same_classes(source, parents, dict(zip(codes, titles, strict=True))):
+        links, codes = joined(links, same, notes), [same.get(code, code) for code in codes]
+    reading = replace(from_titled_links(links, codes, titles), aliases=same)
     reading.notes.extend(notes)
     return reading.using(at, name_at, chapter_at, inferred_from="the beginnings of its codes")
+
+
+def _check_zeros(codes: list[str], titles: list[str]) -> None:
+    """A spreadsheet makes one code of 011 and 11, or of 10.2 and 10.20."""
+    title_of = dict(zip(codes[::-1], titles[::-1], strict=True))
+    twice = {c: t for c, t in zip(codes, titles, strict=True) if c and t and title_of[c] != t}
+    numbers = [code for code in twice if re.fullmatch(r"[1-9]\d*(\.\d*[1-9])?", code)]
+    has_zeros = any(re.fullmatch(r"0\d.*|\d+\.\d*0", code) for code in title_of)
+    is_padded = len({len(code) for code in title_of if is_code(code)}) == 1
+    is_one_slip = len(numbers) == 1 and "." not in numbers[0] and codes[0] != "0"
+    if numbers and 2 * len(twice) < len(title_of) and not (has_zeros or is_padded or is_one_slip):
+        code = numbers[0]
+        raise InputError(
+            f"the code {quote(code)} stands for both {quote(title_of[code])} and "
+            f"{quote(twice[code])}. If a spreadsheet has dropped a leading or trailing zero, store "
+            "the column as text, and write the codes in full."
+        )
+
+
+def _unlisted_heads(parents: dict[str, str]) -> dict[str, str]:
+    """For each top code, the part before its dot, if all have one: 2654 lies above 2654.1."""
+    tops = [code for code, parent in parents.items() if not parent]
+    heads = {code: code.partition(".")[0] for code in tops if "." in code.strip(".")}
+    has_dotted_links = any(code.startswith(f"{up}.") for code, up in parents.items() if up)
+    return heads if has_dotted_links and len(heads) == len(tops) > len(set(heads.values())) else {}
 
 
 def _most_nested(source: HierarchySource) -> tuple[int, dict[str, str]]:
@@ -60,27 +96,30 @@ def _most_nested(source: HierarchySource) -> tuple[int, dict[str, str]]:
     table = source.table
     given = table.find(source.options.code_column)
     others = table.headed(headers.PARENT, headers.DEPTH)
-    columns = [
-        at
-        for at in range(table.width)
-        if at not in others
-        and table.holds_codes(at)
-        and len(table.values(at)) > _DISTINCT_CODES * len(table)
-    ]
+    columns = [at for at in range(table.width) if at not in others and _may_be_codes(table, at)]
     nestings = {at: _parents(table.columns[at]) for at in (columns if given is None else [given])}
     if not nestings:
         raise MismatchError
 
-    def merit(at: int) -> tuple[bool, bool, int]:
+    def merit(at: int) -> tuple[bool, bool, bool, int]:
         parents = nestings[at]
         links = sum(map(bool, parents.values()))
-        return not _could_be_serial(list(parents)) and links > 0, _are_in_order(parents), links
+        do_nest = not _could_be_serial(list(parents)) and links > 0
+        are_addresses = "://" in next(iter(parents), "")
+        return do_nest, not are_addresses, _are_in_order(parents) or _are_whole(parents), links
 
     at = max(nestings, key=merit)
     return at, nestings[at]
 
 
-def _require_order(source: HierarchySource, parents: dict[str, str]) -> None:
+def _may_be_codes(table: ClassTable, at: int) -> bool:
+    """In a full column, many codes may be alike for having lost their zeros."""
+    is_list = table.width <= 2 and all(table.columns[at])
+    least = 0.5 if is_list else _DISTINCT_CODES
+    return table.holds_codes(at) and len(table.values(at)) > least * len(table)
+
+
+def _require_order(source: HierarchySource, at: int, parents: dict[str, str]) -> None:
     """Arbitrary ids start with each other only by chance."""
     table = source.table
     linked = {code for pair in parents.items() if pair[1] for code in pair}
@@ -91,22 +130,36 @@ def _require_order(source: HierarchySource, parents: dict[str, str]) -> None:
     source.require(len(lone) <= most, f"{quote(min(lone, default=''))} nests in none")
     others = table.headed(headers.PARENT, headers.DEPTH)
     is_bare = table.width - len(others) <= 2
-    source.require(is_bare or _are_in_order(parents), "codes come before their parents")
+    is_said = at in table.headed(headers.ID) or table.count_labels(at) or "." in "".join(parents)
+    is_sure = is_bare or _are_in_order(parents) or (is_said and _are_whole(parents))
+    source.require(is_sure, "codes come before their parents")
+
+
+def _are_whole(parents: dict[str, str]) -> bool:
+    """Whether nearly every code has a parent or a child, though they are no serial numbers."""
+    above = set(parents.values())
+    lone = sum(not parent and code not in above for code, parent in parents.items())
+    return lone <= _STRAYS * len(parents) and not _could_be_serial(list(parents))
 
 
 def _are_in_order(parents: dict[str, str]) -> bool:
     order = {code: row for row, code in enumerate(parents)}
-    return all(order[parent] < order[code] for code, parent in parents.items() if parent)
+    return all(order.get(parent, -1) < order[code] for code, parent in parents.items())
 
 
 def _require_depths(source: HierarchySource, at: int, parents: dict[str, str]) -> bool:
     """A column of levels must bear the codes out. Whether there is one."""
     if (found := depth_column(source.table)) is None:
         return False
-    depth_of, top = dict(zip(source.table.columns[at], found[1], strict=True)), min(found[1])
-    for code, parent in parents.items():
-        fits = depth_of[parent] < depth_of[code] if parent else depth_of[code] == top
-        source.require(fits, f"the level of {quote(code)} does not fit its prefix")
+    depth_of = dict(zip(source.table.columns[at], found[1], strict=True))
+    top = min(depth_of[code] for code in parents)
+    misfits = [
+        code
+        for code, parent in parents.items()
+        if not (depth_of[parent] < depth_of[code] if parent else depth_of[code] == top)
+    ]
+    seen = f"the level of {quote(min(misfits, default=''))} does not fit its prefix"
+    source.require(len(misfits) <= _STRAYS * len(parents), seen)
     return True
 
 
@@ -138,6 +191,10 @@ def _parents(column: list[str]) -> dict[str, str]:
     {'31-33': '', '311': '31-33', '3111': '311', '42': ''}
     """
     codes = list(dict.fromkeys(filter(None, column)))
+    # A legend of letters may stand first, with nothing to say which codes lie under each.
+    legend = tuple(takewhile(is_section, codes))
+    if len(legend) > 2 and not any(code.startswith(legend) for code in codes[len(legend) :]):
+        codes = codes[len(legend) :] or codes
     sections = _sections(codes)
     by_prefix = _by_prefix([code for code in codes if code not in sections])
     parents, section = {}, ""
@@ -219,8 +276,9 @@ def _stems(codes: list[str]) -> tuple[dict[str, str], int]:
     """Each code without what only pads it; and how many characters a level takes at least."""
     # Letters may pad a code as zeros do: 03-XX lies above 03Bxx.
     bare = {code: re.sub(r"(?<=\w)[-.]?(xx+|XX+)$", "", code) for code in codes}
-    if len(set(bare.values())) == len(codes) and any(code != bare[code] for code in codes):
-        return bare, 1
+    if any(code != bare[code] for code in codes):
+        uses = Counter(bare.values())
+        return {code: stem if uses[stem] == 1 else code for code, stem in bare.items()}, 1
     if all(map(_PAIRS.fullmatch, codes)) and len(set(map(len, codes))) != 1:
         # A tariff groups its digits only for the eye: 01.01 lies above 0101.21.
         return {code: re.sub(r"\D", "", code) for code in codes}, 2
@@ -246,7 +304,8 @@ def _without_padding(codes: list[str]) -> tuple[dict[str, str], int]:
     top = next(
         length
         for length in range(step, len(bare[0]) + 1, step)
-        if all(code[:length] + re.sub(r"\d", "0", code[length:]) in listed for code in bare)
+        if sum(code[:length] + re.sub(r"\d", "0", code[length:]) not in listed for code in bare)
+        <= _STRAYS * len(bare)
     )
     ends = (max(top, len(c) - z // step * step) for c, z in zip(bare, zeros, strict=True))
     return {code: c[:end] for code, c, end in zip(codes, bare, ends, strict=True)}, step
@@ -259,7 +318,11 @@ def _counted(stems: list[str]) -> set[str]:
         numbers.setdefault(found[1], set()).add(found[2])
     # Before a mark, a number is whole: beside T1-1 and T10-1, T10 follows T1.
     lengths = {(found[1], len(found[2])) for found in filter(None, map(_FIRST_PART.match, stems))}
-    return {start for start, length in lengths if length == 1 and (start, 2) in lengths} | {
+    whole = {start for start, length in lengths if length == 1 and (start, 2) in lengths}
+    # Where one digit stands between dots, each dot starts a level: 7.12 does not lie under 7.1.
+    if any(re.search(r"\.\d\.\d", stem) for stem in stems):
+        whole |= {stem[: dot.end()] for stem in stems for dot in re.finditer(r"\.", stem)}
+    return whole | {
         start
         for start, texts in numbers.items()
         if not any(text.startswith("0") and len(text) > 1 for text in texts)

@@ -15,11 +15,13 @@ from lbrm.io.hierarchy_formats import headers
 from lbrm.io.hierarchy_formats.class_table import ClassTable
 from lbrm.io.hierarchy_formats.source import Edges, HierarchySource
 from lbrm.io.layouts.building import Reading, from_links, from_titled_links
+from lbrm.io.tables.margins import filled
 
 #: In an edge list, most of the names after the first are repeats of a few parents.
 _CHILDREN_LISTED_ONCE = 0.85
 _NO_PARENT = {"", "na", "n/a", "#n/a", "null", "none", "nan", "-", "\\n"}
 _MOST_UNNAMED_COLUMNS = 20
+_BARE_WIDTH = 3  # an id, a parent and a name
 #: Under this share of parents that are children too, the columns may be levels and not links.
 _PARENTS_THAT_ARE_CHILDREN = 0.5
 #: A column of children names another class in over this share of the rows.
@@ -31,9 +33,14 @@ def read_format(parse: Callable[[HierarchySource], Edges], source: HierarchySour
     edges = parse(source)
     reading = from_links(edges.links, edges.names)
     tree = reading.hierarchy
+    node_of = {key: node for node, key in enumerate(tree.ids)}
+    fields = {
+        header: [(node_of[key], text) for key, text in cells if key in node_of]
+        for header, cells in edges.fields.items()
+    }
     if edges.ids is not None:
         tree = replace(tree, ids=tuple(edges.ids[key] for key in tree.ids))
-    return Reading(tree, edges.notes + reading.notes, edges.aliases)
+    return Reading(tree, edges.notes + reading.notes, edges.aliases, fields=fields)
 
 
 def read_children(source: HierarchySource) -> Reading:
@@ -184,7 +191,11 @@ def _named_columns(source: HierarchySource) -> tuple[int, int] | None:
         parents = [given]
     elif table.width > 2 and len(table.headed(headers.LEVEL)) == table.width:
         return None
-    others = [at for at in range(table.width) if at not in parents] if code is None else [code]
+    others = [at for at in range(table.width) if at not in parents]
+    # Parents may be given by a key of the file's own, and not by the codes.
+    keyed = {at for at in others if code is not None and _holds_any(table, parents, at)}
+    if code is not None and (code in keyed or not keyed):
+        others = [code]
     if not parents or not others:
         return None
 
@@ -206,6 +217,10 @@ def _named_columns(source: HierarchySource) -> tuple[int, int] | None:
         f"no other column holds the values of {quote(table.header[parent])}",
     )
     return parent, child
+
+
+def _holds_any(table: ClassTable, parents: list[int], at: int) -> bool:
+    return any(_held_share(table, each, at) > _PARENTS_THAT_ARE_CHILDREN for each in parents)
 
 
 def _says_more(table: ClassTable, parent_at: int, child_at: int) -> bool:
@@ -258,6 +273,8 @@ def _columns_by_value(source: HierarchySource) -> tuple[int, int]:
             return _held_share(table, *pair) > 0 and (
                 table.width == 2 or tall > _DISTINCT_CHILDREN * len(table)
             )
+        if 2 * filled(table.columns[pair[0]]) < len(table) and table.width > _BARE_WIDTH:
+            return False  # a cross-reference
         # Counts may be ids by chance, but then neither come again as parents do, nor all fit.
         come_again = 2 * len(table.values(pair[0])) <= len(table)
         least = 0.5 if come_again or not table.holds_numbers(pair[0]) else 0.9

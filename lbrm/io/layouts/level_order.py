@@ -1,14 +1,14 @@
 """Which of a table's columns are levels, and in what order. Their values decide."""
 
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, groupby, pairwise, permutations
 
 from lbrm._utils.errors import quote
 from lbrm._utils.notes import Note, as_warning
 from lbrm.io.layouts.label_cells import UNKNOWN
-from lbrm.io.tables.margins import filled
 
 #: How many parents a level's names may have on average: a few are namesakes.
 _NAMESAKES, _MANY_NAMESAKES = 1.05, 1.2
@@ -18,6 +18,10 @@ _BESIDE_A_SLIP = 5
 _LEAST_GROWTH = 0.6
 #: A top level with a name for this share of the rows is a list of titles, a few of them alike.
 _MOST_TOPS = 0.9
+#: A level that fills this share of the rows may be missing from the others.
+_WRITTEN_OUT = 0.7
+#: A level that another column divides has at least this many rows for each class.
+_DIVIDED = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +33,10 @@ class Level:
     #: Its header says that it is a level.
     is_headed: bool
     holds_numbers: bool
-    #: How many of the labels it names.
-    labels: int
+    #: The labels that it names.
+    labels: Set[str]
+    #: Its header is a rank of biology, such as "family".
+    is_rank: bool
 
     @cached_property
     def keys(self) -> list[str]:
@@ -44,22 +50,41 @@ class Level:
     def size(self) -> int:
         return len(set(self.keys) - {""})
 
-    def pairs(self, lower: "Level") -> set[tuple[str, str]]:
+    @cached_property
+    def rows(self) -> int:
+        """Those that it fills."""
+        return len(self.keys) - self.keys.count("")
+
+    @property
+    def is_written_out(self) -> bool:
+        """Whether its names stand on each of their rows, so that a blank repeats nothing."""
+        return self.rows >= max(_WRITTEN_OUT * len(self.keys), 2 * self.size)
+
+    @cached_property
+    def _rows_of_pairs(self) -> "dict[Level, Counter[tuple[str, str]]]":
+        return {}
+
+    def pairs(self, lower: "Level") -> Counter[tuple[str, str]]:
         """On the rows that fill both."""
-        return {pair for pair in zip(self.keys, lower.keys, strict=True) if all(pair)}
+        if lower not in self._rows_of_pairs:
+            uses = Counter(zip(self.keys, lower.keys, strict=True))
+            for pair in [pair for pair in uses if "" in pair]:
+                del uses[pair]
+            self._rows_of_pairs[lower] = uses
+        return self._rows_of_pairs[lower]
 
     def holds(self, lower: "Level", most: float = _NAMESAKES) -> bool:
         """Whether each lower name has one name above it, but for namesakes or a slip."""
-        uses = Counter(pair for pair in zip(self.keys, lower.keys, strict=True) if all(pair))
+        uses = self.pairs(lower)
         usual = {name: times for (_, name), times in reversed(uses.most_common())}
         strays, repeats = uses.total() - sum(usual.values()), uses.total() - len(usual)
         are_few = len(uses) <= most * len(usual) or (strays == 1 and repeats >= _BESIDE_A_SLIP)
         # Where names seldom come again at all, a few under other parents are no exception.
-        return are_few and (lower.labels > 0 or 2 * strays <= repeats)
+        return are_few and (bool(lower.labels) or 2 * strays <= repeats)
 
     def groups(self, lower: "Level") -> bool:
-        has_gap = any(name and not above for above, name in zip(self.keys, lower.keys, strict=True))
-        return not has_gap and self.holds(lower)
+        has_gap = self.pairs(lower).total() < lower.rows
+        return (self.is_written_out or not has_gap) and self.holds(lower)
 
     def growth(self, lower: "Level") -> float:
         """How many lower names there are for each of its own."""
@@ -75,8 +100,9 @@ def grows(levels: list[Level]) -> bool:
 
 def top_down(levels: list[Level], notes: list[str]) -> list[Level]:
     # The level of the labels is one for sure.
-    anchor = max(levels, key=lambda level: (level.labels, level.size, level.is_headed))
+    anchor = max(levels, key=lambda level: (len(level.labels), level.size, level.is_headed))
     candidates = _without_second_names(_without_spares(levels, anchor), anchor)
+    candidates = [level for level in candidates if not _is_aside(level, candidates, anchor)]
     order = _best_order(candidates, anchor, notes)
     top = order[0]
     if len(order) > 1 and not (top.is_headed or top.labels):
@@ -97,11 +123,51 @@ def _without_spares(levels: list[Level], anchor: Level) -> list[Level]:
         is_constant = is_full and level.size == 1 and any(each.size > 1 for each in kept)
         # Merged cells leave blanks too, but not on the first row.
         could_be_deeper = anchor in kept and anchor.size < rows
-        is_remark = not could_be_deeper and not level.keys[0] and 2 * filled(level.keys) < rows
+        is_remark = not could_be_deeper and not level.keys[0] and 2 * level.rows < rows
         is_vouched_for = level.is_headed or level.labels or level is anchor
         if is_vouched_for or not (is_measure or is_constant or is_remark):
             kept.append(level)
     return kept
+
+
+def _is_aside(level: Level, levels: list[Level], anchor: Level) -> bool:
+    """Whether it is a caption or a kind of entry, where two others group the labels' level."""
+    if level is anchor or level.labels or level.is_rank or anchor.size < _MOST_TOPS * anchor.rows:
+        return False
+    above = [e for e in levels if e is not level and e.is_written_out and e.size > 1]
+    for upper, lower in permutations(above, 2):
+        if upper.size < lower.size and upper.holds(lower) and lower.holds(anchor):
+            is_caption = 2 * level.rows < anchor.rows
+            cuts_across = not any(level.holds(e) or e.holds(level) for e in (upper, lower))
+            are_surer = (upper.is_rank and lower.is_rank) or (
+                _sort_the_file([upper]) and not _sort_the_file([level])
+            )
+            if are_surer and (cuts_across or (is_caption and anchor.size == len(anchor.keys))):
+                return True
+    return False
+
+
+def attributes(levels: list[Level], are_said: list[Level]) -> list[Level]:
+    """The columns below the labels' level, if their values come again under many classes."""
+    anchor = max(levels, key=lambda level: (len(level.labels), level not in are_said, -level.size))
+    others = [level for level in levels if level is not anchor]
+    below = [
+        level
+        for level in others
+        if anchor.labels and not level.is_headed and level.labels <= anchor.labels
+        if anchor.rows >= _DIVIDED * anchor.size and _share_divided(anchor, level) > 0
+    ]
+    said = [level for level in are_said if not (level is anchor and level.labels)]
+    are_shared = any(
+        _share_divided(anchor, level) > 0.5 and not anchor.holds(level) for level in below
+    ) and any(upper.holds(anchor) for upper in others if upper not in below)
+    return [level for level in levels if level in said or (level in below and (said or are_shared))]
+
+
+def _share_divided(upper: Level, lower: Level) -> float:
+    """Of the upper level's classes, those that have several of the lower's values."""
+    values = Counter(name for name, _ in upper.pairs(lower))
+    return sum(number > 1 for number in values.values()) / max(1, len(values))
 
 
 def _best_order(levels: list[Level], anchor: Level, notes: list[str]) -> list[Level]:
@@ -147,7 +213,7 @@ def _without_second_names(levels: list[Level], anchor: Level) -> list[Level]:
         return level.names == other.names or is_translation or not is_vouched_for
 
     kept: list[Level] = []
-    for level in sorted(levels, key=lambda e: (e is not anchor, -e.labels, not e.is_headed)):
+    for level in sorted(levels, key=lambda e: (e is not anchor, -len(e.labels), not e.is_headed)):
         if not any(repeats(level, other) for other in kept):
             kept.append(level)
     return [level for level in levels if level in kept]
@@ -206,8 +272,11 @@ def _scattered(levels: list[Level]) -> list[Level]:
     for at, level in enumerate(levels):
         beside = pairwise(levels[max(0, at - 1) : at + 2])
         nests = all(upper.holds(lower, _MANY_NAMESAKES) for upper, lower in beside)
-        paths = _paths(levels[: at + 1])
-        sorts_the_file = len(list(groupby(paths))) == len(set(paths)) <= len(paths) / 2
-        if not (nests or sorts_the_file or level.is_headed or level.labels):
+        if not (level.is_headed or level.labels or nests or _sort_the_file(levels[: at + 1])):
             found.append(level)
     return found
+
+
+def _sort_the_file(levels: list[Level]) -> bool:
+    paths = [path for path in _paths(levels) if any(path)]
+    return len(list(groupby(paths))) == len(set(paths)) <= len(paths) / 2

@@ -3,6 +3,7 @@
 import re
 
 from lbrm._utils.errors import InputError, quote
+from lbrm._utils.notes import note
 from lbrm.core.hierarchy import SEPARATOR
 from lbrm.io.cells import cell_text
 from lbrm.io.choosing import MismatchError
@@ -11,10 +12,13 @@ from lbrm.io.hierarchy_formats.class_table import ClassTable, is_code, is_sectio
 from lbrm.io.hierarchy_formats.source import HierarchySource
 from lbrm.io.layouts.building import Reading, Step, from_paths
 from lbrm.io.layouts.label_cells import UNKNOWN, LabelCells, LabelPaths, without_rank
-from lbrm.io.layouts.level_order import Level, grows, top_down
+from lbrm.io.layouts.level_order import Level, attributes, grows, top_down
 
 #: A column of titles has at least this many for each code: some are alike, such as "Other".
 _DISTINCT_TITLES = 0.7
+#: And at most this many, as a few are spelt in two ways.
+_SLIPS = 1.02
+_BLANK = Step("")
 
 
 def read_labels(labels: LabelCells) -> LabelPaths:
@@ -35,12 +39,21 @@ def read_table(source: HierarchySource) -> Reading:
     id_at = _row_id(source, columns)
     written = _levels(table, [at for at in columns if at != id_at])
     notes: list[str] = []
+    said = [level for level in written if headers.means(headers.PROPERTY, level.title)]
+    if aside := attributes(written, said) if written else []:
+        written = [level for level in written if level not in aside]
+        what = "Columns below the labels’ level were read as attributes, and not as classes"
+        notes.append(note(what, len(aside), "column", aside[0].title))
     if len(written) < 2:
         raise MismatchError
     levels = _levels_of_own_rows(written) or _ordered(source, written, notes)
     used = [at for level in levels for at in level.columns]
     id_at, title_at = _about_each_row(source, levels, id_at)
-    reading = from_paths(source, _paths(source, levels, table.cells(title_at)), table.cells(id_at))
+    if aside and id_at is not None and not table.count_labels(id_at):
+        id_at = None  # it numbers the attributes
+    paths = _paths(source, levels, table.cells(title_at), notes)
+    reading = from_paths(source, paths, table.cells(id_at))
+    used += [at for level in aside for at in level.columns]
     reading.notes.extend(notes)
     is_stated = all(level.is_headed for level in levels) and levels == written
     how = "" if is_stated else "which columns group which"
@@ -84,12 +97,12 @@ def _ordered(source: HierarchySource, written: list[Level], notes: list[str]) ->
     table, firsts = source.table, [level.columns[0] for level in written]
     ranks = [re.sub(r"\D", "", level.title) for level in written]
     are_numbered = set(firsts) <= set(table.headed(headers.NUMBERED_LEVEL))
-    if (
-        are_numbered
-        and firsts[0] in table.headed(headers.FIRST_LEVEL)
-        and len(set(ranks)) == len(ranks)
-    ):
-        return written
+    if are_numbered and len(set(ranks)) == len(ranks):
+        by_number = [written[ranks.index(rank)] for rank in sorted(ranks, key=int)]
+        if firsts[0] in table.headed(headers.FIRST_LEVEL) or (
+            len(written) > 2 and by_number != written[::-1] and grows(by_number)
+        ):
+            return by_number
     levels = top_down(written, notes)
     are_headed = all(level.is_headed for level in levels)
     source.require(
@@ -114,29 +127,61 @@ def _about_each_row(
     return id_at, table.name_column(used[::-1], options.name_column)
 
 
-def _paths(source: HierarchySource, levels: list[Level], titles: list[str]) -> list[list[Step]]:
+def _paths(
+    source: HierarchySource, levels: list[Level], titles: list[str], notes: list[str]
+) -> list[tuple[Step, ...]]:
     """A row's title names its deepest code, also where that stands above another row's."""
-    paths: list[list[Step]] = []
-    title_of = {}
-    for row, line in enumerate(source.table.lines):
-        path = [Step(without_rank(level.names[row]), level.ids[row]) for level in levels]
-        # Blanks at the start of a row repeat the row above, as merged cells leave them.
-        start = next((at for at, step in enumerate(path) if step.name), 0)
-        if paths and start <= len(paths[-1]):
-            path[:start] = paths[-1][:start]
-        while path and _is_unknown(source, path):
-            path.pop()
-        if not all(step.name for step in path):
-            raise InputError(
-                f"line {line} has a gap above {quote(path[-1].name)}. Fill in each level."
-            )
+    paths: list[tuple[Step, ...]] = []
+    title_of, with_gaps = {}, []
+    written = zip(*map(_steps, levels), strict=True)
+    for line, cells, title in zip(source.table.lines, written, titles, strict=True):
+        path: tuple[Step, ...] = cells
+        if _BLANK in path or path[-1].name in UNKNOWN:
+            path = _completed(source, levels, path, paths[-1] if paths else ())
+        if _BLANK in path:
+            if not all(
+                _may_be_missing(e) for e, s in zip(levels, path, strict=False) if not s.name
+            ):
+                raise InputError(
+                    f"line {line} has a gap above {quote(path[-1].name)}. Fill in each level."
+                )
+            with_gaps.append(path[-1].name)
         paths.append(path)
-        if titles[row] and path and (is_code(path[-1].name) or is_section(path[-1].name)):
-            title_of[tuple(path)] = Step(titles[row], path[-1].name)
-    return [[title_of.get(tuple(p[: at + 1]), step) for at, step in enumerate(p)] for p in paths]
+        if title and path and (is_code(path[-1].name) or is_section(path[-1].name)):
+            title_of[path] = Step(title, path[-1].name)
+    if title_of:
+        paths = [tuple(title_of.get(p[: at + 1], s) for at, s in enumerate(p)) for p in paths]
+    if with_gaps:
+        what = "Classes that lack a level lie right under the one above it"
+        notes.append(note(what, len(with_gaps), "class", with_gaps[0], "classes"))
+        paths = [tuple(step for step in path if step.name) for path in paths]
+    return paths
 
 
-def _is_unknown(source: HierarchySource, path: list[Step]) -> bool:
+def _steps(level: Level) -> list[Step]:
+    cells = list(zip(level.names, level.ids, strict=True))
+    steps = {cell: Step(name, cell[1]) for cell in set(cells) if (name := without_rank(cell[0]))}
+    return [steps.get(cell, _BLANK) for cell in cells]
+
+
+def _completed(
+    source: HierarchySource, levels: list[Level], path: tuple[Step, ...], above: tuple[Step, ...]
+) -> tuple[Step, ...]:
+    """Blanks at the start of a row repeat the row above, as merged cells leave them."""
+    start = next((at for at, step in enumerate(path) if step.name), 0)
+    if start <= len(above) and not (levels[0].is_rank and levels[0].is_written_out):
+        path = above[:start] + path[start:]
+    while path and _is_unknown(source, path):
+        path = path[:-1]
+    return path
+
+
+def _may_be_missing(level: Level) -> bool:
+    """Not every bird has a family, but there is no third level without a second."""
+    return level.is_written_out and not headers.means(headers.NUMBERED_LEVEL, level.title)
+
+
+def _is_unknown(source: HierarchySource, path: tuple[Step, ...]) -> bool:
     name = path[-1].name
     is_kept = len(path) == 1 or source.options.keep_na or source.is_label(name)
     return not name or (name in UNKNOWN and not is_kept)
@@ -147,11 +192,21 @@ def _is_remark(table: ClassTable, at: int) -> bool:
     if at in table.headed(headers.PARENT) and len(table.headed(headers.RANK)) > 1:
         return True  # a supercategory, which cuts across the ranks
     if at in table.headed(headers.LEVEL, headers.ID) and not table.is_flag(at):
-        return False
+        return headers.describes(table.header[at]) and _is_named_elsewhere(table, at)
     titles_a_code = at > 0 and _are_one(table, at - 1, at) and not table.holds_codes(at)
     is_last = at == table.width - 1 > 1 and at not in table.headed(headers.GROUP)
     is_aside = (is_last and table.holds_numbers(at)) or (table.is_aside(at) and not titles_a_code)
     return is_aside and 2 * table.count_labels(at) <= min(len(table.values(at)), len(table.labels))
+
+
+def _is_named_elsewhere(table: ClassTable, at: int) -> bool:
+    """Beside "Level 1", "Level 1 description" is no title, as it would be beside a code."""
+    numbers = [re.sub(r"\D", "", header) for header in table.header]
+    return any(
+        numbers[other] == numbers[at] != "" and not table.holds_ids(other)
+        for other in table.headed(headers.LEVEL)
+        if not headers.describes(table.header[other])
+    )
 
 
 def _row_id(source: HierarchySource, columns: list[int]) -> int | None:
@@ -167,14 +222,19 @@ def _row_id(source: HierarchySource, columns: list[int]) -> int | None:
 
 def _are_one(table: ClassTable, one: int, other: int) -> bool:
     """Whether one column holds codes, and the other a title for each."""
-    pairs = table.pairs(one, other)
     code, title = (one, other) if table.holds_ids(one) else (other, one)
     return (
         table.holds_ids(one) != table.holds_ids(other)
-        and all(bool(a) == bool(b) for a, b in pairs)
-        and len(pairs) == len(set(table.columns[code]))
+        and all(bool(a) == bool(b) for a, b in table.pairs(one, other))
+        and len(table.pairs(one, other)) <= _SLIPS * len(set(table.columns[code]))
         and len(table.values(title)) >= _DISTINCT_TITLES * len(table.values(code))
     )
+
+
+def _one_title_each(table: ClassTable, title: int, code: int) -> list[str]:
+    """A long list may spell a few titles in two ways. The first holds."""
+    title_of = dict(zip(table.columns[code][::-1], table.columns[title][::-1], strict=True))
+    return list(map(title_of.__getitem__, table.columns[code]))
 
 
 def _with_ids(table: ClassTable, columns: list[int]) -> list[tuple[int, ...]]:
@@ -200,11 +260,12 @@ def _levels(table: ClassTable, columns: list[int]) -> list[Level]:
         Level(
             table.title(title),
             (title, *code),
-            table.columns[title],
+            _one_title_each(table, title, code[0]) if code else table.columns[title],
             table.cells(code[0] if code else None),
             is_headed=not said.isdisjoint((title, *code)),
             holds_numbers=table.holds_numbers(title),
-            labels=max(table.count_labels(at) for at in (title, *code)),
+            labels=max((table.labels_in(at) for at in (title, *code)), key=len),
+            is_rank=title in table.headed(headers.RANK),
         )
         for title, *code in _with_ids(table, columns)
     ]

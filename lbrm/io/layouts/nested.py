@@ -13,6 +13,7 @@ from lbrm.io.hierarchy_formats import headers
 from lbrm.io.hierarchy_formats.class_table import is_code
 from lbrm.io.hierarchy_formats.json_records import (
     Record,
+    field_text,
     holds_classes,
     is_class_index,
     is_names,
@@ -57,7 +58,11 @@ def read_records(source: HierarchySource) -> Reading:
     hold_each_once = not keys[-1].children and len(ids) == len(set(ids))
     source.require(hold_each_once or not any(map(parent_key, records)))
     source.require(not _list_each_other(levels[0][0], keys[0]))
-    reading = from_depths(_with_true_ids(list(_walk_records(levels[0][0], keys, 0))))
+    rows, rests = zip(*_walk_records(levels[0][0], keys, 0), strict=True)
+    reading = from_depths(_with_true_ids(list(rows)))
+    for node, rest in zip(reading.row_nodes, rests, strict=True):
+        for key, value in rest.items():
+            reading.fields.setdefault(str(key), []).append((node, field_text(key, value)))
     return replace(reading, notes=notes + reading.notes)
 
 
@@ -79,15 +84,15 @@ def _list_each_other(records: list[Record], keys: _Keys) -> bool:
 
 def _walk_records(
     items: list[Any], keys: list[_Keys], depth: int
-) -> Iterator[tuple[int, str, str]]:
-    """Each class's depth, name and id."""
+) -> Iterator[tuple[tuple[int, str, str], Record]]:
+    """Each class's depth, name and id; and its other fields."""
     for item in items:
         if isinstance(item, dict):
             name, key = text(item.get(keys[depth].name)), text(item.get(keys[depth].id))
-            yield depth, name or key, key
+            yield (depth, name or key, key), {k: item[k] for k in item if k not in keys[depth]}
             yield from _walk_records(_children(item, keys[depth].children), keys, depth + 1)
         elif text(item):
-            yield depth, text(item), ""
+            yield (depth, text(item), ""), {}
 
 
 def _with_true_ids(rows: list[tuple[int, str, str]]) -> list[tuple[int, str, str]]:

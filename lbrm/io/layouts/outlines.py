@@ -4,6 +4,7 @@ The depth may be an indent, the column in which the entry stands, a number or a 
 """
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from lbrm._utils.errors import InputError, quote
@@ -77,8 +78,8 @@ def _is_class(source: HierarchySource, line: str) -> bool:
 def read_stairs(source: HierarchySource) -> Reading:
     """One entry a row, in the column of its level, and perhaps its title beside it."""
     table, options = source.table, source.options
-    if rows := _codes_with_titles(table):
-        return from_depths(rows).using(*range(table.width))
+    if stepped := _codes_with_titles(table):
+        return stepped
     depths = _entry_columns(table)
     steps = sorted(set(depths))
     source.require(depths[0] == steps[0], "its first row is not in the first column")
@@ -107,15 +108,30 @@ def _entry_columns(table: ClassTable) -> list[int]:
     return [depths[row] for row in range(len(table))]
 
 
-def _codes_with_titles(table: ClassTable) -> list[tuple[int, str, str]]:
-    """Each row's depth, title and code, if the titles step to the right with their codes."""
-    rows = []
-    for cells in zip(*table.columns, strict=True):
-        at, *others = (at for at, cell in enumerate(cells) if cell)
-        if others != [at + 1] or not (is_code(cells[at]) or is_section(cells[at])):
-            return []
-        rows.append((at, cells[at + 1], cells[at]))
-    return rows if len({depth for depth, *_ in rows}) > 1 else []
+def _codes_with_titles(table: ClassTable) -> Reading | None:
+    """If the titles step to the right with their codes. A banner and a header may stand above."""
+    grid = list(zip(*table.columns, strict=True))
+    steps = {
+        row: at for row, cells in enumerate(grid) if (at := _code_and_title(cells)) is not None
+    }
+    first, last = min(steps, default=0), max(steps, default=0)
+    if len(set(steps.values())) < 2 or len(steps) <= max(last - first, len(grid) / 2):
+        return None
+    stairs = range(min(steps.values()), max(steps.values()) + 2)
+    if any(filled(grid[row][stairs.start : stairs.stop]) > 2 for row in steps):
+        return None
+    reading = from_depths((at, grid[row][at + 1], grid[row][at]) for row, at in steps.items())
+    nodes = dict(zip(steps, reading.row_nodes, strict=True))
+    row_nodes = [nodes.get(row, NO_NODE) for row in range(len(grid))]
+    return replace(reading, row_nodes=row_nodes).using(*stairs)
+
+
+def _code_and_title(cells: tuple[str, ...]) -> int | None:
+    """The column of a row's first code that has a title beside it."""
+    for at, (code, title) in enumerate(pairwise(cells)):
+        if code and title and (is_code(code) or is_section(code)) and re.search(r"[^\W\d]", title):
+            return at
+    return None
 
 
 def depth_column(table: ClassTable) -> tuple[int, list[int]] | None:
@@ -147,9 +163,9 @@ def read_depths(source: HierarchySource) -> Reading:
     source.require(depths[0] == min(depths), "its first row is not at the top level")
     # Sorted by level, the rows no longer follow their parents.
     widths = [depths.count(depth) for depth in sorted(set(depths))]
-    source.require(
-        depths != sorted(depths) or set(widths[:-1]) == {1}, "its rows are sorted by level"
-    )
+    has_legend = widths[0] > 2 and set(depths[: widths[0]]) == {depths[0]} != set(depths)
+    is_sorted = has_legend or (depths == sorted(depths) and set(widths[:-1]) != {1})
+    source.require(not is_sorted, "its rows are sorted by level")
     return _from_column(source, at, depths)
 
 

@@ -17,7 +17,24 @@ from lbrm.io.hierarchy_formats.source import HierarchySource
 from lbrm.io.layouts.building import Reading, Step, from_names, from_paths
 from lbrm.io.layouts.label_cells import UNKNOWN, LabelCells, LabelPaths, without_rank
 
-SEPARATORS = (SEPARATOR, ";", "|", ">", "›", "»", "→", "::", "/", "\\")
+#: Marks that are seldom separators, as "C#" and "No. #2" show.
+_RARE_MARKS = ("#", "~", "^")
+SEPARATORS = (
+    SEPARATOR,
+    ";",
+    "|",
+    "->",
+    "=>",
+    ">>",
+    ">",
+    "›",
+    "»",
+    "→",
+    "::",
+    "/",
+    "\\",
+    *_RARE_MARKS,
+)
 #: Of the rows, at least this share has a path of its own.
 _DISTINCT_PATHS = 0.8
 #: Paths share their tops. Titles that happen to hold the mark have more than this many each.
@@ -60,11 +77,23 @@ def _find_separator(labels: Collection[str]) -> str | None:
         marked = [label for label in labels if separator in label]
         if marked and separator == SEPARATOR:
             return separator
-        if marked and 3 * len(marked) >= len(labels):
+        if separator in _RARE_MARKS:
+            if marked and _are_all_paths(labels, separator):
+                return separator
+        elif marked and 3 * len(marked) >= len(labels):
             tops = Counter(split_path(label, separator)[0].casefold() for label in labels)
             if len(marked) == len(labels) or max(tops.values()) > 1:
                 return separator
     return None
+
+
+def _are_all_paths(labels: Collection[str], mark: str) -> bool:
+    """Whether each has words on both sides of the mark or is a top class, and some share a top."""
+    paths = [label.split(mark) for label in labels]
+    tops = Counter(path[0].strip() for path in paths if path[1:])
+    are_numbered = all(path[0].endswith(" ") and path[-1].isdigit() for path in paths if path[1:])
+    are_whole = all(all(path) and path[0].strip() in tops for path in paths)
+    return are_whole and max(tops.values()) > 1 and not are_numbered
 
 
 def _mend_spacing(paths: list[list[str]]) -> list[list[str]]:

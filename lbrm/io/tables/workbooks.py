@@ -1,5 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
+import re
+import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,6 +18,8 @@ from lbrm.io.tables.table import Table, check_shape
 from lbrm.io.writing import join_long_cells
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+#: A format of the workbook's own that starts with a zero, or the built-in 0.00.
+_ADDS_ZEROS = re.compile(rb'formatCode="0|numFmtId="2"')
 
 
 def read_sheets(file: File, name: str | None) -> dict[str, list[list[Any]]]:
@@ -51,6 +55,42 @@ def _cells(sheet: Any) -> list[list[Any]]:
     while grid and not filled(list(map(cell_text, grid[-1]))):
         grid.pop()
     return grid
+
+
+def as_shown(file: File, sheet: str, cells: list[list[Any]]) -> list[list[Any]]:
+    """With the zeros that a number's format shows, as in 0110 or 10.20."""
+    if file.suffix not in (".xlsx", ".xlsm"):
+        return cells
+    with damaged_as("workbook"), file.open() as stream:
+        with zipfile.ZipFile(stream) as archive:
+            styles = [archive.read(name) for name in archive.namelist() if "styles" in name]
+        if not any(map(_ADDS_ZEROS.search, styles)):
+            return cells
+        import openpyxl  # slow, but calamine keeps no formats
+
+        shown = [list(row) for row in cells]
+        page = openpyxl.load_workbook(stream, read_only=True, data_only=True)[sheet]
+        page.reset_dimensions()
+        for row, formatted in zip(shown, page.iter_rows(), strict=False):
+            for at, (value, cell) in enumerate(zip(row, formatted, strict=False)):
+                if is_number(value) and value >= 0:
+                    row[at] = _padded(value, cell.number_format or "")
+    return shown
+
+
+def _padded(value: float, pattern: str) -> float | str:
+    """
+    >>> _padded(110, "0000"), _padded(1.1, "00.00"), _padded(111, r"00\\.00"), _padded(1.25, "0.0")
+    ('0110', '01.10', '01.11', 1.25)
+    """
+    if found := re.fullmatch(r"(0+)(?:\.(0+))?", pattern):
+        text = f"{value:0{len(pattern)}.{len(found[2] or '')}f}"
+        return text if float(text) == value else value
+    mask = re.sub(r'["\\]', "", pattern)
+    digits = list(cell_text(value).zfill(mask.count("0")))
+    if not re.fullmatch(r"0[-0. ]+", mask) or len(digits) > mask.count("0") or "." in digits:
+        return value
+    return "".join(digits.pop(0) if mark == "0" else mark for mark in mask)
 
 
 def text_rows(cells: list[list[Any]]) -> list[Row]:
