@@ -8,7 +8,7 @@ from typing import Any
 
 import networkx as nx
 from rdflib import OWL, RDF, RDFS, SKOS, Graph, URIRef
-from rdflib.paths import ZeroOrMore
+from rdflib.paths import MulPath
 
 from lbrm._utils.errors import InputError, option, quote_all
 from lbrm._utils.notes import note
@@ -52,7 +52,7 @@ def _concepts(rdf: Graph) -> Any:
 
 def _classes(rdf: Graph) -> Any:
     """A restriction is no parent. Classes that are equivalent are one, which lists the others."""
-    parts = (OWL.intersectionOf / (RDF.rest * ZeroOrMore) / RDF.first) * ZeroOrMore
+    parts = MulPath(OWL.intersectionOf / MulPath(RDF.rest, "*") / RDF.first, "*")
     stated = rdf.subject_objects(RDFS.subClassOf | OWL.equivalentClass)
     links = [(up, node) for node, what in stated for up in rdf.objects(what, parts)]
     links += [(up, n) for n in rdf.subjects(OWL.intersectionOf) for up in rdf.objects(n, parts)]
@@ -77,7 +77,7 @@ def drop_deprecated(rdf: Graph, graph: Any, labels_of: Mapping[Any, Set[str]]) -
     retired = {node for node, value in marked if str(value).lower() in ("true", "1")}
     retired.update(rdf.subjects(RDF.type, OWL.DeprecatedClass))
     of_live = set[str]().union(*(labels_of[node] for node in graph if node not in retired))
-    for node in sorted(retired.intersection(graph)):
+    for node in sorted(retired.intersection(graph), key=str):
         if labels_of[node] <= of_live:
             graph.add_edges_from([(up, v) for up in graph.pred[node] for v in graph.succ[node]])
             graph.remove_node(node)
