@@ -1,4 +1,4 @@
-"""From a language model's log to probabilities, by a conditional logit (McFadden, 1974).
+"""From a language model's log to probabilities, by a conditional logit.
 
 At each node, a child starts from its share of the labels. If an answer lies at or below it, its
 log odds rise by a weighted sum of its votes and of the sureness stated with them. Each weight is
