@@ -13,7 +13,7 @@ import { mountExplorer } from "./explorer.js";
  * @property {View} view
  * @property {Example | null} example Left out likewise.
  * @property {Listing | null} listing
- * @property {TourStep[]} tour
+ * @property {TourStep[] | null} tour Only when it was asked for.
  */
 
 /**
@@ -29,6 +29,16 @@ export function connect(parent) {
   let reported;
   let [sceneId, revision, sequence] = ["", "", 0];
   let presenting = false;
+  /** What to do when the tour arrives. @type {((tour: TourStep[]) => void) | null} */
+  let onTour = null;
+
+  /** @returns {Promise<TourStep[]>} */
+  function tour() {
+    return new Promise((resolve) => {
+      onTour = resolve;
+      onSettle();
+    });
+  }
 
   /** @param {number | null} step */
   function onStep(step) {
@@ -38,7 +48,8 @@ export function connect(parent) {
   function onSettle() {
     reported = mounted?.state.view.parameter;
     sequence = Math.max(sequence + 1, Date.now());
-    send({ view: structuredClone(mounted?.state.view), has: sceneId, hasExample: mounted?.state.example?.key, sequence, revision, presenting });
+    const { view, example } = mounted?.state ?? {};
+    send({ view: structuredClone(view), has: sceneId, hasExample: example?.key, wantsTour: Boolean(onTour), sequence, revision, presenting });
   }
 
   return (message, report) => {
@@ -46,21 +57,25 @@ export function connect(parent) {
     const isNewScene = sceneId !== message.sceneId;
     const example = message.example ?? mounted?.state.example;
     if (!example || (isNewScene && !message.scene)) return send({ has: "", sequence: Date.now() });
-    const { view, listing, tour } = message;
+    const { view, listing } = message;
     const scene = isNewScene ? JSON.parse(String(message.scene)) : mounted?.state.scene;
     if (!mounted || revision !== message.revision) {
       mounted?.element.remove();
-      mounted = mountExplorer(parent, { scene, view: { ...view }, example, listing, tour }, { onSettle, onStep });
-      [sequence, presenting] = [0, false];
+      mounted = mountExplorer(parent, { scene, view: { ...view }, example, listing }, { onSettle, onStep, tour });
+      [sequence, presenting, onTour] = [0, false, null];
     }
     const { state } = mounted;
     // The panels redraw what is a new object, so an unchanged example is left as it is.
     if (isNewScene || state.example?.key !== example.key) state.example = example;
-    [sceneId, revision, state.scene, state.tour] = [message.sceneId, message.revision, scene, tour];
+    [sceneId, revision, state.scene] = [message.sceneId, message.revision, scene];
     if (message.sequence >= sequence) {
       [state.view.row, state.listing] = [view.row, listing];
       // Python retunes for new prices, unless the slider has moved on since.
       if (state.view.parameter === reported) state.view.parameter = view.parameter;
+      if (message.tour) {
+        onTour?.(message.tour);
+        onTour = null;
+      }
     }
     mounted.element.dataset.sequence = String(message.sequence);
     mounted.redraw();

@@ -46,6 +46,10 @@ function chart(metric, title, along, axis, redraw) {
       if (metric === "cost") high = Math.min(high, 1.8 * low);
       else if (metric === "wtie") high = Math.min(high, Math.max(1.12 * guessing, 1.5 * low));
       else low = Math.max(low, Math.min(0.97 * guessing, 0.8 * high));
+      // Each of the paper's lines is in view where it is at its best.
+      const bests = rules.flatMap((rule, at) => (rule.isMainRival && lines[at].length > 1 ? lines[at][bestPosition(scene, rule, view)][metric] : []));
+      if (metric === "hf") low = Math.min(low, 0.97 * Math.min(...bests));
+      else high = Math.max(high, 1.15 * Math.max(...bests));
     }
     const pad = 0.1 * (high - low) || 0.05;
     range = [low - pad, high + (metric === "hf" ? 2 : 1) * pad]; // names need room above the level start of the lines

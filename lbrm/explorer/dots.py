@@ -47,7 +47,6 @@ def outline(tree: Hierarchy, nodes: Ints) -> dict[str, Any]:
         "names": tree.names,
         "parents": tree.parents,
         "mainParents": tree.main_parents.tolist(),
-        "levels": tree.levels.tolist(),
         "truths": (tree.descendants @ np.bincount(nodes, minlength=len(tree))).astype(int).tolist(),
     }
 

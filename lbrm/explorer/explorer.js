@@ -13,12 +13,13 @@ import { tourControls } from "./tour.js";
 import { treePanel } from "./tree.js";
 
 /** @import { Actions, Example, Listing, Panel, Scene, TourStep, View } from "./types.js" */
-/** @typedef {{scene: Scene, view: View, example: Example | null, listing: Listing | null, tour: TourStep[]}} State */
+/** @typedef {{scene: Scene, view: View, example: Example | null, listing: Listing | null}} State */
 
 /**
  * @typedef {object} Host
  * @property {() => void} onSettle
- * @property {(step: number | null) => void} onStep
+ * @property {(step: number | null) => void} onStep Called before each step of a tour, and with null at its end.
+ * @property {() => Promise<TourStep[]> | TourStep[]} tour Asked for each time that it is presented.
  * @property {string} [scope] Which rows can be found, if the host has no Python to ask for any.
  * @property {Panel} [panel] One of the host's own, to be drawn in every frame.
  */
@@ -46,7 +47,7 @@ export function mountExplorer(parent, state, host) {
     },
   };
   const [isLive, scope] = [!host.scope, host.scope ?? `the ${state.scene.noun}`];
-  const [tour, tree, own] = [tourControls(actions, host.onStep), treePanel(actions), ownRow(actions)];
+  const [tour, tree, own] = [tourControls(actions, host), treePanel(actions), ownRow(actions)];
   const lead = [outcomeSentence(), ruleControls(actions, isLive, tour.starter)];
   const [choice, costs, others] = [ruleChoice(actions, isLive), costControls(actions, isLive), otherRules(actions)];
   const side = [figures(actions, isLive), curvesPanel(actions), rowList(actions, scope, tree.focus), own];

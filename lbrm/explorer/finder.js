@@ -74,7 +74,9 @@ export function rowList(actions, scope, onClose) {
     const isGallery = Boolean((rows[0] ?? listing?.others?.[0])?.picture);
     const shown = listing && isGallery ? pictures.draw(moment, listing) : rows.length;
     const unlisted = (listing?.total ?? 0) - rows.length;
-    write(heading, listing ? `${counted(shown + unlisted)} of ${scope} ${query.words ?? "match"}` : "Looking…");
+    const words = query.words ?? "match";
+    const verb = shown + unlisted === 1 ? words.replace(/^stop/, "stops").replace(/^match/, "matches") : words;
+    write(heading, listing ? `${counted(shown + unlisted)} of ${scope} ${verb}` : "Looking…");
     more.hidden = unlisted <= 0;
     // The same rows keep their buttons, and with them the keyboard's focus.
     const isNew = rowsChanged(isGallery || rows.map(({ row, outcome }) => `${row} ${outcome}`).join());

@@ -8,6 +8,7 @@ const TRIES_ALONG_A_LINE = 24;
 const [ON_A_LINE, ON_A_NAME, PER_PIXEL] = [1, 20, 0.012];
 /** What it costs to be near another line, whose name it could be taken for. */
 const NEAR_ANOTHER = 0.15;
+const FURTHER_OFF = 15;
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Rectangle */
 
@@ -60,10 +61,12 @@ export function placeNames(lines, frame) {
         ...[x + 2 * GAP, x - 2 * GAP - width].map((left) => [left, y - height / 2]),
         ...[x, x - width / 2, x - width].flatMap((left) => [y - GAP - height, y + GAP].map((top) => [left, top])),
       ];
-      for (const [left, top] of corners) {
+      // A point has few places, so its name may also stand a line further off.
+      const further = along.length > 1 ? [] : corners.map(([left, top]) => [left, top + Math.sign(top + height / 2 - y) * height, FURTHER_OFF]);
+      for (const [left, top, extra = 0] of [...corners, ...further]) {
         if (!isInside([left, top]) || !isInside([left + width, top + height])) continue;
         const box = { x: left, y: top, width, height };
-        let cost = PER_PIXEL * Math.hypot(x - best[0], y - best[1]);
+        let cost = extra + PER_PIXEL * Math.hypot(x - best[0], y - best[1]);
         for (const square of squaresOf(box)) cost += costs[square];
         if (cost >= least) continue;
         for (const square of squaresOf(box, 2 * GAP)) cost += NEAR_ANOTHER * ((crossings[square] ?? 0) - Number(traces[at].has(square)));

@@ -12,6 +12,7 @@ from lbrm._utils.errors import InputError, worded
 from lbrm.core.policy import Policy
 from lbrm.core.rules import Rule
 from lbrm.explorer import dots, own_row, rows, tours
+from lbrm.explorer.ready_tour import ready_tour
 from lbrm.explorer.scene import rules_with, scene
 from lbrm.explorer.view import View
 from lbrm.studies.predictor import Predictor
@@ -59,7 +60,6 @@ class Messenger:
         self.study, self._permitted = study, permitted
         self._scene: SentScene | None = None
         self._example: tuple[object, dict[str, Any]] = (None, {})
-        self._tour: tuple[object, list[dict[str, Any]]] = (None, [])
 
     def message(
         self, policy: Policy, view: View, report: Mapping[str, Any], tour: tuple[TourStep, ...] = ()
@@ -76,9 +76,6 @@ class Messenger:
             if view.own and any(view.own.values()):
                 example |= self._own(policy, rules, view.row, view.own)
             self._example = wanted, example
-        if self._tour[0] != tour:
-            steps = tours.playable(self.study, tour)
-            self._tour = tour, [{"caption": text, "view": asdict(own)} for text, own in steps]
         example_key = self._example[1]["key"]
         return view, {
             "sceneId": self._scene.id,
@@ -87,8 +84,13 @@ class Messenger:
             "view": asdict(view),
             "example": None if report.get("hasExample") == example_key else self._example[1],
             "listing": listing,
-            "tour": self._tour[1],
+            "tour": self._steps(policy, tour) if report.get("wantsTour") else None,
         }
+
+    def _steps(self, policy: Policy, tour: tuple[TourStep, ...]) -> list[dict[str, Any]]:
+        """With no ``tour``, the ready one. It is about the policy, so is written only on demand."""
+        steps = tours.playable(self.study, tour or ready_tour(self.study, policy))
+        return [{"caption": text, "view": asdict(own)} for text, own in steps]
 
     def _own(
         self, policy: Policy, rules: list[Rule], row: int, own: Mapping[str, Any]

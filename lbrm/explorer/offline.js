@@ -36,7 +36,7 @@ export async function mountOffline(parent, saved, panel) {
   for (const scene of [saved.scene, ...saved.tourScenes]) nameDots(scene, byRow);
   const first = byRow.get(saved.view.row ?? -1) ?? all[0];
   /** @type {State} */
-  const state = { scene: saved.scene, view: { ...saved.view }, example: first, listing: null, tour: saved.tour };
+  const state = { scene: saved.scene, view: { ...saved.view }, example: first, listing: null };
   /** @type {SavedStep | null} */
   let presented = null;
 
@@ -74,5 +74,5 @@ export async function mountOffline(parent, saved, panel) {
 
   const hasAll = all.length === saved.heldOut;
   const scope = hasAll ? `the ${saved.scene.noun}` : `${counted(all.length)} ${saved.scene.noun} in this file`;
-  return mountExplorer(parent, state, { onSettle, onStep, scope, panel });
+  return mountExplorer(parent, state, { onSettle, onStep, tour: () => saved.tour, scope, panel });
 }

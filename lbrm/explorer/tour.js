@@ -4,6 +4,7 @@ import { html, write } from "../display/dom.js";
 import { amount } from "../display/numbers.js";
 import { nearest, ruleOf } from "./lookup.js";
 
+/** @import { Host } from "./explorer.js" */
 /** @import { Actions, Moment, TourStep, View } from "./types.js" */
 
 const GLIDE_MILLISECONDS = 900;
@@ -32,11 +33,10 @@ function monthlyCost() {
   return { element, show };
 }
 
-/**
- * @param {Actions} actions
- * @param {(step: number | null) => void} onStep Called before each step, and with null at the end.
- */
-export function tourControls({ move, settle }, onStep) {
+/** @param {Actions} actions @param {Host} host */
+export function tourControls({ move, settle }, { onStep, tour }) {
+  /** @type {TourStep[]} */
+  let steps = [];
   /** @type {Moment} */
   let now;
   /** The view to return to; null unless presenting. @type {View | null} */
@@ -55,7 +55,7 @@ export function tourControls({ move, settle }, onStep) {
     html("div", { class: "choices", role: "group", "aria-label": "Picture" }, ...pictures),
   );
   const element = html("section", { class: "line caption", hidden: true, tabindex: -1, "aria-label": "Tour" }, caption, buttons);
-  const starter = html("button", { class: "primary starter", "aria-label": "Present the tour", onclick: fillScreen }, "Present");
+  const starter = html("button", { class: "primary starter", "aria-label": "Present the tour", onclick: () => start(document) }, "Present");
 
   const screen = () => /** @type {HTMLElement} */ (element.parentElement);
 
@@ -68,17 +68,19 @@ export function tourControls({ move, settle }, onStep) {
   }
 
   /** @param {EventTarget} heard */
-  function start(heard) {
+  async function start(heard) {
+    if (starter.ariaBusy) return;
+    starter.ariaBusy = "true";
+    steps = await tour();
+    starter.ariaBusy = null;
+    if (heard === document) {
+      screen().popover = "manual"; // which puts it above whatever page it is in
+      screen().showPopover();
+    }
     [before, keys] = [{ ...now.view }, heard];
     present(true);
     keys.addEventListener("keydown", onKey, true);
     go(0);
-  }
-
-  function fillScreen() {
-    screen().popover = "manual"; // which puts it above whatever page it is in
-    screen().showPopover();
-    start(document);
   }
 
   function end() {
@@ -106,7 +108,6 @@ export function tourControls({ move, settle }, onStep) {
 
   /** @param {number} index */
   function go(index) {
-    const steps = now.tour;
     if (!steps[index]) return;
     at = index;
     write(caption, steps[at].caption);
@@ -140,9 +141,8 @@ export function tourControls({ move, settle }, onStep) {
   /** @param {Moment} moment */
   function draw(moment) {
     now = moment;
-    const { scene, view, tour } = moment;
-    starter.hidden = Boolean(before) || !tour.length;
-    const step = before && tour[at]?.view;
+    const { scene, view } = moment;
+    const step = before && steps[at].view;
     // The costs are those of the step's own setting, so they go if the slider leaves it.
     const costs = step && (progress < 1 || step.parameter === view.parameter) ? step.month : null;
     month.element.hidden = !costs;

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lbrm._utils.errors import InputError
-from lbrm.explorer.ready_tour import ready_tour
 from lbrm.explorer.view import STEP_NAMES, View
 from lbrm.studies.study import Study
 from lbrm.studies.tour import TourStep
@@ -16,8 +15,7 @@ def record(view: View, caption: str) -> TourStep:
 
 
 def playable(study: Study, steps: tuple[TourStep, ...]) -> list[tuple[str, View]]:
-    """Each step's caption and view. With no steps, those of the study's ready tour."""
-    steps = steps or ready_tour(study, study.policy or study.choose())
+    """Each step's caption and view."""
     return [(step.caption, _view(study, step)) for step in steps]
 
 

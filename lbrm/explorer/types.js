@@ -38,7 +38,6 @@
  * @property {string[]} names
  * @property {number[][]} parents
  * @property {number[]} mainParents
- * @property {number[]} levels
  * @property {number[]} truths How many rows truly lie at or below each node.
  */
 
@@ -120,7 +119,6 @@
  * @property {number} position
  * @property {Example | null} example
  * @property {Listing | null} listing
- * @property {TourStep[]} tour
  */
 
 /**

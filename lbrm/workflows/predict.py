@@ -100,7 +100,7 @@ class Answers(Result):
 
     def written(self) -> Iterator[str]:
         if isinstance(self.out, str):
-            yield f"Wrote {len(self.table):,} answers to {self.out}."
+            yield f"Wrote {count(len(self.table), 'answer')} to {self.out}."
 
 
 def answer_rows(

@@ -10,6 +10,8 @@ from tests.browser.firefox import firefox
 from tests.conftest import require
 
 ANSWERED = ".verdict"
+#: The boxes of texts, without their halos.
+LETTERS = "all => all.map(each => DOMRect.fromRect(each.getBBox()).toJSON())"
 
 
 def snapshot(tab):
@@ -48,7 +50,7 @@ def test_it_opens_where_stopping_wins_and_fits_the_window(visit, foods):
     tab.page.set_viewport_size({"width": 1280, "height": 720})
     for share in (0.05, 0.5, 0.99):
         tab.drag("λ", share)
-        for part in (".sentence", ".tile", ".tree", ".chart:visible", ".row", ".step"):
+        for part in (".sentence", ".tile:visible", ".tree", ".chart:visible", ".row", ".step"):
             for each in tab.page.locator(part).all():
                 expect(each).to_be_in_viewport(ratio=1)
         assert not re.search(r"\de[-+]?\d", tab.page.locator(".explorer").inner_text())
@@ -60,14 +62,16 @@ def test_the_papers_rules_are_named_from_the_start_and_each_is_at_its_own_best(v
     charts = tab.page.locator(".chart:visible").all()
     assert len(charts) == 2
     paper = {"lbrm", "darts", "th-tie", "th-rej", "std", "rej-rt"}
-    for share, alpha in ((0.25, 0.5), (0.9, 1.8)):
+    for share, alpha in ((0.25, 0.5), (0.9, 1.8), (0.75, 1.5)):
         tab.drag("α", share)
         for chart in charts:
             drawn = chart.locator("[data-rule]").evaluate_all("all => all.map(x => x.dataset.rule)")
             assert set(drawn) == paper | {foods.baseline}
-            names = [each.bounding_box() for each in chart.locator(".name").all()]
+            names = chart.locator(".name").evaluate_all(LETTERS)
             assert len(names) == len(drawn)
-            assert not any(overlap(a, b) for a, b in itertools.combinations(names, 2))
+            assert [pair for pair in itertools.combinations(names, 2) if overlap(*pair)] == []
+            frame = chart.locator(".stage").bounding_box()
+            assert all(overlap(x.bounding_box(), frame) for x in chart.locator("[data-best]").all())
             # The x axis is linear in HA, so two rules' marks say where the third's must be.
             rules = ("darts", "th-tie", "th-rej")
             x = [float(chart.locator(f"[data-best={r}]").get_attribute("cx")) for r in rules]

@@ -109,6 +109,8 @@ def test_a_student_solves_a_variant_by_its_key_and_a_director_reads_the_report(t
     assert "Take 100 dishes" in read(tab, ".caption")
 
     tab.open((folder / "report.html").as_uri())
+    tab.wait_for("document.querySelector('.caption p')?.textContent.startsWith('Take 100 foods')")
+    press(tab, "Exit")
     tab.wait_for("document.querySelector('.curves polyline')")
     for selector in ("header .lead", "[aria-label^=λ]", "[aria-label^=α]"):
         assert read(tab, selector, "getBoundingClientRect().bottom") < 400
@@ -120,6 +122,8 @@ def test_a_student_solves_a_variant_by_its_key_and_a_director_reads_the_report(t
     tab.wait_for("document.querySelector('.found button')")
     found = sum("cheese" in title.lower() for title in held_out)
     assert read(tab, ".listing h2") == f"{found} of the foods match"
+    enter(tab, "[type=search]", max(held_out, key=len))
+    tab.wait_for("document.querySelector('.listing h2').textContent === '1 of the foods matches'")
 
 
 def test_two_tabs_of_the_file_for_a_class_share_the_students_work(visit, folder):

@@ -84,6 +84,7 @@ def agrees_with_its_screen(tab, month):
         wrong = re.search(pattern, caption(tab).inner_text())[1]
         expect(page.locator(".sentence b").last).to_have_text(wrong)
 
+    expect(caption(tab)).to_contain_text("Take 100")
     waits_for_the_captions_figure(r"it gets ([\d.]+) wrong")
     page.keyboard.press("ArrowRight")
     answer = re.search(r"it says “(.+?)”, which is broader", caption(tab).inner_text())[1]

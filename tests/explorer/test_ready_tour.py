@@ -117,7 +117,7 @@ def test_each_caption_quotes_its_own_screen(case):
 
 
 def test_the_promise_is_the_librarys(foods):
-    caption, view = playable(foods, ())[3]
+    caption, view = playable(foods, ready_tour(foods, foods.choose()))[3]
     assert "at least 95% of answers are not wrong" in caption
     assert view.parameter == foods.promise(0.95).parameter
 

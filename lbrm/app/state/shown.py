@@ -13,10 +13,8 @@ from lbrm.app.state.source import OpenStudy, Source
 from lbrm.core.policy import Policy
 from lbrm.explorer import tours
 from lbrm.explorer.messages import Messenger
-from lbrm.explorer.ready_tour import ready_tour
 from lbrm.explorer.view import PICTURES, View
 from lbrm.studies.study import Study
-from lbrm.studies.tour import TourStep
 from lbrm.workflows.lesson.challenges import DEFAULT_STUDENTS, Challenge
 
 
@@ -41,7 +39,6 @@ class ShownStudy:
         self.variant, self.students = 0, DEFAULT_STUDENTS
         #: What the tour's next step shows large.
         self.picture = PICTURES[0]
-        self._toured: tuple[Study | None, Entry | None, tuple[TourStep, ...]] = None, None, ()
         #: Work that depends on what this tab has set or uploaded.
         self.tasks = Tasks()
         self._show(self.entry)
@@ -106,20 +103,12 @@ class ShownStudy:
 
     def message(self, messenger: Messenger, report: Mapping[str, Any]) -> dict[str, Any]:
         """For the browser's explorer."""
-        tour = self.source.tour or self._ready_tour()
+        tour = self.source.tour
         if step := self.presented:
             _, message = messenger.message(step.policy(self.study, self.priced), step, report, tour)
         else:
             self.view, message = messenger.message(self.policy, self.view, report, tour)
         return message | {"revision": self.revision}
-
-    def _ready_tour(self) -> tuple[TourStep, ...]:
-        """About the shown policy. It is written again only when that or the study changes."""
-        study, entry, steps = self._toured
-        if study is not self.study or entry is not self.entry:
-            steps = ready_tour(self.study, self.policy)
-            self._toured = self.study, self.entry, steps
-        return steps
 
     @property
     def priced(self) -> Policy:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from lbrm._utils import limits
 from lbrm._utils.arrays import Floats
-from lbrm._utils.errors import InputError, option, quote
+from lbrm._utils.errors import InputError, count, option, quote
 from lbrm.dataset.spec import ScoresColumn, VectorColumn
 from lbrm.io.cells import BLANKS, cell_text, is_list, is_number, structured, tidy
 from lbrm.io.tables.table import Table
@@ -106,7 +106,9 @@ def read_vectors(table: Table, column: VectorColumn) -> Floats:
             values[row] = vector
         elif not _is_empty(cell):
             if vector is not None:
-                cause = f"has {len(vector):,} numbers, but the column’s have {column.length:,}"
+                cause = (
+                    f"has {count(len(vector), 'number')}, but the column’s have {column.length:,}"
+                )
             elif _SHORTENED.match(str(cell)):
                 cause = "was cut short with “...” when it was saved"
             else:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from lbrm._utils.errors import InputError, quote
+from lbrm._utils.errors import InputError, count, quote
 from lbrm._utils.notes import note
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.io.files import File, line_count, numbered_lines
@@ -84,7 +84,8 @@ def _cells(line: str, number: int, omitted: list[str]) -> list[str]:
     else:
         cells = _values(line)
     if len(cells) != len(omitted):
-        raise InputError(f"line {number} has {len(cells)} values for {len(omitted)} attributes.")
+        values, attributes = count(len(cells), "value"), count(len(omitted), "attribute")
+        raise InputError(f"line {number} has {values} for {attributes}.")
     return cells
 
 

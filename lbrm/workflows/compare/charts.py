@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from lbrm._utils.errors import count
 from lbrm.core.rules import RULES
 from lbrm.display import palette
 from lbrm.display.charts import METRICS, diagonal, figure, rule_trace
@@ -74,7 +75,7 @@ def reliability(bins: pd.DataFrame) -> Any:
                     "size": 5 + 16 * (own["rows"] / bins["rows"].max()) ** 0.5,
                     "symbol": at % 8,
                 },
-                text=[f"{rows:,} rows" for rows in own["rows"]],
+                text=[count(rows, "row") for rows in own["rows"]],
             )
         )
     return figure(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lbrm._utils import limits
-from lbrm._utils.errors import InputError, quote
+from lbrm._utils.errors import InputError, count, quote
 from lbrm.core.beliefs import Beliefs, LeafBeliefs
 from lbrm.core.explanation import explain, likeliest_children
 from lbrm.core.hierarchy import Hierarchy
@@ -87,11 +87,12 @@ def _step(
     p, entropy, gain = walk.probability[0, at], walk.entropy[0, at], walk.gain[0, at]
     terms = (f"{q:.3g} ln {q:.3g}" for _, q in likeliest_children(beliefs, node) if q)
     sign, verdict = (">", "stops here") if stops else ("≤", f"goes on to {tree.names[child]}")
+    leaves = count(int(tree.leaf_counts[node]), "leaf", "leaves")
     lines = [
         f"The chance of {tree.names[child]}, from here: p = {beliefs.mass[0, child]:.3g} / "
         f"{beliefs.mass[0, node]:.3g} = {p:.3g}",
         f"The doubt (entropy): H = −({' + '.join(terms)}) = {entropy:.3g}",
-        f"What the step would tell (gain): G = ln({tree.leaf_counts[node]} leaves / "
+        f"What the step would tell (gain): G = ln({leaves} / "
         f"{tree.leaf_counts[child]}) = {gain:.3g}",
         f"The risk of going on: H × (1 − p) = {entropy:.3g} × {1 - p:.3g} = {going_on:.3g}",
         f"The risk of stopping: G × p = {gain:.3g} × {p:.3g} = {stopping:.3g}",

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from lbrm._utils.errors import InputError
+from lbrm._utils.errors import InputError, count
 from lbrm._utils.notes import Note
 from lbrm._utils.parallel import Workers
 from lbrm._utils.plain_numbers import plain
@@ -61,7 +61,7 @@ def write_lesson(
     study = called(loaded_or_trained(source, model, seed, workers), name, noun)
     with targets.writing(out, targets.PAGE) as stream:
         stream.write(render_lesson(study, students, with_rows).encode())
-    written, notes = [f"Wrote {out}, for {students:,} students."], list(study.notes)
+    written, notes = [f"Wrote {out}, for {count(students, 'student')}."], list(study.notes)
     if key:
         with targets.writing(key, targets.ANSWER_KEY) as stream:
             writer_for(key)([answer_key(study, students)], stream)

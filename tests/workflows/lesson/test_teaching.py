@@ -38,6 +38,7 @@ def test_the_blackboard_fills_in_each_formula():
     assert f"{entropy:.3g} × 0.2 = {0.2 * entropy:.3g}" in text
     assert f"G = ln(3 leaves / 2) = {math.log(1.5):.3g}" in text
     assert "LBRM answers A." in text
+    assert "ln(1 leaf / 1)" in blackboard.worked(blackboard.read_board("A > x 0.9\nB 0.1"), 1)
 
 
 @pytest.mark.parametrize(

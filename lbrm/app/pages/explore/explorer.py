@@ -27,6 +27,8 @@ def draw(shown: ShownStudy) -> None:
         isolate_styles=False,
     )
     _live(shown, component)
+    with st.container(key="below-all"):
+        tour.editor(shown)
 
 
 def _report() -> dict[str, Any]:
@@ -60,7 +62,6 @@ def _live(shown: ShownStudy, component: Any) -> None:
     )
     address.write_view(shown)
     with st.container(key="below"):
-        tour.editor(shown)
         tour.figures_to_save(shown)
 
 
