@@ -17,7 +17,8 @@ from lbrm.core.metrics import alpha_from_costs
 from lbrm.core.promise import LEAF
 from lbrm.studies.file import contents, write_study
 from lbrm.workflows.report import cost_words as costs
-from lbrm.workflows.report import decision, failures, render_report
+from lbrm.workflows.report import decision, failures
+from lbrm.workflows.report.page import render_report
 
 _WAYS = {
     Way.KEEP: "Keep Explore’s setting",
