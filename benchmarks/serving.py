@@ -25,8 +25,7 @@ def one_row() -> Iterator[Line]:
     yield Line(
         "`Predictor.answer`, 100 probabilities",
         "One row of `LogisticRegression.predict_proba`",
-        _milliseconds_each(predictor.answer, rows[:1_000]),
-        _milliseconds_each(lambda row: theirs.predict_proba(row[None]), rows[:1_000]),
+        *_in_turns(rows[:1_000], predictor.answer, lambda row: theirs.predict_proba(row[None])),
         "ms",
     )
 
@@ -53,14 +52,19 @@ def _sample_line(sample: str, baseline: str, pipeline: Any, inputs: Callable[[An
     return Line(
         f"The same with the default model on `{sample}`",
         f"{baseline}, in a scikit-learn pipeline",
-        _milliseconds_each(predictor.answer, rows),
-        _milliseconds_each(lambda row: pipeline.predict_proba(inputs([row])), rows),
+        *_in_turns(rows, predictor.answer, lambda row: pipeline.predict_proba(inputs([row]))),
         "ms",
     )
 
 
-def _milliseconds_each(answer: Callable[[Any], object], rows: Any) -> float:
-    return 1_000 * seconds(lambda: [answer(row) for row in rows], 7) / len(rows)
+def _in_turns(rows: Any, *contenders: Callable[[Any], object]) -> tuple[float, float]:
+    """Each one's milliseconds a row: the best of seven rounds, in which they take turns."""
+
+    def one_round(answer: Callable[[Any], object]) -> float:
+        return 1_000 * seconds(lambda: list(map(answer, rows)), 1) / len(rows)
+
+    ours, theirs = np.min([list(map(one_round, contenders)) for _ in range(7)], axis=0)
+    return ours, theirs
 
 
 def numeric_csv() -> Iterator[Line]:

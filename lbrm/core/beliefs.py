@@ -79,10 +79,12 @@ class Beliefs(ABC):
     @cached_property
     def named(self) -> Bools:
         """Rows × nodes: those for which the model gives some ground. No other is ever proposed."""
-        return np.ones((len(self), len(self.hierarchy)), bool)
+        return np.broadcast_to(True, (len(self), len(self.hierarchy)))
 
     def if_named(self, values: Floats, rows: Ints, nodes: Ints) -> Floats:
         """Values for ``rows`` × ``nodes``, with -1 where the node is not `named`."""
+        if type(self).named is Beliefs.named:  # all are
+            return values
         return np.where(self.named[rows[:, None], nodes], values, -1)
 
     def nearest_named(self, rows: Ints, nodes: Ints) -> Ints:
@@ -186,8 +188,7 @@ class Beliefs(ABC):
 
 def _entropy(shares: Floats) -> Any:
     """Along the last axis."""
-    logs = np.log(shares, out=np.zeros(shares.shape), where=shares > 0)
-    return 0.0 - np.add.reduce(shares * logs, axis=-1)
+    return 0.0 - np.add.reduce(shares * np.log(shares + (shares == 0)), axis=-1)
 
 
 class LeafBeliefs(Beliefs):

@@ -43,7 +43,11 @@ class Schema:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.numbers + self.categories + self.texts
+        return self.numbers + self.words
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.categories + self.texts
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from lbrm._utils.arrays import Floats, Ints, Matrix
 from lbrm.core.hierarchy import Hierarchy
@@ -113,12 +113,13 @@ class BlendModel(Model):
 
     def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
         blocks = [block.encode(features) for block in self.blocks]
-        total = np.tile(self.bias, (len(features), 1))
+        total = self.bias[None].repeat(len(features), axis=0)
         for member, (own, shared) in zip(self.members, self.weights, strict=True):
             inputs = side_by_side([blocks[block] for block in member.blocks])
             scores = member.scores(hierarchy, inputs, self.classes)
             total += own * scores + shared * _best_in_branches(scores, self._by_branch)
-        leaves = self._onto_leaves(hierarchy, special.softmax(total, axis=1))
+        odds = np.exp(total - total.max(axis=1, keepdims=True))
+        leaves = self._onto_leaves(hierarchy, odds / odds.sum(axis=1, keepdims=True))
         if self.by_name:
             untrained = ~np.isin(hierarchy.leaves, self.classes)
             named = self.by_name.outputs(hierarchy, features)[:, untrained]
@@ -128,6 +129,8 @@ class BlendModel(Model):
 
     def _onto_leaves(self, hierarchy: Hierarchy, probabilities: Floats) -> Floats:
         """A class that is an inner node passes its mass to its leaves, in proportion to theirs."""
+        if np.array_equal(self.classes, hierarchy.leaves):
+            return probabilities + np.finfo(np.float32).tiny
         is_leaf = hierarchy.is_leaf[self.classes]
         leaves = np.zeros((len(hierarchy.leaves), len(probabilities)))
         columns = np.searchsorted(hierarchy.leaves, self.classes[is_leaf])

@@ -158,6 +158,8 @@ class Novelty:
 
     def reasons(self, features: Features) -> dict[int, str]:
         """For each row that is unlike the training rows, how."""
+        if not len(self.columns) and all(map(all, map(features.cells, features.schema.words))):
+            return {}  # words alone can only be blank
         numbers, is_blank = _cells(features, self.columns, self.codes)
         found = {}
         if self.relations:
@@ -175,7 +177,7 @@ class Novelty:
     def _worst(self, features: Features, scores: Floats) -> str:
         """The names of the columns that score most in one row."""
         schema, scoring = features.schema, np.count_nonzero(scores)
-        words, numbers = schema.categories + schema.texts, len(self.columns)
+        words, numbers = schema.words, len(self.columns)
         names = ", ".join(
             schema.numbers[self.columns[at]] if at < numbers else words[at - numbers]
             for at in np.argsort(-scores, kind="stable")[: min(scoring, _NAMED)]
@@ -188,8 +190,7 @@ def _cells(features: Features, columns: Ints, codes: Floats) -> tuple[Floats, Bo
     numbers = dense(features.numbers[:, columns])
     measured = numbers[:, : codes.shape[1]]
     measured[(measured == codes[0]) | (measured == codes[1])] = np.nan
-    names = features.schema.categories + features.schema.texts
-    blank_words = (np.array(features.cells(name), object) == "" for name in names)
+    blank_words = (np.array(features.cells(name), object) == "" for name in features.schema.words)
     return measured, np.column_stack([np.isnan(numbers), *blank_words])
 
 

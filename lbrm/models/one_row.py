@@ -4,11 +4,9 @@ For one row the arithmetic is nothing, and the time goes into calls, above all t
 So a row's words become no table and no sparse matrix, and the classifiers of all nodes become one.
 """
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,8 +20,9 @@ from lbrm.models.blend import BlendModel, Block
 from lbrm.models.classifiers import Constant, Linear
 from lbrm.models.model import Model
 from lbrm.models.per_node import Router, Routers
-from lbrm.models.preprocessing import Preprocessor, Vocabulary
-from lbrm.models.terms import terms_of
+from lbrm.models.preprocessing import Categories, Columns, Numbers, Preprocessor, Vocabulary
+
+_Part: TypeAlias = Numbers | Categories | Vocabulary | Columns
 
 _MOST_STACKED = 25_000_000  # weights, of 32 bits
 
@@ -33,7 +32,7 @@ class Row(Features):
 
     def __init__(self, schema: Schema, numbers: Floats, cells: dict[str, str]) -> None:
         self._cells = cells
-        self._terms: dict[tuple[str, str, bool], Counter[str]] = {}
+        self._encoded: dict[_Part, _Inputs] = {}
         vars(self).update(schema=schema, numbers=numbers)
 
     @cached_property
@@ -43,11 +42,11 @@ class Row(Features):
     def cells(self, column: str) -> list[str]:
         return [self._cells[column]]
 
-    def terms(self, vocabulary: Vocabulary) -> Counter[str]:
-        key = self._cells[vocabulary.column], vocabulary.analyser, vocabulary.every_script
-        if key not in self._terms:
-            self._terms[key] = Counter(terms_of(*key))
-        return self._terms[key]
+    def encoded(self, part: _Part) -> "_Inputs":
+        """Once, however many members read it."""
+        if part not in self._encoded:
+            self._encoded[part] = _encode(part, self)
+        return self._encoded[part]
 
 
 def for_one_row(model: Model, hierarchy: Hierarchy) -> Model:
@@ -55,11 +54,12 @@ def for_one_row(model: Model, hierarchy: Hierarchy) -> Model:
     if not isinstance(model, BlendModel):
         return model
     blocks: dict[Any, int] = {}  # each with its position
-    members = []
+    members, distinct = [], _distinct(model.vocabularies)
     for member in model.members:
         own: Any = tuple(model.blocks[at] for at in member.blocks)
         if rearranged := _rearranged(member.classifier, hierarchy):
-            own = (_Encoder(own),)
+            parts = (part for block in own for part in _parts(block))
+            own = (_Encoder(tuple(distinct.get(part, part) for part in parts)),)
         at = tuple(blocks.setdefault(block, len(blocks)) for block in own)
         members.append(replace(member, blocks=at, classifier=rearranged or member.classifier))
     values = {each.name: getattr(model, each.name) for each in fields(model)}
@@ -101,31 +101,43 @@ class _Inputs(NamedTuple):
 
 @dataclass(frozen=True)
 class _Encoder:
-    """Several blocks, side by side."""
+    """Several parts, side by side."""
 
-    blocks: tuple[Block, ...]
+    parts: tuple[_Part, ...]
 
     def encode(self, row: Row) -> _Inputs:
-        parts, columns, width = [p for block in self.blocks for p in _parts(block, row)], [], 0
+        parts, columns, width = list(map(row.encoded, self.parts)), [], 0
         for part in parts:
             columns.append(part.columns + width)
             width += part.width
         return _Inputs(np.concatenate(columns), np.concatenate([p.values for p in parts]), width)
 
 
-def _parts(block: Block, row: Row) -> Iterator[_Inputs]:
-    if isinstance(block, Vocabulary):
-        yield _Inputs(*block.encode_terms(row.terms(block)), len(block.terms))
-    elif isinstance(block, Preprocessor):
-        if row.schema.numbers:
-            yield _Inputs.of(block.numbers.encode(row.numbers))
-        for known in block.categories:
-            codes = known.codes(row)
-            yield _Inputs(seen := codes[codes >= 0], np.ones(len(seen)), len(known.values))
-        for vocabulary in block.texts:
-            yield from _parts(vocabulary, row)
-    else:
-        yield _Inputs.of(block.encode(row))
+def _parts(block: Block) -> tuple[_Part, ...]:
+    if isinstance(block, Preprocessor):
+        return block.numbers, *block.categories, *block.texts
+    return (block,)
+
+
+def _distinct(vocabularies: tuple[Vocabulary, ...]) -> dict[_Part, _Part]:
+    """For each, the first that is the same."""
+    first: dict[object, Vocabulary] = {}
+    return {
+        v: first.setdefault((v.column, v.analyser, v.length, v.terms, v.idf.tobytes()), v)
+        for v in vocabularies
+    }
+
+
+def _encode(part: _Part, row: Row) -> _Inputs:
+    match part:
+        case Vocabulary():
+            return _Inputs(*part.encode_text(*row.cells(part.column)), len(part.terms))
+        case Categories():
+            codes = part.codes(row)
+            return _Inputs(seen := codes[codes >= 0], np.ones(len(seen)), len(part.values))
+        case Numbers():
+            return _Inputs.of(part.encode(row.numbers) if row.numbers.size else row.numbers)
+    return _Inputs.of(part.encode(row))
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,7 +195,9 @@ class _StackedRouters(Routers):
         if not hierarchy.is_tree:
             return NodeBeliefs.from_edges(hierarchy, edges[None])
         edges /= self.edges.reduced(np.add, edges)
-        return LeafBeliefs(hierarchy, np.append(edges, 1)[self.routes].prod(axis=1)[None])
+        return LeafBeliefs(
+            hierarchy, np.concatenate([edges, [1.0]])[self.routes].prod(axis=1)[None]
+        )
 
 
 def _logistic(router: Router) -> tuple[Ints, Linear] | None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from lbrm._utils.arrays import Bools
+from lbrm._utils.arrays import Bools, Floats
 from lbrm._utils.errors import InputError, quote, within
 from lbrm._utils.notes import note
 from lbrm._utils.parallel import Workers
@@ -153,7 +153,8 @@ class Predictor:
         else:
             table, features = self._one_row, plain
             warning = _doubts(self.model, plain).get(0, "")
-        self._check(table, features)
+        if plain is None or not (self.imported and _is_distribution(plain.numbers[0])):
+            self._check(table, features)
         model = self.model if plain is None or warning else self._one_row_model
         return model.beliefs(self.hierarchy, features.loaded()), warning
 
@@ -289,6 +290,11 @@ class Predictor:
             kept |= {name: as_text(table.column(name)) for name in texts}
         carried = pd.DataFrame(kept, frame.index)
         return carried.reset_index(drop=True)
+
+
+def _is_distribution(values: Floats) -> bool:
+    """Two calls settle most rows of imported scores."""
+    return bool(values.min() >= 0 and abs(values.sum() - 1) < 1e-3)
 
 
 def _doubts(model: Model, features: Features) -> dict[int, str]:
