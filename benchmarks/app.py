@@ -95,7 +95,10 @@ def dragging() -> Iterator[Line]:
 
 
 def _round_trip(tabs: list[Any], spread: float = 0.0, times: int = 9) -> float:
+    """With no dots on their way: each person's own machine draws those."""
     trips = []
+    for tab in tabs:
+        tab.page.emulate_media(reduced_motion="reduce")
     for _ in range(times):
         at = 1000 * time.time() + 200 + 150 * len(tabs)
         for place, tab in enumerate(tabs):

@@ -15,31 +15,44 @@ from PIL import Image
 from benchmarks.measure import PROJECT
 from tests.browser.driver import LBRM, Tab, chromium, serve
 
-_MOVES = (("λ", 0.13, 0.75, 12), ("λ", 0.75, 0.0, 12), ("α", 0.5, 0.9, 8), ("α", 0.9, 0.5, 5))
+#: From and to which share of λ's slider, and in how many frames.
+_MOVES = ((0.0, 0.4, 26), (0.4, 0.0, 8))
+_FRAME_MILLISECONDS, _FRAMES_TO_ARRIVE = 80, 13
+_SLIDE = """(slider, share) => {
+    slider.value = share * slider.max;
+    slider.dispatchEvent(new Event("input"));
+}"""
 _SMALL = (1080, 675)
 _LABELLED_ROWS = 1200  # as in the tutorial
 
 
-def _picture(tab: Tab) -> Image.Image:
-    return Image.open(io.BytesIO(tab.page.screenshot())).convert("RGB")
+def _picture(tab: Tab, clip: dict[str, float] | None = None) -> Image.Image:
+    return Image.open(io.BytesIO(tab.page.screenshot(clip=clip))).convert("RGB")
 
 
 def animation(tab: Tab) -> None:
-    first, rest = _picture(tab.open()), []
-    for symbol, start, end, steps in _MOVES:
-        if symbol == "α":
-            options = tab.page.get_by_role("button", name="Options")
-            options.click()
-            tab.page.get_by_label("Keep λ at its best").check()
-            options.click()
-        for share in np.linspace(start, end, steps + 1)[1:]:
-            tab.drag(symbol, share)
-            rest.append(_picture(tab))
-            tab.page.mouse.up()
-    palette = first.quantize(128, Image.Quantize.FASTOCTREE)
-    others = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in rest]
-    durations = [1800] + [170] * len(others)
-    palette.save(
+    """The page's clock is stepped, so that the dots are caught on their way on any machine."""
+    page = tab.page
+    page.set_viewport_size({"width": 1280, "height": 720})
+    box = tab.open().page.locator(".explorer").bounding_box()
+    clip = {"x": 12, "y": box["y"] - 6, "width": 1256, "height": box["height"] + 12}
+    tab.slider("λ").evaluate(_SLIDE, 0)
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    frames, durations = [], []
+    for start, end, steps in _MOVES:
+        for share in [*np.linspace(start, end, steps + 1)[1:], *[end] * _FRAMES_TO_ARRIVE]:
+            tab.slider("λ").evaluate(_SLIDE, share)
+            page.clock.run_for(_FRAME_MILLISECONDS)
+            frames.append(_picture(tab, clip))
+            durations.append(_FRAME_MILLISECONDS)
+        durations[-1] = 1800
+    # It starts where it ends, at the bold end. The cautious end has the most colours.
+    frames.insert(0, frames.pop())
+    durations.insert(0, durations.pop())
+    palette = frames[len(frames) // 2].quantize(128, Image.Quantize.FASTOCTREE)
+    first, *others = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    first.save(
         PROJECT / "docs/explore.gif",
         save_all=True,
         append_images=others,

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import lbrm
@@ -19,6 +21,10 @@ def test_the_figures_follow_the_thumb_and_the_retuned_policy_is_adopted(visit, f
     assert losses(tab.release()) == pytest.approx(expected, abs=0.0051)
 
     tab.click("New classes turn up", "tab").sees("Where the new classes’ rows land").idle()
+    tab.page.locator("[data-part=tree] canvas").press("ArrowLeft")
+    rows = int(re.search(r"For their (\d+) test rows", tab.page.locator("body").inner_text())[1])
+    tip = tab.sees("go further").page.locator(".tip").inner_text()
+    assert sum(map(int, re.findall(r"(\d+) (?:stops? here|go further)", tip))) == rows
     tab.drag("Rows of new classes", 1)
     found = lbrm.what_if(foods, policy, unseen=0.15, row_share=0.5)
     assert losses(tab.release()) == pytest.approx(found.table["cost"].to_dict(), abs=0.0051)

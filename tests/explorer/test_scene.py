@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -42,7 +43,7 @@ def test_every_position_has_the_counts_and_the_dots_that_the_rule_gives_there():
             assert sent["wrongDistance"][at] == judged.wrong_distance.sum()
 
 
-def test_only_a_live_explorer_is_sent_the_names_of_its_dots(shop):
+def test_only_a_live_explorer_is_sent_the_names_of_its_dots(shop, tmp_path):
     policy = shop.choose()
     view = View.of(shop, policy)
     live = json.loads(Messenger(shop).message(policy, view, {})[1]["scene"])["sample"]
@@ -51,6 +52,14 @@ def test_only_a_live_explorer_is_sent_the_names_of_its_dots(shop):
     saved = offline_explorer(shop, policy, "test", tour, shown_rows(shop, with_rows=False))
     assert len(saved["tourScenes"]) == 1
     assert not any(title in json.dumps(saved) for title in live["titles"])
+
+    lbrm.save(shop, tmp_path / "bare.lbrm", policy, rows=False)
+    bare = lbrm.load(tmp_path / "bare.lbrm")
+    sent = Messenger(bare).message(bare.policy, view, {"wantsTour": True})[1]
+    dots = json.loads(sent["scene"])["sample"]
+    assert all(re.fullmatch(r"Row \d+", title) for title in dots["titles"])
+    assert (len(dots["titles"]), set(dots["pictures"])) == (len(live["titles"]), {""})
+    assert not any(title in json.dumps(sent) for title in live["titles"])
 
 
 def test_a_release_is_not_sent_what_the_browser_has(foods):
@@ -62,6 +71,7 @@ def test_a_release_is_not_sent_what_the_browser_has(foods):
     assert (second["scene"], second["example"], second["listing"]["rows"]) == (None, None, [])
     assert second["listing"]["total"] > 0
     other = replace(view, row=int(foods.test.rows[0]))
+    assert second["tour"] is None
     assert messenger.message(policy, other, report)[1]["example"]["row"] == other.row
 
 
