@@ -17,6 +17,8 @@ from lbrm._utils.arrays import Floats, Ints, Matrix
 _ALL_WEIGHTS_UP_TO = 20_000
 #: A column is rare while its rows × its classes stay below this many times all classes.
 _RARE = 3
+#: With few classes, BLAS is twice as fast on runs of rows whose products have so many terms.
+_FEW_CLASSES, _SMALL_PRODUCT = 16, 900_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +74,39 @@ class Design:
 
     def scores(self, weights: Floats) -> Floats:
         """Rows × classes."""
-        scores = self.common @ weights[: self.common_size].reshape(-1, self.shape[1])
+        common = weights[: self.common_size].reshape(-1, self.shape[1])
+        if self._runs:
+            runs, rest = self._runs
+            # Class by class in memory, where a maximum or a sum over each row is far quicker.
+            scores = np.empty((len(self.common), self.shape[1]), rest.dtype, order="F")
+            return np.concatenate(
+                [(runs @ common).reshape(-1, self.shape[1]), rest @ common], out=scores
+            )
+        scores = self.common @ common
         if self.rare is not None:
             scores += (self.rare @ weights[self.common_size :]).reshape(scores.shape)
         return scores
 
     def transposed(self, values: Floats) -> Floats:
         """From rows × classes to a number for each weight."""
+        if self._runs:
+            runs, rest = self._runs
+            end, values = len(values) - len(rest), np.ascontiguousarray(values)
+            sums = values[:end].reshape(*runs.shape[:2], self.shape[1]).mT @ runs
+            return (sums.sum(axis=0) + values[end:].T @ rest).T.ravel()
         common, rare = self._transposes
         sums = (common @ values).ravel()
         return sums if rare is None else np.append(sums, rare @ values.ravel())
+
+    @cached_property
+    def _runs(self) -> tuple[Floats, Floats] | None:
+        """Dense inputs as runs × rows × columns, and the rows that are left over."""
+        width, classes = self.shape
+        if sparse.issparse(self.common) or classes > _FEW_CLASSES:
+            return None
+        length = _SMALL_PRODUCT // (width * classes) + 1
+        end = len(self.common) // length * length
+        return self.common[:end].reshape(-1, length, width), self.common[end:]
 
     @cached_property
     def _transposes(self) -> tuple[Matrix, Matrix]:

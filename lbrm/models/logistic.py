@@ -20,6 +20,9 @@ from lbrm.models.design import Design
 FOLDS = 3
 # One fold is enough to choose two numbers, where there are many rows and a fit is slow.
 _MANY_ROWS, _SLOW_FIT = 2_000, 2_000_000  # the latter in stored inputs × classes
+#: A fit ends with the step that promised less than this share of the loss: in a fold, and on all
+#: rows. Little is left after such a step, and held-out rows gain nothing by it.
+_ROUGH, _FINE = 0.15, 0.01
 _LEAST_LOG = -40.0  # smaller probabilities would be subnormal in 32 bits, and slow
 _DIRECT_UP_TO = 200  # weights; beyond that, conjugate gradients are cheaper than the Hessian
 
@@ -47,9 +50,7 @@ def with_intercept(inputs: Matrix) -> Matrix:
     )
 
 
-def solve(
-    design: Design, targets: Matrix, c: float, weights: Floats, tolerance: float = 1e-4
-) -> Floats:
+def solve(design: Design, targets: Matrix, c: float, weights: Floats, tolerance: float) -> Floats:
     """Minimise C · cross-entropy + ½‖W‖² by Newton's method, starting from ``weights``.
 
     It works in the precision of the inputs. The intercept is hardly penalised. ``targets`` is
@@ -214,11 +215,11 @@ def _tune(inputs: Matrix, targets: Matrix, fold: Ints, folds: int, tunes: Bools)
         targets[np.concatenate(held_rows)].tocoo(),
     )
     # C acts through the rows' squared length, so the path starts from that.
-    c = 0.3 / max(float((inputs * inputs).sum()) / rows - 1, 1.0)
+    c = 1.5 / max(float((inputs * inputs).sum()) / rows - 1, 1.0)
     fits: list[Floats] = [np.zeros(design.size, precision) for design in designs]
     best = (np.inf, c, 1.0)
-    for _ in range(8):
-        found = [solve(designs[k], kept[k], c, fits[k], 1e-2) for k in tried]
+    for _ in range(7):
+        found = [solve(designs[k], kept[k], c, fits[k], _ROUGH) for k in tried]
         scores = np.concatenate([dense(held[k] @ designs[k].matrix(found[k])) for k in tried])
         factor, loss = _calibrate(scores, held_targets)
         if loss > 0.995 * best[0]:
@@ -227,7 +228,7 @@ def _tune(inputs: Matrix, targets: Matrix, fold: Ints, folds: int, tunes: Bools)
     (_, c, factor), by_fold = best, [designs[k].matrix(fits[k]) for k in tried]
     del designs, held, found, fits, scores
     design = Design.of(inputs, targets)
-    on_all_rows = design.matrix(solve(design, targets.tocoo(), c, design.vector(by_fold[0])))
+    on_all_rows = design.matrix(solve(design, targets.tocoo(), c, design.vector(by_fold[0]), _FINE))
     return Tuned(_linear(factor * on_all_rows), [_linear(factor * each) for each in by_fold])
 
 
