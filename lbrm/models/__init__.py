@@ -24,7 +24,7 @@ from lbrm.models.evidence import Evidence, class_frequencies
 from lbrm.models.model import Model
 from lbrm.models.per_node import NodeModel, fit_routers
 from lbrm.models.preprocessing import Preprocessor, Scaling
-from lbrm.models.quick import quick_plans
+from lbrm.models.quick import quick_plans, scouting_plans
 
 _NEARLY_ALL = 0.95
 _SHORT_TEXT_WORDS = 6
@@ -51,7 +51,7 @@ class NodeRecipe:
     letters: bool = False
     #: For a blend, whose learner is always `logistic.fit_in_folds`.
     planner: Planner | None = None
-    hurried: bool = False  # see `fit_blend`
+    scout: Planner | None = None  # see `fit_blend`
 
     def preprocessor(self, features: Features) -> Preprocessor:
         return Preprocessor.fit(features, self.scaling, self._analysers)
@@ -68,7 +68,9 @@ def _auto_plans(blocks: Blocks) -> list[Plan]:
 
 
 NODE_RECIPES = {
-    "quick": NodeRecipe(logistic.fit_in_folds, letters=True, planner=quick_plans, hurried=True),
+    "quick": NodeRecipe(
+        logistic.fit_in_folds, letters=True, planner=quick_plans, scout=scouting_plans
+    ),
     "auto": NodeRecipe(logistic.fit_in_folds, scaling="ranks", planner=_auto_plans),
     "linear": NodeRecipe(logistic.fit_tuned, letters=True),
     "paper": NodeRecipe(learners.liblinear),
@@ -124,7 +126,7 @@ def train(model: Any, data: Dataset, seed: int, workers: Workers) -> Model:
             recipe.planner,
             seed,
             workers,
-            hurried=recipe.hurried,
+            scout=recipe.scout,
         )
     else:
         routers = fit_routers(

@@ -8,10 +8,10 @@ from scipy import sparse
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
 
-from lbrm._utils.arrays import Floats, Ints, Matrix
 from lbrm.models.blocks import Blocks, Plan
 from lbrm.models.classifiers import Linear, Network, linear_from
-from lbrm.models.members import Fitted, extra_trees, fourier_ridge, naive_bayes
+from lbrm.models.kernels import fourier_ridge, radial_ridge
+from lbrm.models.members import Examples, extra_trees, naive_bayes
 
 # liblinear has one random generator a process, so two fits at once would not be repeatable.
 _liblinear_lock = threading.Lock()
@@ -22,14 +22,13 @@ def auto_plans(blocks: Blocks) -> list[Plan]:
     phrases, letters, ends = map(blocks.texts, ("phrases", "letters", "ends"))
     plans = []
     if blocks.is_narrow(standard):
-        trees = partial(extra_trees, number=150, bag=1, most_tries=30)
-        ridge = partial(fourier_ridge, most_features=3_000)
-        # Members are weighed more fairly if all were trained on the same rows.
+        radial = partial(radial_ridge, most_centres=3_000)
         plans += [
             Plan(standard, network),
-            Plan(ranks, trees, in_folds=True),
-            Plan(standard, partial(ridge, kernel="gauss"), in_folds=True),
-            Plan(ranks, partial(ridge, kernel="laplace"), in_folds=True),
+            Plan(standard, partial(extra_trees, number=150, most_tries=30)),
+            Plan(standard, radial),
+            Plan(ranks, radial),
+            Plan(ranks, partial(fourier_ridge, most_waves=3_000)),
         ]
     if standard and sparse.issparse(blocks.inputs(standard)):
         plans.append(Plan(standard, partial(linear_svm, c=0.1)))
@@ -43,18 +42,19 @@ def auto_plans(blocks: Blocks) -> list[Plan]:
     ]
 
 
-def network(inputs: Matrix, classes: Ints, weights: Floats, seed: int) -> Fitted:
+def network(examples: Examples, seed: int) -> Network:
+    inputs, classes = examples.inputs, examples.classes
     passes = int(np.clip(3e10 / (len(classes) * (inputs.shape[1] + classes.max()) * 256), 15, 150))
     fitted = MLPClassifier(
         (256,), alpha=0.05, learning_rate_init=0.002, max_iter=passes, tol=2e-3, random_state=seed
-    ).fit(inputs.astype(np.float32), classes, weights)
+    ).fit(inputs.astype(np.float32), classes, examples.weights)
     slopes, bias = fitted.coefs_, fitted.intercepts_
-    return Fitted(Network(Linear(slopes[0], bias[0]), linear_from(slopes[1].T, bias[1])))
+    return Network(Linear(slopes[0], bias[0]), linear_from(slopes[1].T, bias[1]))
 
 
-def linear_svm(inputs: Matrix, classes: Ints, weights: Floats, seed: int, *, c: float) -> Fitted:
+def linear_svm(examples: Examples, seed: int, *, c: float) -> Linear:
     """A linear support vector machine."""
     with _liblinear_lock:
         fitted = LinearSVC(C=c, dual=True, tol=0.1, max_iter=200, random_state=seed)
-        fitted.fit(inputs, classes, weights)
-    return Fitted(linear_from(fitted.coef_, fitted.intercept_))
+        fitted.fit(examples.inputs, examples.classes, examples.weights)
+    return linear_from(fitted.coef_, fitted.intercept_)

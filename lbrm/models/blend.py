@@ -10,31 +10,28 @@ from scipy import sparse
 from lbrm._utils.arrays import Floats, Ints, Matrix
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.dataset.features import Features
-from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network
+from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network, RadialLinear
 from lbrm.models.evidence import Evidence
 from lbrm.models.model import Model
 from lbrm.models.per_node import Routers
 from lbrm.models.preprocessing import Categories, Columns, Preprocessor, Vocabulary, side_by_side
 
 Block: TypeAlias = Preprocessor | Vocabulary | Columns
+Scorer: TypeAlias = Linear | Forest | Network | FourierLinear | RadialLinear
 
 
 @dataclass(frozen=True, eq=False)
 class Member:
     blocks: tuple[int, ...]  # which of the blend's blocks of inputs it reads
-    classifier: Linear | Forest | Network | FourierLinear | Routers
+    classifier: Scorer | Routers
     classes: Ints  # the nodes that it scores
 
     def scores(self, hierarchy: Hierarchy, inputs: Matrix, classes: Ints) -> Floats:
-        """Rows × ``classes``, from its blocks side by side."""
+        """Rows × ``classes``, at most 0, from its blocks. A class it lacks gets the lowest."""
         if isinstance(self.classifier, Routers):
             own = np.log(self.classifier.beliefs(hierarchy, inputs).mass[:, self.classes] + 1e-5)
         else:
             own = self.classifier.scores(inputs)
-        return self.placed(own, classes)
-
-    def placed(self, own: Floats, classes: Ints) -> Floats:
-        """Its own scores as rows × ``classes``, at most 0. A class it lacks gets the lowest."""
         own = own - own.max(axis=1, keepdims=True)
         if np.array_equal(classes, self.classes):
             return own

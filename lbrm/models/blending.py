@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from lbrm._utils.arrays import Floats, Ints
-from lbrm._utils.parallel import Workers, heartbeat
+from lbrm._utils.parallel import Workers
 from lbrm.dataset.dataset import Dataset
 from lbrm.models import logistic
 from lbrm.models.blend import BlendModel, Member, branches_of
@@ -31,12 +31,12 @@ def fit_blend(
     seed: int,
     workers: Workers,
     *,
-    hurried: bool,
+    scout: Planner | None,
 ) -> BlendModel | NodeModel:
     """From training rows. Where nothing else pays, the classifiers at the nodes stand alone.
 
     :param preprocessor: for those classifiers, as is ``by_class_up_to``; see `fit_routers`.
-    :param hurried: on a large table, the members must first pay when trained on a sample of it.
+    :param scout: on a large table, its members must first pay when trained on a sample.
     """
     rows = FoldedRows.of(data, seed)
     blocks = Blocks(data, rows, [preprocessor], [preprocessor.encode(data.features)])
@@ -53,24 +53,25 @@ def fit_blend(
             for held in helds
         ]
     )
-    if hurried and _is_large_table(data):
-        trial = _fit_plans(*blocks.sample(helds, seed), planner, seed, workers.stage(0.5, 0.6))
-        terms = _terms(rows, [node_scores, *(scores for _, scores in trial)])
-        weighing = weigh(terms, held_out, _MEMBER_PAYS, kept=1)
+    if scout and _is_large_table(data):
+        _, tried = _try_plans(*blocks.sample(helds, seed), scout, seed, workers.stage(0.5, 0.55))
+        terms = _terms(rows, [node_scores, *tried])
+        weighing = Weighing.of(terms, list(range(1 + len(tried))), held_out)
         if not weighing.beats(Weighing.of(terms, [0], held_out), _BLEND_PAYS / 2):
             return NodeModel(preprocessor, routers)
-    members, scores = zip(
-        (at_nodes, node_scores),
-        *((member, blocks.scores(member, np.concatenate(helds))) for member in named),
-        *_fit_plans(blocks, helds, planner, seed, workers.stage(0.6, 0.95)),
-        strict=True,
-    )
-
-    terms = _terms(rows, scores)
+    plans, tried = _try_plans(blocks, helds, planner, seed, workers.stage(0.55, 0.75))
+    by_names = (blocks.scores(member, np.concatenate(helds)) for member in named)
+    terms = _terms(rows, [node_scores, *by_names, *tried])
     # Names that have proved themselves on all rows need not do so again on the few held out.
     weighing = weigh(terms, held_out, _MEMBER_PAYS, kept=1 + len(named) if by_name else 1)
     if not (by_name or weighing.beats(Weighing.of(terms, [0], held_out), _BLEND_PAYS)):
         return NodeModel(preprocessor, routers)
+
+    offered: list[Member | Plan] = [at_nodes, *named, *plans]
+    kept = [offered[at] for at in weighing.members]
+    members = [each for each in kept if isinstance(each, Member)]
+    tasks = [partial(blocks.fit, each, seed) for each in kept if isinstance(each, Plan)]
+    members += workers.stage(0.75, 1).run(tasks, len(tasks), "Training the blend’s members")
     bias = weighing.size_weight * np.log(rows.sizes)
     return replace(_assemble(blocks, members, weighing, rows.classes, bias), by_name=by_name)
 
@@ -118,32 +119,20 @@ def _fit_nodes(
     return routers(None), [routers(fold) for fold in range(folds)]
 
 
-def _fit_plans(
+def _try_plans(
     blocks: Blocks, helds: list[Ints], planner: Planner, seed: int, workers: Workers
-) -> list[tuple[Member, Floats]]:
+) -> tuple[list[Plan], list[Floats]]:
+    """The plans; and each one's scores for the held rows, from fits without their folds."""
     workers.report(0, "Preparing the columns")
     plans = [plan for plan in planner(blocks) if plan.blocks]
-    tasks = [partial(_fit_plan, blocks, plan, helds, seed) for plan in plans]
-    return list(workers.run(tasks, len(tasks), "Training the blend’s members"))
+    tasks = [partial(_scores_in_fold, blocks, plan, held, seed) for plan in plans for held in helds]
+    scores = list(workers.run(tasks, len(tasks), "Trying the blend’s members"))
+    starts = range(0, len(scores), len(helds))
+    return plans, [np.concatenate(scores[start : start + len(helds)]) for start in starts]
 
 
-def _fit_plan(blocks: Blocks, plan: Plan, helds: list[Ints], seed: int) -> tuple[Member, Floats]:
-    """The member, and scores for the held rows that owe nothing to their labels."""
-    rows, inputs = blocks.rows, blocks.inputs(plan.blocks)
-    fitted = plan.learner(inputs, rows.class_of_row, rows.weights, seed)
-    member = Member(plan.blocks, fitted.classifier, rows.classes)
-    # A row that is left out alone still has the rest of its group among the training rows.
-    if fitted.left_out and not (plan.in_folds or rows.are_grouped):
-        return member, member.placed(fitted.left_out(np.concatenate(helds)), rows.classes)
-    scores = []
-    for held in helds:
-        heartbeat()
-        others = np.flatnonzero(rows.fold != rows.fold[held[0]])
-        known, class_of_row = np.unique(rows.class_of_row[others], return_inverse=True)
-        fitted = plan.learner(inputs[others], class_of_row, rows.weights[others], seed)
-        in_fold = Member(plan.blocks, fitted.classifier, rows.classes[known])
-        scores.append(blocks.scores(in_fold, held))
-    return member, np.concatenate(scores)
+def _scores_in_fold(blocks: Blocks, plan: Plan, held: Ints, seed: int) -> Floats:
+    return blocks.scores(blocks.fit(plan, seed, without_fold=blocks.rows.fold[held[0]]), held)
 
 
 def _name_members(blocks: Blocks) -> list[Member]:
@@ -172,14 +161,14 @@ def _fit_by_name(blocks: Blocks, named: list[Member], seed: int) -> BlendModel |
     scores = [blocks.scores(member, held, classes) for member in named]
     terms = terms_of(scores, branches_of(rows.hierarchy, classes), np.zeros(len(classes)))
     weighing = weigh(terms, held_out, _BLEND_PAYS)
-    return _assemble(blocks, named, weighing, classes, np.log(sizes)) if weighing.members else None
+    kept = [named[at] for at in weighing.members]
+    return _assemble(blocks, kept, weighing, classes, np.log(sizes)) if kept else None
 
 
 def _assemble(
-    blocks: Blocks, members: Sequence[Member], weighing: Weighing, classes: Ints, bias: Floats
+    blocks: Blocks, kept: Sequence[Member], weighing: Weighing, classes: Ints, bias: Floats
 ) -> BlendModel:
     """Of the members that the weighing kept, with only the blocks that they read."""
-    kept = [members[at] for at in weighing.members]
     used = sorted({block for member in kept for block in member.blocks})
     return BlendModel(
         tuple(blocks.preprocessors[block] for block in used),

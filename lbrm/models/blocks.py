@@ -13,7 +13,7 @@ from lbrm.core.hierarchy import Hierarchy
 from lbrm.dataset.dataset import Dataset
 from lbrm.models import logistic
 from lbrm.models.blend import Block, Member
-from lbrm.models.members import MemberLearner
+from lbrm.models.members import Examples, MemberLearner
 from lbrm.models.preprocessing import Preprocessor, Scaling, Vocabulary, side_by_side
 from lbrm.models.weighing import HeldOut
 
@@ -29,8 +29,8 @@ class Plan:
 
     blocks: tuple[int, ...]
     learner: MemberLearner
-    #: It is fitted again in each fold, although it could score its own training rows for nothing.
-    in_folds: bool = False
+    #: A cheaper form of it, which is enough to weigh it by.
+    in_folds: MemberLearner | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +42,13 @@ class FoldedRows:
     class_of_row: Ints
     weights: Floats
     fold: Ints
-    are_grouped: bool
 
     @classmethod
     def of(cls, data: Dataset, seed: int) -> Self:
         classes, of_row = np.unique(data.labels, return_inverse=True)
         weights = np.ones(len(data)) if data.weights is None else data.weights
         fold = logistic.folds_of(of_row, logistic.FOLDS, seed, data.groups)
-        return cls(data.hierarchy, classes, of_row, weights, fold, data.groups is not None)
+        return cls(data.hierarchy, classes, of_row, weights, fold)
 
     @cached_property
     def sizes(self) -> Floats:
@@ -121,6 +120,17 @@ class Blocks:
     def inputs(self, blocks: Sequence[int]) -> Matrix:
         return side_by_side([self.matrices[block] for block in blocks])
 
+    def fit(self, plan: Plan, seed: int, without_fold: int | None = None) -> Member:
+        rows, inputs, groups = self.rows, self.inputs(plan.blocks), self.data.groups
+        learner = plan.learner
+        some: slice | Ints = slice(None)
+        if without_fold is not None:
+            learner, some = plan.in_folds or learner, np.flatnonzero(rows.fold != without_fold)
+        known, classes = np.unique(rows.class_of_row[some], return_inverse=True)
+        groups = None if groups is None else groups[some]
+        examples = Examples(inputs[some], classes, rows.weights[some], groups)
+        return Member(plan.blocks, learner(examples, seed), rows.classes[known])
+
     def width(self, blocks: Sequence[int]) -> int:
         return sum(self.matrices[block].shape[1] for block in blocks)
 
@@ -136,7 +146,8 @@ class Blocks:
     def sample(self, helds: list[Ints], seed: int) -> tuple[Self, list[Ints]]:
         """Of some rows, among them the held ones and one of each class; and where the held are."""
         rows = self.rows
-        drawn = np.random.default_rng(seed).permutation(len(self.data))[:SAMPLED_ROWS]
+        others = np.flatnonzero(rows.fold != rows.fold[helds[0][0]])
+        drawn = np.random.default_rng(seed).permutation(others)[:SAMPLED_ROWS]
         # Each class keeps a row in each fold in which it has one.
         _, firsts = np.unique(rows.class_of_row * logistic.FOLDS + rows.fold, return_index=True)
         kept = np.unique(np.concatenate([drawn, firsts, *helds]))

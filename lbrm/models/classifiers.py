@@ -1,5 +1,6 @@
 """Fitted classifiers as plain arrays, so that they can be stored and outlive scikit-learn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, Self
@@ -8,10 +9,12 @@ import numpy as np
 from scipy import sparse, special
 
 from lbrm._utils import limits
-from lbrm._utils.arrays import Bools, Floats, Ints, Matrix
+from lbrm._utils.arrays import Floats, Ints, Matrix
 from lbrm.dataset.features import dense
 
 _CACHED_CELLS = 64_000
+_LEVELS_AT_ONCE = 4  # that rows go down a tree before those at a leaf are set aside
+LEAST_EXPONENT = -20.0  # of a kernel; products of smaller values would be subnormal, and slow
 
 
 def row_blocks(matrix: Floats) -> list[slice]:
@@ -69,6 +72,8 @@ class Forest:
     left: Ints
     right: Ints
     shares: Matrix  # sparse, tree nodes × classes; filled for leaves only
+    #: Scores are the votes' square roots, in which a few votes are less noisy than in logarithms.
+    by_root: bool = False
 
     def __post_init__(self) -> None:
         own = np.arange(len(self.left))
@@ -106,33 +111,41 @@ class Forest:
             sparse.vstack([forest.shares for forest in forests], format="csr"),
         )
 
-    def scores(self, inputs: Matrix, asked: Bools | None = None) -> Floats:
-        return np.log(self.probabilities(inputs, asked) + 3e-3)  # no votes is not certainty
+    def scores(self, inputs: Matrix) -> Floats:
+        votes = self.probabilities(inputs)
+        return np.sqrt(votes) if self.by_root else np.log(votes + 3e-3)  # none is not certainty
 
-    def probabilities(self, inputs: Matrix, asked: Bools | None = None) -> Floats:
-        """The mean vote of all trees, or of those that are ``asked``, which is rows × trees."""
-        if asked is None:
-            asked = np.ones((inputs.shape[0], len(self.roots)), bool)
-        used, column = self._columns
-        values = dense(inputs[:, used]).astype(np.float32)  # as the trees saw them
-        row, tree = np.nonzero(asked)
-        at = self.roots[tree]
-        moving = np.flatnonzero(self.left[at] != at)
+    def probabilities(self, inputs: Matrix) -> Floats:
+        """The mean vote of the trees."""
+        rows, trees = inputs.shape[0], len(self.roots)
+        (used, column), children = self._columns, self._children
+        values = dense(inputs[:, used]).astype(np.float32).ravel()  # as the trees saw them
+        at, moving = np.tile(self.roots, rows), np.arange(rows * trees)
+        node, first_cell = at, moving // trees * len(used)
         while len(moving):
-            node = at[moving]
-            goes_left = values[row[moving], column[node]] <= self.threshold[node]
-            at[moving] = node = np.where(goes_left, self.left[node], self.right[node])
-            moving = moving[self.left[node] != node]
-        voters = asked.sum(axis=1)
-        votes = sparse.csr_array(
-            (1 / voters[row], at, np.append(0, voters.cumsum())), (len(asked), len(self.feature))
-        )
+            for _ in range(_LEVELS_AT_ONCE):
+                goes_left = values.take(first_cell + column.take(node)) <= self.threshold.take(node)
+                node = children.take(2 * node + goes_left)
+            at[moving], still = node, np.flatnonzero(self.left.take(node) != node)
+            moving, node, first_cell = moving[still], node[still], first_cell[still]
+        cells = np.full(len(at), 1 / trees), at, np.arange(rows + 1) * trees
+        votes = sparse.csr_array(cells, (rows, len(self.feature)))
         return (votes @ self.shares).toarray()
 
     @cached_property
     def _columns(self) -> tuple[Ints, Ints]:
         """The columns that are used, and each node's position among them."""
         return np.unique(self.feature, return_inverse=True)
+
+    @cached_property
+    def _children(self) -> Ints:
+        """Each node's right one, and then its left one."""
+        is_leaf = self.left == np.arange(len(self.left))
+        return (
+            np.column_stack([np.where(is_leaf, self.left, self.right), self.left])
+            .ravel()
+            .astype(int)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,15 +168,38 @@ class FourierLinear:
     output: Linear
 
     def scores(self, inputs: Matrix) -> Floats:
-        step = limits.CHUNK_CELLS // len(self.angles.bias) + 1
-        blocks = (inputs[start : start + step] for start in range(0, inputs.shape[0], step))
-        return np.concatenate([self.output.scores(self._features(block)) for block in blocks])
+        return _on_features(self.output, self._features, inputs)
 
     def _features(self, inputs: Matrix) -> Floats:
         cosines = np.cos(
             self.angles.scores(inputs), dtype=np.float32
         )  # ten times faster than in 64
         return np.multiply(cosines, np.sqrt(2 / len(self.angles.bias)), dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class RadialLinear:
+    """A linear model on a row's nearness to some centres, by a Gaussian kernel."""
+
+    #: What each column's squared difference counts in the squared distance.
+    relevance: Floats
+    #: Gives minus the squared distance to each centre, but for the row's own squared length.
+    centres: Linear
+    output: Linear
+
+    def scores(self, inputs: Matrix) -> Floats:
+        return _on_features(self.output, self._features, inputs)
+
+    def _features(self, inputs: Matrix) -> Floats:
+        exponents = self.centres.scores(inputs)
+        exponents -= (inputs**2 @ self.relevance)[:, None]
+        return np.exp(exponents.clip(LEAST_EXPONENT, 0, out=exponents), out=exponents)
+
+
+def _on_features(output: Linear, features: Callable[[Matrix], Floats], inputs: Matrix) -> Floats:
+    step = limits.CHUNK_CELLS // max(output.weights.shape[0], 1) + 1
+    blocks = (inputs[start : start + step] for start in range(0, inputs.shape[0], step))
+    return np.concatenate([output.scores(features(block)) for block in blocks])
 
 
 @dataclass(frozen=True, eq=False)

@@ -167,7 +167,8 @@ class Numbers:
         if scaling == "ranks" and numbers.shape[1]:
             numbers = numbers[:: math.ceil(len(numbers) / _RANKED_ROWS)]
             in_order = np.sort(cls(means, has_missing, none, none, none)._fill(numbers), axis=0)
-            quantiles = in_order[np.linspace(0, len(numbers) - 1, 101).round().astype(int)]
+            places = np.linspace(0, len(numbers) - 1, 101).round().astype(int)
+            numbers = quantiles = in_order[places]  # whose ranks are spread as the rows' are
         values = cls(means, has_missing, none, none, quantiles)._fill(numbers)
         spread = values.std(axis=0, dtype=np.float64)
         shifts = values.mean(axis=0, dtype=np.float64)

@@ -14,7 +14,7 @@ from lbrm.dataset.features import Features
 from lbrm.dataset.fingerprints import row_hashes
 from lbrm.dataset.spec import TableSpec
 from lbrm.models.blend import BlendModel, Block
-from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network
+from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network, RadialLinear
 from lbrm.models.model import Model
 from lbrm.models.per_node import NodeModel, Router, Routers
 from lbrm.models.preprocessing import Categories, Columns, Preprocessor, Vocabulary
@@ -155,6 +155,9 @@ def _classifier(classifier: Any, kept: Bools) -> Any:
             return replace(classifier, hidden=_classifier(classifier.hidden, kept))
         case FourierLinear():
             return replace(classifier, angles=_classifier(classifier.angles, kept))
+        case RadialLinear():
+            centres = _classifier(classifier.centres, kept)
+            return RadialLinear(classifier.relevance[kept], centres, classifier.output)
         case Forest():
             return _forest(classifier, kept)
         case Routers():

@@ -6,7 +6,7 @@ The default model has them, and scikit-learn's import alone would take longer th
 import numpy as np
 from scipy import sparse
 
-from lbrm._utils.arrays import Bools, Floats, Ints
+from lbrm._utils.arrays import Floats, Ints
 from lbrm._utils.parallel import heartbeat
 from lbrm.models.classifiers import Forest
 
@@ -17,21 +17,20 @@ def grow(
     inputs: Floats,
     classes: Ints,
     weights: Floats,
-    in_bag: Bools,
+    number: int,
     tries: int,
     fewest: int,
     random: np.random.Generator,
 ) -> Forest:
-    """A tree for each line of ``in_bag``, which is trees × rows.
+    """So many trees, each on all rows.
 
     A node with at least ``fewest`` rows, not all of one class, takes the best of some random
     splits by Gini impurity.
     """
-    # A row stands once for each tree that has it. They stay sorted by node, and then by class.
-    by_class = np.argsort(classes, kind="stable")
-    node, position = np.nonzero(in_bag[:, by_class])
-    row = by_class[position]
-    total = len(in_bag)  # of the nodes so far
+    # A row stands once for each tree. They stay sorted by node, and then by class.
+    node = np.repeat(np.arange(number), len(classes))
+    row = np.tile(np.argsort(classes, kind="stable"), number)
+    total = number  # of the nodes so far
     splits, ended = [], []
     for depth in range(_DEEPEST + 1):
         heartbeat()
@@ -63,13 +62,13 @@ def grow(
     shares = weights[row] / np.bincount(node, weights[row])[node]
     cells = node.astype(np.int32), classes[row].astype(np.int32)
     votes = sparse.csr_array((shares.astype(np.float32), cells), (total, classes.max() + 1))
-    return Forest(np.arange(len(in_bag), dtype=np.int32), features, thresholds, left, right, votes)
+    return Forest(np.arange(number, dtype=np.int32), features, thresholds, left, right, votes)
 
 
 def _runs(values: Ints) -> tuple[Ints, Ints]:
     """Where each run of equal values starts, and its length."""
-    starts = np.flatnonzero(np.diff(values, prepend=-1))
-    return starts, np.diff(starts, append=len(values))
+    bounds = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
+    return bounds[:-1], np.diff(bounds)
 
 
 def _best_splits(

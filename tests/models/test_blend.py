@@ -9,12 +9,15 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 
 import lbrm
 from lbrm.dataset.split import TEST, TRAIN, VALIDATION
-from lbrm.models import blending, members
+from lbrm.models import blending, kernels, members
+from lbrm.models.classifiers import Forest
+from lbrm.models.members import Examples
 from lbrm.models.names import probabilities_by_name
 from tests.synthetic import PRODUCTS, products
 
@@ -29,34 +32,75 @@ def accuracy(study):
     return study.score(study.choose("likeliest-leaf")).ha
 
 
-def test_the_ridges_left_out_scores_are_those_of_fits_without_the_row():
+def centres_of(fitted):
+    return fitted.centres.weights.T / (2 * fitted.relevance)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_the_radial_ridge_is_nystroms_on_its_centres(form):
+    (inputs, classes), weights = rings(90), np.linspace(0.5, 2, 90)
+    fitted = kernels.radial_ridge(Examples(form(inputs), classes, weights), 0, most_centres=20)
+    centres, new = centres_of(fitted), rings(10, seed=1)[0]
+    assert 10 < len(centres) <= 20
+
+    def near(rows):
+        return np.exp(-((rows[:, None] - centres) ** 2 @ fitted.relevance))
+
+    prior, weighted = np.bincount(classes, weights) / weights.sum(), near(inputs).T * weights
+    gram = weighted @ near(inputs) + 0.1 * near(centres)
+    gram += kernels._ROUNDING[0] * np.diag(gram.diagonal())
+    slopes = np.linalg.solve(gram, weighted @ (np.eye(4)[classes] - prior))
+    assert fitted.scores(form(new)) == pytest.approx(prior + near(new) @ slopes, abs=5e-3)
+
+
+def test_the_fourier_ridge_is_a_weighted_ridge_regression():
     (inputs, classes), weights = rings(60), np.linspace(0.5, 2, 60)
-    fitted = members.fourier_ridge(inputs, classes, weights, 0, kernel="gauss", most_features=90)
-    features, prior = fitted.classifier._features(inputs), fitted.classifier.output.bias
-    for row, found in enumerate(fitted.left_out(np.arange(5))):
-        weighted = features.T * np.where(np.arange(60) == row, 0, weights)
-        gram = weighted @ features + 0.1 * np.eye(90)
-        slopes = np.linalg.solve(gram, weighted @ (np.eye(4)[classes] - prior))
-        assert found == pytest.approx(prior + features[row] @ slopes, abs=1e-3)
+    fitted = kernels.fourier_ridge(Examples(inputs, classes, weights), 0, most_waves=90)
+    features, prior = fitted._features(inputs), fitted.output.bias
+    theirs = Ridge(0.1, fit_intercept=False).fit(features, np.eye(4)[classes] - prior, weights)
+    assert fitted.scores(inputs) == pytest.approx(prior + theirs.predict(features), abs=5e-3)
 
 
-def test_the_trees_are_as_good_as_scikit_learns_and_honest_out_of_bag():
+def test_a_centre_is_the_mean_of_three_distinct_rows_and_never_of_one_groups():
+    """Each row has a column of its own, which shows its share of a centre."""
+    rows = np.tile(np.arange(30), 3)
+    classes, groups = np.digitize(rows, [2, 6]), np.digitize(rows, [1, 2, 6, 14, 22])
+    examples = Examples(np.eye(30)[rows], classes, np.ones(90), groups)
+    centres = centres_of(kernels.radial_ridge(examples, 0, most_centres=100))
+    assert centres.max() == pytest.approx(1 / 3)
+    assert all(len(set(groups[:30][centre > 0])) > 1 for centre in centres)
+    assert centres.any(axis=0).tolist() == [False] * 6 + [True] * 24
+
+
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_the_ridges_take_rows_that_are_nearly_all_alike(noise):
+    """Their sums of products are singular but for the rounding."""
+    inputs = (np.arange(6_000) < 60)[:, None] + noise * np.random.default_rng(0).random((6_000, 1))
+    examples = Examples(inputs, np.arange(6_000) % 2, np.ones(6_000))
+    for fitted in (
+        kernels.radial_ridge(examples, 0, most_centres=2_000),
+        kernels.fourier_ridge(examples, 0, most_waves=500),
+    ):
+        assert fitted.scores(inputs[::1_000]) == pytest.approx(0.5, abs=0.05)
+
+
+def test_the_trees_are_as_good_as_scikit_learns():
     (inputs, classes), (new, truth) = rings(800), rings(800, seed=1)
     fitted = members.extra_trees(
-        inputs, classes, np.ones(800), 0, number=40, bag=0.63, most_tries=8
+        Examples(inputs, classes, np.ones(800)), 0, number=40, most_tries=8
     )
-    ours = np.mean(fitted.classifier.scores(new).argmax(axis=1) == truth)
+    ours = np.mean(fitted.scores(new).argmax(axis=1) == truth)
     theirs = ExtraTreesClassifier(40, max_features=3, random_state=0).fit(inputs, classes)
     assert ours >= theirs.score(new, truth) - 0.02
-    out_of_bag = np.mean(fitted.left_out(np.arange(800)).argmax(axis=1) == classes)
-    assert ours - 0.08 < out_of_bag < ours + 0.02
+    copied = Forest.join([Forest.from_tree(each.tree_) for each in theirs.estimators_])
+    assert copied.probabilities(new) == pytest.approx(theirs.predict_proba(new))
 
 
 @pytest.mark.parametrize("theirs", [MultinomialNB(alpha=0.01), ComplementNB(alpha=0.2)], ids=str)
 def test_naive_bayes_agrees_with_scikit_learn(theirs):
     (inputs, classes), weights = rings(60), np.linspace(0.5, 2, 60)
     counts, complement = sparse.csr_array(abs(inputs)), "Compl" in str(theirs)
-    ours = members.naive_bayes(counts, classes, weights, 0, complement=complement).classifier
+    ours = members.naive_bayes(Examples(counts, classes, weights), 0, complement=complement)
     logs = theirs.fit(counts, classes, weights).feature_log_prob_
     assert pytest.approx(logs - logs.mean(axis=0), abs=1e-5) == ours.weights.T
 
