@@ -16,7 +16,7 @@ from benchmarks.measure import PROJECT
 from tests.browser.driver import LBRM, Tab, chromium, serve
 
 #: From and to which share of λ's slider, and in how many frames.
-_MOVES = ((0.0, 0.4, 26), (0.4, 0.0, 8))
+_MOVES = ((0.0, 0.27, 26), (0.27, 0.0, 8))
 _FRAME_MILLISECONDS, _FRAMES_TO_ARRIVE = 80, 13
 _SLIDE = """(slider, share) => {
     slider.value = share * slider.max;
@@ -36,9 +36,10 @@ def animation(tab: Tab) -> None:
     page.set_viewport_size({"width": 1280, "height": 720})
     box = tab.open().page.locator(".explorer").bounding_box()
     clip = {"x": 12, "y": box["y"] - 6, "width": 1256, "height": box["height"] + 12}
-    tab.slider("λ").evaluate(_SLIDE, 0)
     page.clock.install(time=0)
     page.clock.pause_at(60)
+    tab.slider("λ").evaluate(_SLIDE, 0)
+    page.clock.run_for(2000)
     frames, durations = [], []
     for start, end, steps in _MOVES:
         for share in [*np.linspace(start, end, steps + 1)[1:], *[end] * _FRAMES_TO_ARRIVE]:
@@ -50,7 +51,7 @@ def animation(tab: Tab) -> None:
     # It starts where it ends, at the bold end. The cautious end has the most colours.
     frames.insert(0, frames.pop())
     durations.insert(0, durations.pop())
-    palette = frames[len(frames) // 2].quantize(128, Image.Quantize.FASTOCTREE)
+    palette = frames[len(frames) // 2].quantize(255)
     first, *others = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
     first.save(
         PROJECT / "docs/explore.gif",
