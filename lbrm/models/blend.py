@@ -32,7 +32,8 @@ class Member:
             own = np.log(self.classifier.beliefs(hierarchy, inputs).mass[:, self.classes] + 1e-5)
         else:
             own = self.classifier.scores(inputs)
-        own = own - own.max(axis=1, keepdims=True)
+        # Row by row in memory, as `_best_in_branches` and the blend's sums read it.
+        own = np.subtract(own, own.max(axis=1, keepdims=True), order="C")
         if np.array_equal(classes, self.classes):
             return own
         scores = np.repeat(own.min(axis=1, keepdims=True), len(classes), axis=1)
@@ -70,7 +71,8 @@ def _best_in_branches(scores: Floats, levels: list[tuple[Ints, Ints, Ints]]) -> 
     total = np.zeros_like(scores)
     for order, first, of_class in levels:
         total += np.maximum.reduceat(scores.take(order, 1), first, axis=1).take(of_class, 1)
-    return total / max(len(levels), 1)
+    total /= max(len(levels), 1)
+    return total
 
 
 @dataclass(frozen=True, eq=False)
