@@ -15,6 +15,7 @@ import psutil
 import lbrm
 from benchmarks.measure import PROJECT, Line, guesses, imported, tree_of
 from lbrm.app import launch
+from lbrm.app.state import workspace
 from lbrm.dataset.split import TEST, VALIDATION
 from tests.browser.driver import LBRM, Tab, chromium, serve
 
@@ -170,5 +171,5 @@ if __name__ == "__main__":
         probabilities[start : start + 10_000], truth[start : start + 10_000] = guesses(
             large, 10_000, start
         )
-    study = lbrm.study(imported(large, probabilities, truth, parts))
-    launch.launch(study, "127.0.0.1", int(sys.argv[-1]))
+    workspace.opening_study = lbrm.study(imported(large, probabilities, truth, parts))
+    launch.launch(None, "127.0.0.1", int(sys.argv[-1]))

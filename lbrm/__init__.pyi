@@ -20,9 +20,12 @@ from .workflows.discover import discover as discover
 from .workflows.fit import study as study
 from .workflows.inspection import inspect as inspect
 from .workflows.predict import predict as predict
+from .workflows.projects.coding import code as code
 from .workflows.projects.creating import new as new
 from .workflows.projects.creating import set_aside as set_aside
 from .workflows.projects.labels import labels as labels
+from .workflows.projects.revising import revise as revise
+from .workflows.projects.totals import totals as totals
 from .workflows.read import read as read
 from .workflows.report import report as report
 from .workflows.review.api import learn as learn

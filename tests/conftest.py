@@ -61,6 +61,7 @@ def run(capsys, monkeypatch):
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LBRM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("LBRM_DATA", str(tmp_path_factory.mktemp("data")))
         yield
 
 

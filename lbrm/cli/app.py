@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from lbrm.cli import options
-from lbrm.workflows.sources import as_study
 
 
 @click.command()
@@ -17,7 +16,7 @@ from lbrm.workflows.sources import as_study
 @click.option(
     "--workspace",
     type=click.Path(file_okay=False, writable=True, path_type=Path),
-    help="A folder in which every study is saved, and listed for all visitors.",
+    help="A folder in which every study and project is saved, and listed for all visitors.",
 )
 @click.option(
     "--public-name",
@@ -26,6 +25,9 @@ from lbrm.workflows.sources import as_study
     metavar="NAME",
     help="A further name to answer to, such as a reverse proxy’s. It can be repeated.",
 )
+@click.option(
+    "--user-header", metavar="NAME", help="The header in which a proxy names who has signed in."
+)
 @options.plugin
 def app(
     study: str | None,
@@ -33,8 +35,9 @@ def app(
     host: str,
     workspace: Path | None,
     public_names: tuple[str, ...],
+    user_header: str | None,
 ) -> None:
-    """Open the app, on a saved STUDY if one is given."""
+    """Open the app, on a saved STUDY or a project if one is given."""
     from lbrm.app.launch import launch
 
-    launch(None if study is None else as_study(study), host, port, workspace, public_names)
+    launch(study, host, port, workspace, public_names, user_header)

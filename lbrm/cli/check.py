@@ -11,7 +11,7 @@ from lbrm.workflows.check.writing import check_and_write
 
 @click.command()
 @click.argument("study")
-@click.argument("rows")
+@click.argument("rows", nargs=-1, required=True)
 @click.option("--label", metavar="COL", multiple=True, help="If not named as in training.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Draw N rows to label.")
 @click.option("--retune", is_flag=True, help="Renew the policy on the labelled rows.")
@@ -23,8 +23,11 @@ from lbrm.workflows.check.writing import check_and_write
 @options.workers
 @options.plugin
 @options.as_json
-def check(study: str, rows: str, jobs: int, as_json: bool, **given: Any) -> None:
-    """Check new ROWS for drift, and against the promise of a saved STUDY."""
+def check(study: str, rows: tuple[str, ...], jobs: int, as_json: bool, **given: Any) -> None:
+    """Check new ROWS for drift, and against the promise of a saved STUDY.
+
+    ROWS may also be any number of filled copies of a review queue.
+    """
     with working(jobs) as workers:
         found = check_and_write(study, rows, workers, **given)
     show(found, as_json)

@@ -81,7 +81,9 @@ def _printable(sections: Iterable[Section]) -> Iterator[Section]:
     for section in sections:
         if isinstance(section, Columns):
             yield from _printable(section.sections)
-        elif not isinstance(section, Chart | Drawing):
+        elif isinstance(section, Drawing):
+            yield from filter(None, [section.in_text])
+        elif not isinstance(section, Chart):
             yield section
 
 

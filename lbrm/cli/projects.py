@@ -1,18 +1,25 @@
-"""``lbrm new``, ``lbrm labels`` and ``lbrm set-aside``: a project, apart from its monthly loop."""
+"""``lbrm new``, ``labels``, ``revise`` and ``set-aside``: a project, beside its loop."""
 
 from typing import Any
 
 import click
 
 from lbrm.cli import options
-from lbrm.cli.output import show, working
-from lbrm.workflows.projects import creating
+from lbrm.cli.output import show, show_sections, working
+from lbrm.display.results import Written
+from lbrm.workflows.projects import creating, revising
 from lbrm.workflows.projects.labels import export_labels
+from lbrm.workflows.sources import as_project
+
+index = click.option(
+    "--index", metavar="FILE", help="A coding index: example texts with their codes."
+)
 
 
 @click.command()
 @click.argument("folder")
 @click.argument("start")
+@index
 @options.table_flags
 @options.model
 @options.goal
@@ -41,6 +48,34 @@ def new(folder: str, start: str, jobs: int, as_json: bool, **given: Any) -> None
 def labels(project: str, out: str, as_json: bool) -> None:
     """Write every decided row of a PROJECT, with who decided and when."""
     show(export_labels(project, out), as_json)
+
+
+@click.command()
+@click.argument("project")
+@click.argument("hierarchy")
+@click.option("--correspondence", metavar="FILE", help="A table of old and new codes.")
+@click.option("--dry-run", is_flag=True, help="Only say what would happen.")
+@options.hierarchy_file
+@options.plugin
+@options.as_json
+def revise(
+    project: str,
+    hierarchy: str,
+    correspondence: str | None,
+    dry_run: bool,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Give a PROJECT a new version of its HIERARCHY, and carry every label over."""
+    opened = as_project(project)
+    revision = revising.plan(opened, hierarchy, correspondence, options.as_given(reading))
+    if not as_json:
+        show_sections(revision.sections())
+    revision.check()
+    if not dry_run:
+        with working(-1) as workers:
+            revision = revising.carry_out(opened, revision, workers)
+    show(revision if as_json else Written(list(revision.written()), revision.notes), as_json)
 
 
 @click.command("set-aside")

@@ -6,6 +6,7 @@ import click
 
 from lbrm.cli import options
 from lbrm.cli.output import show, working
+from lbrm.cli.projects import index
 from lbrm.workflows.review.drawing import AUDIT_ROWS
 from lbrm.workflows.review.learning import learn_and_save
 from lbrm.workflows.review.reviewing import Draw, make_queue
@@ -23,6 +24,8 @@ from lbrm.workflows.review.reviewing import Draw, make_queue
     help=f"How many random rows come first; by default {AUDIT_ROWS}. Only they judge a promise.",
 )
 @click.option("--rows", "limit", type=click.IntRange(1), metavar="N", help="Limit the whole queue.")
+@click.option("--split", default=1, metavar="N", help="Write N files, one for each person.")
+@click.option("--overlap", default=0, metavar="N", help="Put N lines into all of those files.")
 @click.option("--seed", default=0, show_default=True, help="Decides the audit.")
 @click.option(
     "--cumulative/--no-cumulative",
@@ -42,6 +45,8 @@ def review(
     batch: str | None,
     audit: int | None,
     limit: int | None,
+    split: int,
+    overlap: int,
     seed: int,
     cumulative: bool | None,
     jobs: int,
@@ -53,7 +58,7 @@ def review(
     START is a project, which goes on with its latest batch if no ROWS are given. It may also be a
     saved study or, at the very beginning, a hierarchy’s file.
     """
-    draw = Draw(batch, audit, limit, seed, cumulative)
+    draw = Draw(batch, audit, limit, seed, cumulative, split, overlap)
     with working(jobs) as workers:
         queue = make_queue(start, source, draw, options.as_given(reading), workers, out=out)
     show(queue, as_json)
@@ -67,6 +72,7 @@ def review(
     type=click.Path(dir_okay=False),
     help="Where to write the next study. A project keeps it anyway.",
 )
+@index
 @options.model
 @options.goal
 @options.without_rows
@@ -81,6 +87,7 @@ def learn(
     start: str,
     queues: tuple[str, ...],
     out: str | None,
+    index: str | None,
     without_rows: bool,
     jobs: int,
     as_json: bool,
@@ -95,5 +102,7 @@ def learn(
     training |= options.as_given({name: given.pop(name) for name in ("model", "seed")})
     with working(jobs) as workers:
         reading = options.as_given(given)
-        learned = learn_and_save(start, queues, reading, training, workers, out, not without_rows)
+        learned = learn_and_save(
+            start, queues, reading, training, workers, out, not without_rows, index
+        )
     show(learned, as_json)

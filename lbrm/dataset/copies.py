@@ -82,6 +82,8 @@ def _repeat_by_nature(different: Features, sizes: Ints) -> bool:
 
     ``sizes`` says how often each different row occurs.
     """
+    if different.schema.names == different.schema.categories[:1]:
+        return True  # one category alone tells nothing of a value that is new
     rows, values = int(sizes.sum()), different.words.nunique().tolist()
     for column in range(len(different.schema.numbers)):
         numbers = dense(different.select(np.array([column])).loaded().numbers)

@@ -120,6 +120,7 @@ class Dataset:
     #: None if nobody has looked for any.
     copies: Ints | None = None
     #: Each row's label before any was changed at the model's suggestion; None if none was.
+    #: It is negative, as in `new_class_under`, where people dispute a row or cannot code it.
     original_labels: Ints | None = None
 
     def __len__(self) -> int:
@@ -195,7 +196,8 @@ class Dataset:
 
     def on_hierarchy(self, hierarchy: Hierarchy, nodes: Ints) -> "Dataset":
         """``nodes`` gives each present node's number in the other hierarchy."""
-        original = None if self.original_labels is None else nodes[self.original_labels]
+        if (original := self.original_labels) is not None:
+            original = nodes[original] - len(hierarchy) * (original < 0)
         features = self.features
         if self.log and len(features.schema.numbers):
             numbers = np.hstack([nodes[self.log.nodes(features)], self.log.stated(features)])

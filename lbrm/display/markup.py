@@ -1,6 +1,6 @@
 """Building HTML and SVG in which any plain string stays text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import pandas as pd
@@ -44,6 +44,19 @@ def warnings(lines: Iterable[str]) -> Markup:
 def tile(name: str, value: str, gloss: str, **attributes: object) -> Markup:
     """One figure, set large. ``attributes`` are the value's."""
     return tag("div", name, tag("b", value, **attributes), tag("span", gloss, class_="quiet"))
+
+
+def key(entries: Iterable[tuple[str, str]]) -> Markup:
+    """Of colours and their words."""
+    named = (tag("span", tag("i", style=f"background:{colour}"), x) for colour, x in entries)
+    return tag("div", *named, class_="key")
+
+
+def split_bar(parts: Sequence[tuple[int, str, str]]) -> Markup:
+    """Of numbers, each with its colour and its words."""
+    bars = (tag("span", style=f"flex:{number};background:{colour}") for number, colour, _ in parts)
+    named = key((colour, f"{number:,} {words}") for number, colour, words in parts)
+    return join(tag("div", *bars, class_="split"), named)
 
 
 def table(frame: pd.DataFrame, label: str) -> Markup:

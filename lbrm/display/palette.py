@@ -10,6 +10,8 @@ NEUTRAL = "#858b98"
 OUTCOMES = ("#3d9be0", "#f0bb3c", "#a3a8b4", "#d9482b")
 #: For things that have no colour of their own, such as levels and models.
 SERIES = (ACCENT, "#00a07a", "#d98e04", "#cc6fa5", "#3d9be0", "#a5763a", NEUTRAL)
+#: Of a coded file's rows: person, remembered, index, model, needs review, disputed and no class.
+SOURCES = (ACCENT, "#b3a3f5", "#00a07a", *OUTCOMES[:2], OUTCOMES[3], OUTCOMES[2])
 
 _RULES = {
     "lbrm": (ACCENT, ""),

@@ -59,6 +59,8 @@ class Drawing:
     """Bars, tiles and the like, which a terminal leaves out."""
 
     markup: Markup
+    #: What a terminal shows in its place.
+    in_text: "Section | None" = None
 
 
 @dataclass(frozen=True)

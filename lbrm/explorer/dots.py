@@ -43,11 +43,12 @@ def named(data: Dataset, rows: Ints) -> dict[str, list[str]]:
 
 def outline(tree: Hierarchy, nodes: Ints) -> dict[str, Any]:
     """The hierarchy, which unfolds where the most of these rows' ``nodes`` lie."""
+    rows = np.bincount(nodes % len(tree), minlength=len(tree))  # a new class's truth is negative
     return {
         "names": tree.names,
         "parents": tree.parents,
         "mainParents": tree.main_parents.tolist(),
-        "truths": (tree.descendants @ np.bincount(nodes, minlength=len(tree))).astype(int).tolist(),
+        "truths": (tree.descendants @ rows).astype(int).tolist(),
     }
 
 

@@ -44,7 +44,7 @@ def risk_paths(
         path["isUnlike"] = row in beliefs.unlike
     if truth is not None:
         above = tree.ancestors[truth].tolil().rows
-        for path, node, nodes in zip(paths, truth.tolist(), above, strict=True):
+        for path, node, nodes in zip(paths, (truth % len(tree)).tolist(), above, strict=True):
             path |= {"truth": node, "trueNodes": list(map(int, nodes))}
     _add_beliefs(beliefs, paths, *np.array(visits).T)
     return paths

@@ -112,7 +112,7 @@ def scene(
         "tree": dots.outline(tree, held_out.truth),
         "sample": {
             "rows": held_out.rows[sample].tolist(),
-            "truths": held_out.truth[sample].tolist(),
+            "truths": (held_out.truth[sample] % len(tree)).tolist(),
         },
     }
 

@@ -14,6 +14,7 @@ from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import Features, dense
 from lbrm.dataset.outliers import usual_range, without_strays
 from lbrm.dataset.spec import TableSpec
+from lbrm.models.index import Index
 from lbrm.models.novelty import Novelty
 from lbrm.models.preprocessing import Categories, Vocabulary
 from lbrm.models.terms import tokens
@@ -33,6 +34,8 @@ class Evidence:
     spelt: tuple[str, ...]
     #: None in studies of versions 1 to 3, which answer every row.
     novelty: Novelty | None
+    #: The training rows that are a coding index's entries.
+    index: Index | None = None
 
     @classmethod
     def fit(cls, data: Dataset, prior: Floats, by_letters: Iterable[str]) -> Self:

@@ -43,6 +43,8 @@ class Model(ABC):
         if self.evidence:
             outputs[self.without_evidence(features)] = self.evidence.prior
             outputs[list(self.unlike(features))] = 0
+            if self.evidence.index:
+                self.evidence.index.overrule(outputs, hierarchy, features, self.per_edge)
         return outputs
 
     def unlike(self, features: Features) -> dict[int, str]:

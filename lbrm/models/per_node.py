@@ -105,6 +105,8 @@ class NodeModel(Model):
 
     def beliefs(self, hierarchy: Hierarchy, features: Features) -> Beliefs:
         """A node's classifier is asked only when a rule needs it."""
+        if self.evidence and self.evidence.index:
+            return super().beliefs(hierarchy, features)
         inputs, unlike = self.preprocessor.encode(features), list(self.unlike(features))
         blank = [*self.without_evidence(features), *unlike]
 

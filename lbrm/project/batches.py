@@ -44,8 +44,8 @@ class Batch:
     #: The column that names the pictures.
     picture: str | None
     decimal: str | None
-    #: The round whose policy chose its lines; 0 before the first round, and None before any draw.
-    drawn_in_round: int | None
+    #: Stands for the round, the policy, the classes and the index that chose its lines.
+    drawn_for: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,9 +108,9 @@ class Batches:
                 self._database.write("INSERT INTO pictures VALUES (?, ?, ?)", rows)
         return batch
 
-    def note_draw(self, batch: Batch, audit_rows: int, in_round: int) -> None:
-        statement = "UPDATE batches SET audit_rows = ?, drawn_in_round = ? WHERE id = ?"
-        self._database.write(statement, [(audit_rows, in_round, batch.id)])
+    def note_draw(self, batch: Batch, audit_rows: int, drawn_for: str) -> None:
+        statement = "UPDATE batches SET audit_rows = ?, drawn_for = ? WHERE id = ?"
+        self._database.write(statement, [(audit_rows, drawn_for, batch.id)])
 
     def identities(self, batch: Batch) -> Any:
         """An array of `IDENTITY`."""

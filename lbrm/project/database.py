@@ -44,7 +44,6 @@ class Database:
     def create_tables(self) -> None:
         marks = f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {VERSION};"
         with self._explained():
-            self._connection.execute("PRAGMA journal_mode = WAL")
             self._connection.executescript(f"BEGIN; {_SCHEMA.read_text('utf-8')} {marks} COMMIT;")
 
     def check_version(self) -> None:
@@ -73,6 +72,16 @@ class Database:
     def rows(self, statement: str, *values: Any) -> list[sqlite3.Row]:
         with self._explained():
             return self._connection.execute(statement, values).fetchall()
+
+    def copy_to(self, path: Path) -> None:
+        """As a file of its own, which several programs can use at once."""
+        copy = Database(path)
+        try:
+            with self._lock, copy._explained():
+                self._connection.backup(copy._connection)
+                copy._connection.execute("PRAGMA journal_mode = WAL")
+        finally:
+            copy.close()
 
     def value(self, statement: str, *values: Any) -> Any:
         """The first of the first row; None if there is no row."""

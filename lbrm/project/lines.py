@@ -13,8 +13,8 @@ _AFTER_THE_AUDIT = 10**9
 #: An audit's line is asked blind, even if its values were decided before.
 _IS_OPEN = """
     CASE WHEN draws != '[]'
-    THEN NOT EXISTS (SELECT 1 FROM standing WHERE line = lines.id AND is_blind)
-    ELSE NOT EXISTS (SELECT 1 FROM standing WHERE standing.value = lines.value) END
+    THEN NOT EXISTS (SELECT 1 FROM resolutions WHERE line = lines.id AND is_blind)
+    ELSE NOT EXISTS (SELECT 1 FROM resolutions WHERE resolutions.value = lines.value) END
 """
 
 
@@ -41,8 +41,8 @@ class Line(NamedTuple):
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> Self:
         fields = {name: row[name] for name in cls._fields}
-        lists = {name: tuple(json.loads(row[name])) for name in ("draws", "candidates")}
-        return cls(**fields | lists)
+        fields |= {name: tuple(json.loads(row[name])) for name in ("draws", "candidates")}
+        return cls(**fields)
 
     def key(self, audit_rows: int = 0, columns: int | None = None) -> Key:
         """With what `Key` records of its queue."""
@@ -81,25 +81,25 @@ class Lines:
     def get(self, number: int) -> Line:
         return self._select("id = ?", number)[0]
 
-    def open(self, batch: int, most: int | None = None) -> list[Line]:
-        """Those that still need a decision, in the order of work."""
-        where = f"batch = ? AND place IS NOT NULL AND {_IS_OPEN} ORDER BY place LIMIT ?"
-        return self._select(where, batch, -1 if most is None else most)
+    def of_audit(self, batch: int) -> list[Line]:
+        """In the order of the draw."""
+        return self._select("batch = ? AND place < ? ORDER BY place", batch, _AFTER_THE_AUDIT)
 
-    def count_open(self, batch: int) -> tuple[int, int]:
-        """Of the audit, and of the others."""
-        (found,) = self._database.rows(
-            f"""
-            SELECT count(*) FILTER (WHERE draws != '[]'), count(*) FILTER (WHERE draws = '[]')
-            FROM lines WHERE batch = ? AND place IS NOT NULL AND {_IS_OPEN}
-            """,
-            batch,
-        )
-        return found[0], found[1]
+    def open(self, batch: int, of_audit: bool, most: int = -1) -> list[Line]:
+        """Of the audit or of the others, those that still need a decision, in the order of work."""
+        return self._select(f"{_open_on_one_side(of_audit)} ORDER BY place LIMIT ?", batch, most)
+
+    def count_open(self, batch: int, of_audit: bool) -> int:
+        statement = f"SELECT count(*) FROM lines WHERE {_open_on_one_side(of_audit)}"
+        return int(self._database.value(statement, batch))
 
     def _select(self, where: str, *values: object) -> list[Line]:
         found = self._database.rows(f"SELECT * FROM lines WHERE {where}", *values)
         return list(map(Line.from_row, found))
+
+
+def _open_on_one_side(of_audit: bool) -> str:
+    return f"batch = ? AND place {'<' if of_audit else '>='} {_AFTER_THE_AUDIT} AND {_IS_OPEN}"
 
 
 def _as_stored(line: Line) -> tuple[object, ...]:

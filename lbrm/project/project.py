@@ -6,20 +6,20 @@ import secrets
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from lbrm._utils.atomic import atomic
 from lbrm._utils.errors import InputError
-from lbrm.core.hierarchy import Hierarchy
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import COLUMNS, Options
 from lbrm.project.batches import Batches
+from lbrm.project.classifications import Classification, Classifications
 from lbrm.project.database import Database, now
 from lbrm.project.decisions import Decisions
 from lbrm.project.lines import Lines
 from lbrm.studies.file import read_study, write_study
+from lbrm.studies.predictor import Predictor
 from lbrm.studies.study import Study
 
 FILE_NAME = "project.sqlite"
@@ -39,21 +39,9 @@ class Beginning:
     notes: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
-        tree, kept = self.classes.hierarchy, (*COLUMN_OPTIONS, "inner_labels")
-        return {
-            "hierarchy": {"names": tree.names, "parents": tree.parents, "ids": tree.ids},
-            "aliases": dict(self.classes.aliases),
-            "options": {name: getattr(self.options, name) for name in kept},
-            "training": dict(self.training),
-        }
-
-    @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> Self:
-        tree = saved["hierarchy"]
-        parents = tuple(map(tuple, tree["parents"]))
-        hierarchy = Hierarchy(tuple(tree["names"]), parents, tuple(tree["ids"]))
-        classes = NodeLookup(hierarchy, saved["aliases"])
-        return cls(classes, Options(**saved["options"]), saved["training"])
+        """Without the classes, which the project has in any case."""
+        options = {name: getattr(self.options, name) for name in (*COLUMN_OPTIONS, "inner_labels")}
+        return {"options": options, "training": dict(self.training)}
 
 
 @dataclass(frozen=True)
@@ -68,13 +56,18 @@ class Round:
 class Project:
     """Without a folder it lives in memory, which is how plain files go through the same steps."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path | None, keeps_cells: bool = True) -> None:
+        self.folder, self.keeps_cells = folder, keeps_cells
         self.database = Database(folder and folder / FILE_NAME)
-        self.batches = Batches(self.database, keeps_cells=folder is not None)
-        self.lines, self.decisions = Lines(self.database), Decisions(self.database)
+        self.batches, self.lines = Batches(self.database, keeps_cells), Lines(self.database)
+        self.classifications = Classifications(self.database)
+        self.decisions = Decisions(self.database, self.classifications)
         #: By round, with the time at which its file was written. On disk, only the last is kept.
         self._studies: dict[int, tuple[int, Study]] = {}
+        #: As it was given, with its notes and with options that cannot be stored.
+        self._beginning: Beginning | None = None
+        #: Before the first round: a model of the index alone, with what it was trained for.
+        self.index_model: tuple[object, Predictor] | None = None
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> Self:
@@ -85,21 +78,31 @@ class Project:
         return project
 
     @classmethod
-    def temporary(cls, start: Study | Beginning) -> Self:
-        project = cls(None)
-        project._begin(start)
+    def in_memory(cls, start: Study | Beginning, keeps_cells: bool = True) -> Self:
+        """One that ``keeps_cells`` can be `saved_as` a folder. Another serves for one command."""
+        project = cls(None, keeps_cells)
+        project.database.create_tables()
+        if isinstance(start, Study):
+            classes = NodeLookup(start.hierarchy, start.spec.labels.aliases)
+            project.classifications.add(Classification(start.revisions, classes))
+            project.settle("start_rows", len(start.dataset))
+            project.add_round(start, 0, after=None)
+        else:
+            project.classifications.add(Classification(0, start.classes))
+            project._beginning = start
         return project
 
-    @classmethod
-    def create(cls, folder: str | os.PathLike[str], start: Study | Beginning) -> Self:
+    def saved_as(self, folder: str | os.PathLike[str]) -> "Project":
         """It is made beside its place, so that a kill leaves no half of a project there."""
         target = check_new_folder(folder)
         draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+        if self._beginning:
+            self.change("beginning", self._beginning.as_json())
         try:
             draft.mkdir(parents=True)
-            project = cls(draft)
-            project._begin(start)
-            project.database.close()
+            self.database.copy_to(draft / FILE_NAME)
+            for number, (_, study) in self._studies.items():
+                _write(draft / _round_file(number), study)
             target.mkdir(exist_ok=True)
             for file in sorted(draft.iterdir(), key=lambda file: file.name == FILE_NAME):
                 file.rename(target / file.name)
@@ -107,17 +110,7 @@ class Project:
             raise InputError(f"{folder}: it cannot be made: {error.strerror}.") from None
         finally:
             shutil.rmtree(draft, ignore_errors=True)
-        return cls.open(target)
-
-    def _begin(self, start: Study | Beginning) -> None:
-        self.database.create_tables()
-        if isinstance(start, Study):
-            self.settle("start_rows", len(start.dataset))
-            self.add_round(start, 0, after=None)
-        elif self.folder:
-            self.settle("beginning", start.as_json())
-        else:
-            self.beginning = start
+        return Project.open(target)
 
     @property
     def name(self) -> str:
@@ -133,23 +126,31 @@ class Project:
         self.database.write("INSERT OR IGNORE INTO settings VALUES (?, ?)", [(name, text)])
         return self.setting(name)
 
+    def change(self, name: str, value: Any) -> None:
+        text = json.dumps(value, default=os.fspath)
+        self.database.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", [(name, text)])
+
     def change_options(self, options: Options) -> None:
         """Until the first round, those that are given replace those of the beginning."""
         given = {name: value for name in COLUMN_OPTIONS if (value := getattr(options, name))}
-        self.beginning = replace(self.beginning, options=replace(self.beginning.options, **given))
-        text = json.dumps(self.beginning.as_json(), default=os.fspath)
-        self.database.write("UPDATE settings SET value = ? WHERE name = 'beginning'", [(text,)])
+        changed = replace(self.beginning, options=replace(self.beginning.options, **given))
+        self.change("beginning", changed.as_json())
 
-    @cached_property
+    @property
     def beginning(self) -> Beginning:
         """Of a project that did not start from a study."""
-        return Beginning.from_json(self.setting("beginning"))
+        saved, classes = self.setting("beginning"), self.classifications.present.lookup
+        if self._beginning:
+            return replace(self._beginning, classes=classes)
+        return Beginning(classes, Options(**saved["options"]), saved["training"])
 
     @property
     def classes(self) -> NodeLookup:
-        if study := self.study():
+        """The first round may have added a leaf for the labels of an inner class."""
+        stored, study = self.classifications.present.lookup, self.study()
+        if study and len(study.hierarchy) != len(stored.hierarchy):
             return NodeLookup(study.hierarchy, study.spec.labels.aliases)
-        return self.beginning.classes
+        return stored
 
     def rounds(self, set_aside_too: bool = False) -> list[Round]:
         """The present one comes last."""
@@ -167,7 +168,7 @@ class Project:
             return None
         if not self.folder:
             return self._studies[number][1]
-        file = self._file(number)
+        file = self.file(number)
         written = file.stat().st_mtime_ns if file.exists() else 0
         kept = self._studies.get(number)
         if not kept or kept[0] != written:
@@ -200,9 +201,8 @@ class Project:
         """A round's study may get another policy, name or tour."""
         written = 0
         if self.folder:
-            with atomic(self._file(number)) as stream:
-                write_study(study, study.policy or study.choose(), stream, rows=True)
-            written, self._studies = self._file(number).stat().st_mtime_ns, {}
+            _write(self.file(number), study)
+            written, self._studies = self.file(number).stat().st_mtime_ns, {}
         self._studies[number] = written, study
 
     def set_round_aside(self) -> int:
@@ -211,13 +211,36 @@ class Project:
             rounds = self.rounds()
             if len(rounds) < (2 if self.setting("start_rows") else 1):
                 raise InputError(f"{self.name}: it has learned no round that could be set aside.")
-            number = rounds[-1].number
+            number, classes = rounds[-1].number, self.classifications.present
+            if classes.round == number:
+                self._take_back(classes)
             self.database.write("UPDATE rounds SET is_set_aside = 1 WHERE number = ?", [(number,)])
         return number
 
-    def _file(self, number: int) -> Path:
+    def _take_back(self, revision: Classification) -> None:
+        statement = "SELECT 1 FROM index_entries WHERE classification = ?"
+        has_entries = self.database.value(statement, revision.number)
+        if has_entries or self.decisions.any_under(revision.number):
+            raise InputError(
+                f"{self.name}: its present round revised the classes, and the new ones have been "
+                "used since. To go back to the earlier classes, revise again."
+            )
+        self.classifications.remove(revision.number)
+        self.decisions.resolve()
+
+    def file(self, number: int) -> Path:
+        """Of a round's study."""
         assert self.folder
-        return self.folder / f"round-{number}.lbrm"
+        return self.folder / _round_file(number)
+
+
+def _round_file(number: int) -> str:
+    return f"round-{number}.lbrm"
+
+
+def _write(file: Path, study: Study) -> None:
+    with atomic(file) as stream:
+        write_study(study, study.policy or study.choose(), stream, rows=True)
 
 
 def is_project(source: Any) -> bool:

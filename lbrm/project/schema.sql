@@ -16,7 +16,7 @@ CREATE TABLE batches (
   audit_rows INTEGER NOT NULL,
   picture TEXT,
   decimal TEXT,
-  drawn_in_round INTEGER
+  drawn_for TEXT
 );
 
 CREATE TABLE rows (
@@ -53,22 +53,56 @@ CREATE TABLE lines (
 );
 CREATE INDEX lines_in_order ON lines (batch, place);
 
+CREATE TABLE classifications (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  number INTEGER NOT NULL UNIQUE,
+  made_at TEXT NOT NULL,
+  round INTEGER,
+  hierarchy TEXT NOT NULL,
+  aliases TEXT NOT NULL,
+  places TEXT NOT NULL
+);
+
 CREATE TABLE decisions (
   id INTEGER PRIMARY KEY,
   line INTEGER NOT NULL REFERENCES lines,
-  value INTEGER NOT NULL,
+  classification INTEGER NOT NULL REFERENCES classifications (number),
   class TEXT,
-  is_blind INTEGER NOT NULL,
   decided_by TEXT NOT NULL,
-  decided_at TEXT NOT NULL
+  decided_at TEXT NOT NULL,
+  is_blind INTEGER NOT NULL,
+  settles INTEGER NOT NULL DEFAULT 0,
+  undoes INTEGER REFERENCES decisions,
+  remarks TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX decisions_by_line ON decisions (line);
-CREATE INDEX decisions_by_value ON decisions (value);
+CREATE INDEX decisions_undone ON decisions (undoes) WHERE undoes NOT NULL;
 
--- Each line's latest decision, unless that was an undo.
-CREATE VIEW standing AS
-SELECT * FROM decisions AS own
-WHERE class IS NOT NULL AND id = (SELECT max(id) FROM decisions WHERE line = own.line);
+-- Derived from the decisions, in the transaction that adds one.
+CREATE TABLE resolutions (
+  line INTEGER PRIMARY KEY REFERENCES lines,
+  batch INTEGER NOT NULL,
+  value INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  class TEXT NOT NULL,
+  choices TEXT NOT NULL,
+  is_blind INTEGER NOT NULL,
+  people INTEGER NOT NULL,
+  decided_by TEXT NOT NULL,
+  decided_at TEXT NOT NULL,
+  remarks TEXT NOT NULL,
+  decision INTEGER NOT NULL
+);
+CREATE INDEX resolutions_by_batch ON resolutions (batch);
+CREATE INDEX resolutions_by_value ON resolutions (value);
+CREATE INDEX resolutions_by_state ON resolutions (state, decision);
+CREATE INDEX resolutions_by_people ON resolutions (people);
+
+CREATE TABLE index_entries (
+  text TEXT NOT NULL,
+  classification INTEGER NOT NULL REFERENCES classifications (number),
+  class TEXT NOT NULL
+);
 
 CREATE TABLE rounds (
   number INTEGER PRIMARY KEY,

@@ -28,7 +28,7 @@ def check_consistency(study: Study) -> None:
 
 
 def _rows_fit(data: Dataset) -> bool:
-    features, rows, labels = data.features, len(data), (data.labels, data.truth)
+    features, rows, nodes = data.features, len(data), len(data.hierarchy)
     optional = (data.parts, data.weights, data.groups, data.copies, data.original_labels)
     return (
         features.numbers.shape == (rows, len(features.schema.numbers))
@@ -37,7 +37,8 @@ def _rows_fit(data: Dataset) -> bool:
         and all(each.shape == (rows,) for each in (data.labels, *optional) if each is not None)
         and {len(data.thumbnails), len(data.extras)} <= {0, rows}
         and data.id_column in (None, *data.extras)
-        and all(0 <= each.min() <= each.max() < len(data.hierarchy) for each in labels)
+        and 0 <= data.labels.min() <= data.labels.max() < nodes
+        and -nodes <= data.truth.min() <= data.truth.max() < nodes
         and (not data.log or _answers_fit(data, data.log))
         and (data.parts is None or OPEN <= data.parts.min() <= data.parts.max() < len(PARTS))
         and all(each is None or each.min() >= 0 for each in (data.groups, data.copies))

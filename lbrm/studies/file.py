@@ -79,9 +79,10 @@ def _storable(study: Study, rows: bool, notes: list[str]) -> Study:
             if len(kept := np.intersect1d(study.part(part).rows, held_out)):
                 outputs[part] = model_outputs(study.model, dataset, kept, Workers(study.jobs))
     # Built anew, so that a field which is not named here cannot give a row away.
+    truth = dataset.truth[held_out]
     bare = Dataset(
         dataset.hierarchy,
-        dataset.truth[held_out],
+        truth % len(dataset.hierarchy),
         Features.from_numbers(np.empty((len(held_out), 0))),
         imported=dataset.imported,
         card=dataset.card,
@@ -92,6 +93,7 @@ def _storable(study: Study, rows: bool, notes: list[str]) -> Study:
         shares=dataset.shares,
         name_vectors=dataset.name_vectors,
         copies=None if dataset.copies is None else dataset.copies[held_out],
+        original_labels=truth if (truth < 0).any() else None,
     )
     found = replace(study.pitfalls, twins=study.pitfalls.twins[held_out])
     return Study(

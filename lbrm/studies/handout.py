@@ -4,7 +4,7 @@ import io
 import itertools
 import os
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -15,11 +15,11 @@ import pandas as pd
 
 from lbrm._utils.arrays import Ints
 from lbrm._utils.atomic import atomic
-from lbrm._utils.errors import InputError
+from lbrm._utils.errors import InputError, quote_all
 from lbrm.dataset.features import Features
 from lbrm.dataset.spec import NumberColumn, TableSpec
 from lbrm.io.cells import as_text, is_typed
-from lbrm.io.folders import DiskFolder, Folder
+from lbrm.io.folders import DiskFolder, Folder, MemoryFolder
 from lbrm.io.tables.table import Table
 from lbrm.io.writing import LONG_INTEGER, Writer, writer_for
 
@@ -62,6 +62,22 @@ class Handout:
             raise InputError("an uploaded table cannot reach its pictures. Put them into one zip.")
         names = as_text(frame[picture]).str.strip()
         return cls(frame.assign(**{picture: names}), picture, table.folder)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """One after another. A column that only some have is blank in the others."""
+        if len(parts) == 1:
+            return parts[0]
+        frames, pictures = [], dict[str, bytes]()
+        for number, part in enumerate(parts, 1):
+            if column := part.picture:  # two may each have a 1.jpg
+                pictures |= {f"{number}/{name}": content for name, content in part.pictures()}
+                part = part.assign({column: f"{number}/" + part.frame[column]})
+            frames.append(part.frame)
+        return cls(pd.concat(frames, ignore_index=True), parts[0].picture, MemoryFolder(pictures))
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True))
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -141,6 +157,19 @@ class Handout:
                 except InputError:
                     continue
                 yield name, content
+
+
+def join_tables(tables: Sequence[Table], picture: str | None) -> Table:
+    """They must have the same columns. ``picture`` is the one that names the pictures."""
+    first, *others = tables
+    if not others:
+        return first
+    for other in others:
+        if different := sorted(set(other.columns) ^ set(first.columns)):
+            raise InputError(f"{other.name} and {first.name} differ in {quote_all(different)}.")
+    rows = Handout.joined([Handout.with_pictures(table, picture) for table in tables])
+    places = np.concatenate([table.frame.index for table in tables])
+    return Table(first.name, rows.frame.set_axis(places), folder=rows.folder)
 
 
 def plain_numbers(table: Table, spec: TableSpec, features: Features) -> pd.DataFrame:

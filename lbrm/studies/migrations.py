@@ -104,9 +104,9 @@ _RENAMED_IN_VERSION_4 = {
 }
 _ADDED_IN_VERSION_4: dict[str, Manifest] = {
     "dataset": {"copies": None, "original_labels": None},
-    "round": {"risk": 1.0},
+    "round": {"risk": 1.0, "revisions": 0, "awaits_audit": False},
     "category-column": {"width": 0},
-    "evidence": {"novelty": None},
+    "evidence": {"novelty": None, "index": None},
     "node-model": {"has_rare_terms": True},
     "blend-model": {"has_rare_terms": True},
     "pretrained": {"most_tokens": None, "lower_case": False},

@@ -1,8 +1,8 @@
 """New rows with their ids, their groups and whatever labels they have."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, count, option, quote, within
 from lbrm._utils.notes import note
 from lbrm._utils.parallel import Workers
+from lbrm.core.disputes import joint_truth
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.looks import Look
 from lbrm.core.metrics import nearest_known, new_class_under
@@ -21,6 +22,7 @@ from lbrm.io.cells import as_text, is_blank
 from lbrm.io.columns.splitting import read_groups
 from lbrm.io.labels.nodes import UNLABELLED, LabelColumns
 from lbrm.io.tables.table import Table
+from lbrm.studies.handout import join_tables
 from lbrm.studies.predictor import NewRows, Predictor
 from lbrm.studies.queue_file import (
     CANDIDATE_COLUMNS,
@@ -63,18 +65,25 @@ class NewData:
 
 def read_new_data(
     predictor: Predictor,
-    source: Any,
+    tables: Sequence[Table],
     label: str | Sequence[str],
     decimal: str | None,
-    encoding: str | None,
-    sheet: str | None,
     workers: Workers,
 ) -> NewData:
-    table = predictor.table(source, encoding, sheet)
-    if not len(table):
-        raise InputError(f"{table.name}: there is no row to check.")
-    if not label and is_queue(table) and any(table.match([KEY, CANDIDATE_COLUMNS[0]])):
-        return _read_audit(predictor, read_filled_queue(table, predictor.lookup), decimal, workers)
+    """Of one table of rows, or of any number of filled copies of a queue."""
+    for table in tables:
+        if not len(table):
+            raise InputError(f"{table.name}: there is no row to check.")
+    others = [x for x in tables if not (is_queue(x) and any(x.match([KEY, CANDIDATE_COLUMNS[0]])))]
+    if not (label or others):
+        copies = [read_filled_queue(table, predictor.lookup) for table in tables]
+        return _read_audit(predictor, copies, decimal, workers)
+    if len(tables) > 1:
+        raise InputError(
+            f"{(others or tables)[0].name}: several files are checked together only if each is a "
+            "filled copy of a review queue."
+        )
+    (table,) = tables
     rows, spec = predictor.read(table, decimal, workers=workers), predictor.spec.labels
     if label:
         with within(table.name):
@@ -91,22 +100,47 @@ def read_new_data(
     return NewData(table, rows, dataset, labelled, spec.columns, len(labelled) > 0, look)
 
 
+def _one_of_each_line(
+    predictor: Predictor, copies: Sequence[FilledQueue]
+) -> tuple[Table, list[Key], Ints]:
+    """With its key, and what its decisions in all the ``copies`` come to."""
+    first, decided, tables = dict[tuple[object, ...], Key](), defaultdict(list), []
+    for copy in copies:
+        new = []
+        for at, (key, node) in enumerate(zip(copy.keys, copy.nodes.tolist(), strict=True)):
+            if (line := (key.queue, *key.row, key.is_audit)) not in first:
+                first[line] = key
+                new.append(at)
+            if node != ROOT:
+                decided[key.queue, *key.row].append((key.settles, node))
+        own = replace(copy.table, frame=copy.table.frame.drop(columns=list(copy.added)))
+        tables.append(own.take(np.array(new, int)))
+    nodes = np.full(len(first), ROOT)
+    for at, key in enumerate(first.values()):
+        if made := decided[key.queue, *key.row]:
+            latest = (node for settles, node in made if settles == max(made)[0])
+            nodes[at] = joint_truth(predictor.hierarchy, latest)
+    picture = predictor.spec.picture and tables[0].match([predictor.spec.picture.name])[0]
+    return join_tables(tables, picture or None), list(first.values()), nodes
+
+
 def _read_audit(
-    predictor: Predictor, queue: FilledQueue, decimal: str | None, workers: Workers
+    predictor: Predictor, copies: Sequence[FilledQueue], decimal: str | None, workers: Workers
 ) -> NewData:
     """A row for each time that a line was drawn. Without an audit, the lines stay, unlabelled."""
-    decided = np.flatnonzero(queue.nodes != ROOT)
-    sample = {key for _, key in audit_sample([queue.keys[at] for at in decided])}
+    table, line_keys, nodes = _one_of_each_line(predictor, copies)
+    decided = np.flatnonzero(nodes != ROOT)
+    sample = {key for _, key in audit_sample([line_keys[at] for at in decided])}
     drawn = [
         (at, key._replace(place=draw, later_draws=()))
-        for at, key in enumerate(queue.keys)
+        for at, key in enumerate(line_keys)
         for draw in key.draws
     ]
-    lines, keys = zip(*(drawn or enumerate(queue.keys)), strict=True)
-    table = queue.table.take(np.array(lines))
+    lines, keys = zip(*(drawn or enumerate(line_keys)), strict=True)
+    table = table.take(np.array(lines))
     rows = predictor.read(table, decimal, workers=workers)
     labelled = np.flatnonzero([key in sample for key in keys])
-    planned = {key.queue: key.planned_rows for key in sorted(queue.keys, key=_planned_rows)}
+    planned = {key.queue: key.planned_rows for key in sorted(line_keys, key=_planned_rows)}
     look = look_at_audit(sample, sum(planned.values()))
     rows.notes.append(
         f"This is a review queue, so only its {count(len(drawn), 'audit row')} can speak for new "
@@ -118,7 +152,7 @@ def _read_audit(
             "for each of those being wrong."
         )
     labels = np.full(len(table), ROOT)
-    labels[labelled] = queue.nodes[list(lines)][labelled]
+    labels[labelled] = nodes[list(lines)][labelled]
     dataset = replace(as_dataset(predictor, rows), labels=labels)
     return NewData(table, rows, dataset, labelled, (DECISION,), len(decided) > 0, look, keys)
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain, combinations, islice
 from operator import xor
-from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
 from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, count, quote, within
+from lbrm.core.disputes import no_class
 from lbrm.core.hierarchy import ROOT
 from lbrm.io.cells import as_text, fold, tidy
 from lbrm.io.labels.lookup import NodeLookup
@@ -22,8 +22,13 @@ from lbrm.studies.queue_keys import KEY, Key, digest, hash_columns
 ANSWER, AUDIT, DECISION, ROWS = "answer", "audit", "decision", "rows"
 #: People may add it. Without it, the file's name says who decided.
 DECIDED_BY = "decided_by"
+#: A queue has it only with lines that are asked again.
+EARLIER = "earlier_decisions"
+#: The decision on a line that fits no class.
+CANNOT_BE_CODED = "?"
 CANDIDATE_COLUMNS = tuple(f"candidate_{rank + 1}" for rank in range(CANDIDATES))
 COLUMNS = (ANSWER, *CANDIDATE_COLUMNS, AUDIT, DECISION, ROWS, KEY)
+_RESERVED = (*COLUMNS, EARLIER, DECIDED_BY)
 #: Of a wider table's own columns, the rest come after the queue's, which must be in view.
 COLUMNS_IN_FRONT = 14
 #: The workbook's second sheet.
@@ -41,9 +46,10 @@ class FilledQueue:
     #: The rows' own columns, and those that people ``added``.
     table: Table
     added: tuple[str, ...]
-    #: For each line, these. Its node is the root if it has no decision.
+    #: For each line, these. Its node is the root without a decision, and `no_class` for “?”.
     nodes: Ints
     keys: tuple[Key, ...]
+    #: Empty where the file does not say.
     decided_by: tuple[str, ...]
     #: The answer and the candidates.
     offers: tuple[tuple[str, tuple[str, ...]], ...]
@@ -53,7 +59,7 @@ class FilledQueue:
 
 def own_name(column: str) -> str:
     """What a row's own column is called in a queue, which may need that name itself."""
-    return f"input {column}" if fold(column).removeprefix("input ") in COLUMNS else column
+    return f"input {column}" if fold(column).removeprefix("input ") in _RESERVED else column
 
 
 def is_queue(table: Table) -> bool:
@@ -72,17 +78,22 @@ def read_filled_queue(table: Table, lookup: NodeLookup) -> FilledQueue:
                 f"{quote(DECISION)}. Make one with “lbrm review”, or on the Review page."
             )
         own = own_columns(table)
-        names = _texts(table, DECIDED_BY).map(tidy).replace("", PurePath(table.name).stem)
         candidates = zip(*(_texts(table, name) for name in CANDIDATE_COLUMNS), strict=True)
         return FilledQueue(
             own,
             added_columns(table),
             _nodes(table, lookup),
             _keys(table, own),
-            tuple(names),
+            tuple(_texts(table, DECIDED_BY).map(tidy)),
             tuple(zip(_texts(table, ANSWER), candidates, strict=True)),
             _first_key(table) is not None,
         )
+
+
+def classification_of(table: Table) -> int | None:
+    """The number of the one in which its decisions are written, if its keys say."""
+    key = _first_key(table)
+    return key.classification if key else None
 
 
 def _texts(table: Table, name: str) -> "pd.Series[str]":
@@ -105,7 +116,7 @@ def _queues_columns(table: Table) -> list[str]:
     """A column `ROWS` that stands before the decisions is the rows' own, in an earlier release."""
     (rows, decision), header = table.match([ROWS, DECISION]), table.columns
     is_own = rows and decision and header.index(rows) < header.index(decision)
-    return [name for name in table.match(COLUMNS) if name and not (is_own and name == rows)]
+    return [name for name in table.match(_RESERVED) if name and not (is_own and name == rows)]
 
 
 def _was_renamed(column: str) -> bool:
@@ -130,7 +141,7 @@ def _after_own_columns(table: Table) -> tuple[str, ...]:
     first, key = table.match([CANDIDATE_COLUMNS[0], KEY])
     if not first:
         return ()
-    header, of_queue = list(table.columns), table.match(COLUMNS)
+    header, of_queue = list(table.columns), table.match(_RESERVED)
     start = header.index(first)
     is_wide = sum(name not in of_queue for name in header[:start]) >= COLUMNS_IN_FRONT
     end = header.index(key or table.find(DECISION)) if is_wide else len(header)
@@ -140,7 +151,8 @@ def _after_own_columns(table: Table) -> tuple[str, ...]:
 def _nodes(table: Table, lookup: NodeLookup) -> Ints:
     tree, cells = lookup.hierarchy, lookup.texts(table, table.find(DECISION))
     # What the queue itself offers always means that class, whatever else it could be read as.
-    known = {tidy(path): node for node, path in enumerate(tree.answer_paths)} | {"": ROOT}
+    known = {tidy(path): node for node, path in enumerate(tree.answer_paths)}
+    known |= {"": ROOT, CANNOT_BE_CODED: no_class(tree), "？": no_class(tree)}
     faults = {}
     for cell in cells.unique():
         if cell not in known:
@@ -151,7 +163,7 @@ def _nodes(table: Table, lookup: NodeLookup) -> Ints:
     if faults:
         raise InputError(_list_faults(table, cells, faults))
     nodes = cells.map(known).to_numpy(int)
-    return np.where(nodes == ROOT, ROOT, tree.label_nodes[nodes])
+    return np.where(nodes <= ROOT, nodes, tree.label_nodes[nodes])
 
 
 def _list_faults(table: Table, cells: "pd.Series[str]", faults: dict[str, str]) -> str:
@@ -167,7 +179,8 @@ def _list_faults(table: Table, cells: "pd.Series[str]", faults: dict[str, str]) 
     return (
         f"{count(int(cells.isin(faults).sum()), 'decision')} cannot be read, so nothing was done. "
         "Correct or clear them; for a class that the hierarchy lacks, give the nearest class above "
-        "it. " + " ".join(each[0].upper() + each[1:] for each in listed)
+        f"it, or {quote(CANNOT_BE_CODED)} if there is none. "
+        + " ".join(each[0].upper() + each[1:] for each in listed)
     )
 
 

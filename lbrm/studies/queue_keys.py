@@ -17,10 +17,12 @@ from lbrm.io.cells import fold
 
 #: A column of the queue, which a study that has learned from it keeps among its extras.
 KEY = "queue_key"
+#: The queue in the keys of a coding index's entries.
+INDEX = "index"
 _WRITTEN = re.compile(
-    r"Q(?P<queue>\w+)-(?P<kind>[AR])(?P<place>\d{1,9})-(?P<source>\w+)\.(?P<position>\d{1,9})"
+    r"Q(?P<queue>\w+)-(?P<kind>[ARS])(?P<place>\d{1,9})-(?P<source>\w+)\.(?P<position>\d{1,9})"
     r"(-(?P<audit_rows>\d{1,9})-(?P<columns>[0-9a-f]{6}))?"
-    r"(x(?P<repeats>\d{1,9}(\.\d{1,9})+))?"
+    r"(x(?P<repeats>\d{1,9}(\.\d{1,9})+))?(v(?P<classification>\d{1,9}))?"
 )
 
 
@@ -50,25 +52,30 @@ class Key(NamedTuple):
     rows: int = 1
     rank: int = 0
     later_draws: tuple[int, ...] = ()
+    #: Of a line that is asked again: the id of the last decision that is shown with it.
+    settles: int = 0
+    #: The number of the classification whose classes its queue offers.
+    classification: int = 0
 
     def __str__(self) -> str:
-        kind = "A" if self.is_audit else "R"
-        text = f"Q{self.queue}-{kind}{self.place:06}-{self.source}.{self.position}"
+        kind = "S" if self.settles else "A" if self.is_audit else "R"
+        text = f"Q{self.queue}-{kind}{self.settles or self.place:06}-{self.source}.{self.position}"
         if self.columns is not None:
             text += f"-{self.audit_rows}-{self.columns:06x}"
         if self.rows > 1:
             text += "x" + ".".join(map(str, (self.rows, self.rank, *self.later_draws)))
-        return text
+        return text + (f"v{self.classification}" if self.classification else "")
 
     @classmethod
     def parse(cls, text: str) -> "Key | None":
         if not (found := _WRITTEN.fullmatch(text.strip())):
             return None
         rows, rank, *later = map(int, (found["repeats"] or "1.0").split("."))
+        place, settles = (0, found["place"]) if found["kind"] == "S" else (found["place"], 0)
         return cls(
             found["queue"],
             found["kind"] == "A",
-            int(found["place"]),
+            int(place),
             found["source"],
             int(found["position"]),
             int(found["audit_rows"] or 0),
@@ -76,6 +83,8 @@ class Key(NamedTuple):
             rows,
             rank,
             tuple(later),
+            int(settles),
+            int(found["classification"] or 0),
         )
 
     @property
@@ -125,7 +134,7 @@ def audit_sample(decided: Sequence[Key]) -> list[tuple[int, Key]]:
     A team that stops early has a random sample up to the place where it stopped. Later draws of its
     lines do not belong to that, or common values would count for too much.
     """
-    drawn, ends = defaultdict(set), defaultdict[str, int](int)
+    drawn, ends = defaultdict[str, set[int]](set), defaultdict[str, int](int)
     for key in decided:
         drawn[key.queue].update(key.draws)
         ends[key.queue] = max(ends[key.queue], key.place * key.is_audit)

@@ -392,6 +392,11 @@ class Study:
         return self.dataset.features.schema == self.spec.schema
 
     @property
+    def revisions(self) -> int:
+        """How often a project had revised its classification before this study."""
+        return self.rounds[-1].revisions if self.rounds else 0
+
+    @property
     def can_retrain(self) -> bool:
         return self.has_rows and not self.dataset.imported
 

@@ -83,6 +83,11 @@ def writing(target: str | os.PathLike[str], output: Output) -> Iterator[IO[bytes
         yield stream
 
 
+def write_table(target: str | os.PathLike[str], output: Output, table: pd.DataFrame) -> None:
+    with writing(target, output) as stream:
+        writer_for(os.fspath(target), len(table))([table], stream)
+
+
 def keep_decisions(path: Path) -> list[str]:
     """Copy a queue that people have worked in, before another takes its name; and say so."""
     if not path.is_file() or not path.stat().st_size:
@@ -234,9 +239,14 @@ HIERARCHY = Output(
 )
 
 
-def table_ending_in(name: str, columns: tuple[str, ...]) -> Output:
-    """Rows with their own columns, and then these."""
-    return Output(name, lambda path: _header(path)[-len(columns) :] in (columns, ()))
+def table_ending_in(name: str, *endings: tuple[str, ...]) -> Output:
+    """Rows with their own columns, and then those of one of the ``endings``."""
+    return Output(name, partial(_ends_in, endings))
+
+
+def _ends_in(endings: Sequence[tuple[str, ...]], path: Path) -> bool:
+    header = _header(path)
+    return not header or any(header[-len(each) :] == each for each in endings)
 
 
 def queue(has_pictures: bool) -> Output:

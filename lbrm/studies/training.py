@@ -9,9 +9,11 @@ from lbrm._utils.parallel import Workers
 from lbrm.dataset.copies import with_copies
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import HELD_OUT, Split
+from lbrm.models.index import Index
 from lbrm.models.logged import LogModel
 from lbrm.models.model import ImportedModel, Model
 from lbrm.models.temperature import calibrate
+from lbrm.studies.queue_keys import INDEX, learned_keys
 from lbrm.studies.scoring import model_outputs
 from lbrm.studies.study import Study
 
@@ -36,8 +38,20 @@ def build_study(
             settled = replace(given, calibrate=imported.calibration_rows > 0)
             dataset = replace(dataset, imported=settled)
         return _assemble(dataset, split, imported, IMPORTED, seed, workers)
-    model = models.train(recipe, dataset.take(split.rows("train")), seed, workers.stage(0, 0.9))
+    training = dataset.take(split.rows("train"))
+    model = with_index(models.train(recipe, training, seed, workers.stage(0, 0.9)), training)
     return _assemble(dataset, split, model, recipe, seed, workers.stage(0.9, 1))
+
+
+def with_index(model: Model, training: Dataset) -> Model:
+    """Of the training rows that are a coding index's entries, if there are any."""
+    rows = [row for row, key in learned_keys(training).items() if key.queue == INDEX]
+    if not (rows and model.evidence):
+        return model
+    words = training.features.words.iloc[rows]
+    column = words.ne("").sum().idxmax()  # an entry is blank in the others
+    index = Index.of(training.hierarchy, column, words[column], training.labels[rows])
+    return replace(model, evidence=replace(model.evidence, index=index))  # type: ignore[type-var]
 
 
 def _assemble(

@@ -13,11 +13,16 @@ from lbrm._utils.errors import count
 from lbrm._utils.parallel import Workers
 from lbrm.core.policy import Policy
 from lbrm.display.results import Paragraph, Result, Section
+from lbrm.io.options import Options
 from lbrm.io.writing import write_csv, writer_for
+from lbrm.project.project import Project, is_project
 from lbrm.studies import targets
 from lbrm.studies.predictor import NewRows
 from lbrm.studies.study import Study
-from lbrm.workflows.sources import as_study
+from lbrm.workflows.projects.overruling import with_decisions
+from lbrm.workflows.review.coding_index import has_index, predictor_for
+from lbrm.workflows.review.intake import open_rows
+from lbrm.workflows.sources import as_project, as_study
 
 
 def predict(
@@ -33,7 +38,7 @@ def predict(
 ) -> pd.DataFrame:
     """Answer new rows, each as specifically as the policy allows.
 
-    :param study: a `Study`, or its file.
+    :param study: a `Study`, or its file; or a project's folder, whose decisions then overrule it.
     :param rows: a file, a folder or zip of pictures, a DataFrame, an array, a dict or a list of
         dicts. They are read as the training rows were.
     :param policy: by default the study's saved one.
@@ -53,12 +58,11 @@ def predict(
     >>> lbrm.predict(study, rows, study.choose())["answer"].tolist()
     ['Prepared foods > Breakfast cereal > Cold cereal']
     """
-    study = as_study(study)
     found = answer_rows(
         study,
         rows,
         policy,
-        Workers(study.jobs),
+        Workers(study.jobs if isinstance(study, Study) else -1),
         levels=levels,
         encoder=encoder,
         decimal=decimal,
@@ -119,11 +123,20 @@ def answer_rows(
     """As `predict`. They go to ``out`` a chunk at a time: to a file, or as CSV to a stream."""
     if isinstance(out, str):
         targets.check_target(out, targets.ANSWERS, study, rows)
-    predictor = as_study(study).predictor(policy).with_encoder(encoder)
+    project = as_project(study) if isinstance(study, Project) or is_project(study) else None
+    if project and not project.round and has_index(project):
+        rows = open_rows(project, rows, Options(encoding=encoding, sheet=sheet))
+        predictor = predictor_for(project, rows, workers)
+        assert predictor
+    else:
+        predictor = as_study(project or study).predictor(policy)
+    predictor = predictor.with_encoder(encoder)
     table = predictor.table(rows, encoding, sheet)
     write = writer_for(out, len(table)) if isinstance(out, str) else write_csv
     new = predictor.read(table, decimal, workers=workers)
     chunks = predictor.answers(new, workers, levels)
+    if project and len(table):
+        chunks = with_decisions(project, table, new.features, chunks)
     if out is None:
         return Answers(new, pd.concat(chunks), out)
     depths = []

@@ -8,11 +8,13 @@ import json
 import re
 import secrets
 from dataclasses import replace
+from unittest import mock
 from urllib.parse import parse_qsl, urlencode
 
 from streamlit.testing.v1 import AppTest
 
 from lbrm.app.pages.discover.screening import panels_key
+from lbrm.app.pages.review.deciding import take_step
 from lbrm.app.shared import connections
 from lbrm.app.shared.frame import ALL_PAGES, PAGES
 from lbrm.app.shared.session import Session
@@ -161,8 +163,16 @@ class Tab:
         return self.run(box.select(option))
 
     def upload(self, path, label=""):
-        box = self._find(label, "file_uploader")
-        return self.run(box.set_value((path.name, path.read_bytes(), "application/octet-stream")))
+        """One file, or a list of them."""
+        paths, box = path if isinstance(path, list) else [path], self._find(label, "file_uploader")
+        files = [(each.name, each.read_bytes(), "application/octet-stream") for each in paths]
+        return self.run(box.set_value(files if paths is path else files[0]))
+
+    def step(self, step):
+        """As the Review page's component reports it."""
+        with mock.patch("lbrm.app.shared.session.session", return_value=self.session):
+            take_step(self.state.desk, step)
+        return self.run()
 
     def train(self, path):
         return self.go("Data").upload(path).click("Train").finish()

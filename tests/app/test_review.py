@@ -3,103 +3,202 @@
 import io
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
 import lbrm
-from lbrm.app.state.review import SKIPPED
+from lbrm.app.pages.discover.screening import EDITS
+from lbrm.app.pages.review.page import ANSWER, CHECK, CLASSES, DECIDE, HAND_IN, LEARN
+from lbrm.app.shared.session import visitors
+from lbrm.app.state import projects, workspace
 from tests.synthetic import PRODUCTS, products, swatches, zipped
+from tests.workflows.review.team import JOBS, coded, job_titles, true_class
 
 NEW = products(500, 1)
-DECIDE, CHECK, LEARN = "2. Decide the queue", "3. Check new rows", "4. Learn"
+LEARN_BUTTON = "Learn from the decisions"
 
 
-def present(tab):
-    return list(tab.state.visitor.reviews.values())[-1]
-
-
-def decide(tab, places, truth=None):
+def press(tab, action="decide", path=None, name="ann"):
     """As the browser reports it."""
-    review = present(tab)
-    truth = (
-        truth or review.queue.rows.frame["sku"].map(NEW.set_index("sku")["category"]).__getitem__
-    )
-    nodes = {path: node for node, path in enumerate(review.queue.hierarchy.paths)}
-    review.take_steps({"id": f"s{at}", "place": at, "node": nodes[truth(at)]} for at in places)
+    shown = tab.component
+    node = path and (0 if path == "?" else shown["classes"]["paths"].index(path))
+    step = {"turn": shown["turn"], "classesKey": shown["classesKey"], "name": name}
+    return tab.step(step | {"action": action, "node": node})
+
+
+def of_product(line):
+    return NEW.set_index("sku")["category"][dict(line["facts"])["sku"]]
+
+
+def of_title(line):
+    return true_class(pd.Series(line["texts"]))[0]
+
+
+def decide(tab, lines, truth):
+    """The first as the browser would; the others at the desk, which takes far less time."""
+    press(tab, path=truth(tab.component["line"]))
+    desk, cards = tab.state.desk, tab.state._memos["cards"][1]
+    for _ in range(lines - 1):
+        desk.decide(
+            truth(cards.card(desk.line, desk.opened.project.classifications.present)), "ann"
+        )
+        desk.refresh()
     return tab.run()
 
 
-def test_a_month_from_new_rows_to_the_next_study(visit, shop_csv, tmp_path):
-    NEW.drop(columns="category").to_csv(rows := tmp_path / "may.csv", index=False)
+def restart(tab, address=""):
+    """The server forgets all, and the browser keeps its cookie."""
+    tab.close()
+    visitors()._forget(tab.visitor)
+    projects._open.clear()
+    return tab.another(address)
+
+
+def test_a_month_from_new_rows_to_the_next_round_and_a_coded_file(visit, shop_csv, tmp_path):
+    NEW.to_csv(rows := tmp_path / "may.csv", index=False)
     tab = visit("Data").train(shop_csv).go("Decide").tick("Promise an accuracy")
     policy = tab.type("Not wrong, at least (%)", 85).go("Review").sees("Expect to review").policy
     study = tab.upload(rows).sees("Of 500 rows, the policy finishes").state.shown.study
-    decide(tab.panel(DECIDE), range(230))
-    tab.reload().panel(CHECK).sees("The promise of 85%").sees("Of 200 labelled rows")
     queue = tab.panel(DECIDE).download("Download the queue", tmp_path)
-    expected = lbrm.learn(replace(study, policy=policy), queue)
-    tab.panel(LEARN).sees("230 rows decided").click("Learn from these").finish()
-    tab.sees("promised 85%, on 150 audit rows").sees("the one before").sees("Added 230 rows")
-    assert tab.policy == expected.policy
-    assert (len(tab.state.visitor.own_studies), len(tab.app.get("plotly_chart"))) == (2, 1)
-    tab.upload(queue).panel(LEARN).click("Learn from these").finish()
-    tab.sees("already has every one of these decisions")
-    assert len(tab.state.visitor.own_studies) == 2
-    saved = tab.go("Decide").panel("Report and study file").download("Download the study", tmp_path)
-    assert saved.name == f"{shop_csv.stem} (2).lbrm"
+    assert "category" not in dict(tab.component["line"]["facts"])
+    assert not tab.state.visitor.private_folder.exists()
+    folder = decide(tab, 230, of_product).state.project.project.folder
+    tab.sees(f"kept in the project “{shop_csv.stem}”, in {folder}").sees("Of the 500 rows of “may”")
+    tab.reload().panel(CHECK).sees("The promise of 85%").sees("Of 200 labelled rows")
+    filled = pd.read_excel(queue, engine="openpyxl").assign(decision=lambda x: x["category"])
+    expected = lbrm.learn(replace(study, policy=policy), filled[:230])
+    tab.panel(LEARN).sees("has 230 decisions").click(LEARN_BUTTON).finish()
+    tab.sees("Round 2 promises 85%").sees("the round before").sees("Added 230 rows")
+    assert tab.policy == expected.policy == tab.go("Explore").go("Review").policy
+    assert tab.button(LEARN_BUTTON).disabled
+    tab.panel(CHECK).sees("This is round 1 on the batch “may”").panel(HAND_IN).sees("Totals")
+    file = pd.read_csv(tab.download("Download the coded file", tmp_path))
+    assert (list(file["sku"]), (file["source"] == "person").sum()) == (list(NEW["sku"]), 230)
+    totals = pd.read_csv(tab.pick("For each", "shop").download("Download the totals", tmp_path))
+    assert totals.query("depth == 1")["rows"].sum().round(6) == 500
+    assert len(pd.read_csv(tab.download("Download all decided rows", tmp_path))) == 230
+    tab.panel(LEARN).click("Set this round aside").sees("Round 1 promises 85%")
 
-    stranger = visit("Data").train(shop_csv).go("Review").upload(queue).panel(LEARN)
-    assert stranger.sees("230 rows decided").panel(DECIDE)
-    assert present(stranger).upcoming(1) == [230]
+    stranger = visit(f"Review?study={tab.state.project.key}").sees("someone’s own")
+    assert not stranger.state.visitor.projects()
+    tab = restart(tab).sees("Your decisions are kept").click(shop_csv.stem).go("Review")
+    tab.sees("Of the 500 rows of “may”").click("Delete it").lacks("kept in the project")
+    assert not folder.exists()
 
 
-def test_decisions_outlast_another_policy_and_are_in_every_tab(visit, shop_csv, tmp_path):
-    NEW.to_csv(rows := tmp_path / "may.csv", index=False)
-    tab = visit("Data").train(shop_csv).go("Review").upload(rows).panel(DECIDE)
-    review = present(tab.type("Audit rows", 50))
-    assert (review.queue.audit_rows, review.hidden) == (50, ("category",))
-    decide(tab, [0, 60])
-    review.take_steps([{"id": "skip", "place": 1, "node": SKIPPED}] * 2)
-    review.take_steps(
-        [{"id": "undo", "place": 60, "node": None}, {"id": "s60", "place": 60, "node": 3}]
+def test_three_months_of_repeating_texts_half_in_the_app_with_a_restart(visit, tmp_path):
+    (classes := tmp_path / "jobs.txt").write_text("\n".join(JOBS))
+    months = [tmp_path / f"{name}.csv" for name in ("january", "february", "march")]
+    for seed, month in enumerate(months):
+        job_titles(1_200, seed).to_csv(month, index=False)
+    tab = visit("Data").upload(months[0], "A table").upload(classes, "Hierarchy file")
+    tab.click("Label rows on the Review page").sees("There is no round yet").reload()
+    decisions = 0
+    for month in months:
+        if month != months[0]:
+            tab.panel(ANSWER).upload(month).click("Add it as a batch")
+        decide(tab, 30, of_title)
+        key = tab.state.project.key
+        if month == months[1]:
+            tab = restart(tab, f"Review?study={key}").sees("of “february”")
+            assert tab.component["decided"] == 30
+        tab.type("People", 2).type("Lines, at most", 150)
+        with zipfile.ZipFile(tab.download("Download the queue", tmp_path)) as archive:
+            shares = {
+                x: pd.read_excel(io.BytesIO(archive.read(x)), engine="openpyxl")
+                for x in archive.namelist()
+            }
+        for name, share in shares.items():
+            coded(share).sort_values("title").to_excel(tmp_path / name, index=False)
+        decisions += 30 + (new := sum(map(len, shares.values())))
+        tab.upload([tmp_path / name for name in shares], "filled copies").sees(f"Kept {new} new")
+        tab.panel(LEARN).click(LEARN_BUTTON).finish().lacks("Skipped")
+        if month == months[0]:
+            tab.go("Decide").tick("Promise an accuracy").type("Not wrong, at least (%)", 80)
+            tab.go("Review")
+        tab.sees(f"Round {months.index(month) + 1} promises 80%")
+    folder = tab.state.project.project.folder
+    found, labels = lbrm.inspect(folder).figures(), lbrm.labels(folder)
+    assert (found["decisions"], found["rounds"]) == (decisions, 3)
+    assert [(x["rows"], x["open_audit_lines"]) for x in found["batches"]] == [(1_200, 0)] * 3
+    assert list(labels["class"]) == list(true_class(labels["title"]))
+    assert set(labels["decided_by"]) == {"ann", "queue-1", "queue-2"}
+    assert [each.skipped for each in lbrm.load(folder).rounds] == [0, 0, 0]
+
+    tab.panel(CLASSES).tick("Rename one").pick("Class", "Nurses").type("Name", "Carers")
+    tab.sees("8 same, 1 renamed").click("Revise the project’s classes").finish()
+    for page in ("Review", "Explore", "Decide"):
+        tab.go(page).sees("the promise is gone")
+    tab.go("Review").panel(CLASSES).tick("Add a class").pick("Under", "Trades").type(
+        "Name", "Cooks"
     )
-    assert (review.decided, review.skipped) == (1, 1)
-    tab.go("Explore").move(parameter=0.0).go("Review").panel(DECIDE)
-    assert tab.box("Audit rows").disabled
-    other = tab.another("Review").upload(rows).panel(DECIDE).click("Return to the 1 skipped row")
-    assert present(other) is review
-    assert review.upcoming(1) == [1]
+    tab.click("Revise the project’s classes").finish().go("Discover").answer(EDITS)
+    tab.tick("Merge two").pick("Class", "Clerks").pick("Merge it into", "Managers").click("Try it")
+    tab.finish().click("Revise the project’s classes").go("Review").finish()
+    now = {"Health > Nurses": "Health > Carers"}
+    now |= dict.fromkeys(["Office > Clerks", "Office > Managers"], "Office > Managers + Clerks")
+    assert list(lbrm.labels(folder)["class"]) == list(labels["class"].replace(now))
+    assert "Cooks" in lbrm.load(folder).hierarchy.names
 
 
-def test_a_table_without_labels_leads_to_a_first_study(visit, tmp_path):
-    NEW.drop(columns="category").to_csv(rows := tmp_path / "rows.csv", index=False)
-    (classes := tmp_path / "classes.txt").write_text("\n".join(PRODUCTS))
-    tab = visit("Data").upload(rows, "A table").upload(classes, "Hierarchy file")
-    assert not tab.sees("No column names a class").app.error
-    tab.click("Label rows on the Review page").sees("There is no model yet").reload()
-    queue = decide(tab, range(120)).download("Download the queue", tmp_path)
-    tab = visit("Data").upload(queue, "A table").upload(classes, "Hierarchy file")
-    tab.click("Label rows on the Review page").click("Learn from these").finish()
-    study = tab.sees("With 60 training rows").state.shown.study
-    assert (len(study.dataset), study.spec.columns) == (120, ("price", "weight", "shop", "blurb"))
-    NEW.to_csv(rows, index=False)
-    tab.go("Data").upload(rows, "A table").lacks("No column names a class").sees(
-        "500 labelled rows"
-    )
+def test_people_get_different_lines_which_come_back_and_a_step_counts_once(
+    visit, folder, monkeypatch
+):
+    lbrm.new(folder / "jobs", list(JOBS))
+    titles = list(lbrm.review(folder / "jobs", job_titles(300, 0))["title"])
+    ann, bo = (visit("Review").pick("Data", "Project: jobs").go("Review") for _ in range(2))
+    assert [tab.component["line"]["texts"] for tab in (ann, bo)] == [titles[:1], titles[1:2]]
+    late = {"action": "decide", "node": 2, "name": "ann"} | ann.component
+    press(ann, path="?").step(late)
+    assert (ann.component["decided"], ann.component["line"]["texts"]) == (1, titles[2:3])
+    assert press(ann, "skip").component["line"]["texts"] == titles[3:4]
+    assert press(press(ann, "undo"), "undo").component["decided"] == 0
+    assert ann.component["line"]["texts"] == titles[:1]
+    assert press(ann, path="Office", name=" ").component["decided"] == 0
+    monkeypatch.setattr(projects, "CLAIM_SECONDS", 0)
+    assert press(ann, path="Office").component["line"]["texts"] == titles[1:2]
+    assert bo.run().component["decided"] == 1
+    bo.lacks("Delete it")
 
 
-def test_a_queue_of_pictures_is_a_zip_that_can_be_learned_from(visit, tmp_path):
+def test_a_saved_study_with_a_samples_name_is_itself(visit, folder, shop_csv):
+    study = lbrm.study(lbrm.read(shop_csv, label="category"), model="linear")
+    lbrm.save(study, folder / "foods.lbrm", study.choose())
+    content = (folder / "foods.lbrm").read_bytes()
+    tab = visit().click("Add to tour").pick("Data", "Saved: foods")
+    workspace.flush()
+    assert tab.state.shown.study.hierarchy == study.hierarchy
+    assert (folder / "foods.lbrm").read_bytes() == content
+
+
+def test_practice_keeps_nothing_and_filled_queues_start_a_project(visit, shop_csv, tmp_path):
+    tab = visit("Data").train(shop_csv).go("Review").move(parameter=50.0).panel(DECIDE)
+    assert press(tab.sees("To practise on"), path=PRODUCTS[0]).component["decided"] == 1
+    assert not tab.state.visitor.projects()
+    queue = lbrm.review(tab.state.shown.study, NEW, tab.policy, limit=60)
+    for name, lines in (("ann", queue[:40]), ("bo", queue[30:])):
+        lines.assign(decision=lines["category"]).to_csv(tmp_path / f"{name}.csv", index=False)
+        tab.panel(ANSWER).upload(tmp_path / f"{name}.csv").sees(f"Kept {len(lines)} new decisions")
+    tab.panel(LEARN).sees("has 70 decisions").sees("Two people agree on 100")
+    tab.panel(HAND_IN).sees("totals need all the rows")
+
+
+def test_a_queue_of_pictures_is_a_zip_and_can_be_learned_from(visit, tmp_path):
     pictures = list(swatches().items())
     files = {f"{at}.png": content for at, (_, content) in enumerate(pictures)}
     (rows := tmp_path / "new.zip").write_bytes(zipped(files))
     (classes := tmp_path / "classes.txt").write_text("Warm > Red\nWarm > Yellow\nCool > Blue\n")
     tab = visit("Data").upload(rows, "A table").upload(classes, "Hierarchy file")
-    review = present(tab.click("Label rows on the Review page"))
-    names = review.queue.rows.frame["picture"].str.removesuffix(".png").astype(int)
-    decide(tab, range(36), lambda at: pictures[names[at]][0].rpartition("/")[0].replace("/", " > "))
-    assert review.picture(0).startswith("data:image/webp")
+    tab.click("Label rows on the Review page").go("Review")
+    assert tab.component["line"]["picture"].startswith("data:image/webp")
     with zipfile.ZipFile(tab.download("Download the queue", tmp_path)) as archive:
         sheet = pd.read_excel(io.BytesIO(archive.read("queue.xlsx")), engine="openpyxl")
         assert set(sheet["picture"]) == set(archive.namelist()) - {"queue.xlsx"}
-    study = tab.click("Learn from these").finish().state.shown.study
+
+    def truth(line):
+        number = int(Path(dict(line["facts"])["picture"]).stem)
+        return pictures[number][0].rpartition("/")[0].replace("/", " > ")
+
+    study = decide(tab, 36, truth).panel(LEARN).click(LEARN_BUTTON).finish().state.shown.study
     assert len(study.dataset.thumbnails) == 36

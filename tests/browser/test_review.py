@@ -1,30 +1,77 @@
 import pandas as pd
 from playwright.sync_api import expect
 
+import lbrm
+from lbrm.project.project import Project
+from tests.browser import driver
 from tests.synthetic import products
+from tests.workflows.review.team import JOBS, job_titles
 
 
-def test_rows_are_decided_by_keys_at_once_and_outlast_a_reload(visit, shop_csv, tmp_path):
+def begin(tab, name):
+    tab.page.get_by_label("Your name").fill(name)
+    tab.page.keyboard.press("Enter")
+    return tab
+
+
+def press(tab, *keys):
+    """Each when the line before has been stored."""
+    for key in keys:
+        if len(key) > 1 and key.islower():
+            tab.page.keyboard.type(key)
+            key = "Enter"
+        tab.page.keyboard.press(key)
+        expect(tab.page.locator(".deciding")).not_to_have_attribute("aria-busy", "true")
+
+
+def line(tab):
+    return tab.page.locator("[data-part=row] .text")
+
+
+def test_lines_are_decided_by_keys_and_outlast_a_reload(visit, shop_csv, tmp_path):
     products(300, 1).drop(columns="category").to_csv(tmp_path / "may.csv", index=False)
     tab = visit("Data").upload(shop_csv).click("Train").arrive("Explore").go("Review")
-    page = tab.upload(tmp_path / "may.csv").click("2. Decide the queue", "tab").page
-    progress, row = page.locator("[data-part=progress]"), page.locator("[data-part=row]")
-    first = (
-        page.locator(".deciding button", has=page.locator("kbd")).first.locator("b").inner_text()
-    )
-    expect(row).to_contain_text("An audit row")
-    for key in "123s1u":  # faster than the server can answer
-        page.keyboard.press(key)
-    assert progress.inner_text().startswith("3 of")
-    page.keyboard.press("/")
-    page.keyboard.type("sport bal")
-    page.keyboard.press("Enter")
-    page.keyboard.press("2")
-    tab.reload()
-    expect(progress).to_contain_text("5 of")
-    expect(progress).to_contain_text("and 1 skipped")
+    tab.upload(tmp_path / "may.csv").click("2. Decide the queue", "tab")
+    tab.page.get_by_text("Work in spreadsheets").click()
     queue = pd.read_excel(tab.idle().download("Download the queue", tmp_path), engine="openpyxl")
-    decisions = queue["decision"].fillna("")[:7].tolist()
+    progress = tab.page.locator("[data-part=progress]")
+    begin(tab, "Ann").page.keyboard.press("1")
+    tab.sees("Every decision is kept in the project").idle()
+    press(tab, "2", "3", "ArrowRight", "1", "ArrowLeft", "sport bal", "?")
+    tab.page.evaluate("for (const key of '111') dispatchEvent(new KeyboardEvent('keydown', {key}))")
+    expect(progress).to_contain_text("6 of")
+    tab.reload().sees("Return to 1 skipped")
+    expect(progress).to_contain_text("6 of")
+    labels = pd.read_csv(tab.click("5. Hand in", "tab").download("all decided rows", tmp_path))
     offered = [queue[f"candidate_{rank + 1}"][rank] for rank in range(3)]
-    assert decisions == [*offered, "", "Sport > Balls", queue["candidate_2"][5], ""]
-    assert decisions[0].endswith(first)
+    decided = queue["sku"][:8].map(labels.set_index("sku")["class"]).fillna("").tolist()
+    assert decided == [*offered, "", "Sport > Balls", "?", queue["candidate_1"][6], ""]
+    assert set(labels["decided_by"]) == {"Ann"}
+
+
+def test_two_people_share_a_queue_and_a_third_settles_their_dispute(visit, tmp_path):
+    tree = lbrm.Hierarchy.from_paths(JOBS).described([(2, ["They tend the sick"])])
+    lbrm.new(jobs := tmp_path / "jobs", tree)
+    queue = lbrm.review(jobs, job_titles(300, 0))
+    queue[:1].assign(decision="Doctors").to_csv(tmp_path / "bo.csv", index=False)
+    with driver.serve(*driver.LBRM, jobs, "--user-header", "X-User") as server:
+        ann = begin(visit("", server.url).arrive("Review"), "Ann")
+        bo = begin(visit("Review", server.url, theme="dark"), "Bo")
+        expect(line(ann)).to_have_text(queue["title"][0])
+        expect(line(bo)).to_have_text(queue["title"][1])
+        press(bo, "clerks")
+        press(ann, "sick")
+        expect(line(ann)).to_have_text(queue["title"][3])
+        ann.sees("2 of").sees("2 people are at work")
+        bo.page.get_by_text("Work in spreadsheets").click()
+        bo.idle().page.locator("input[type=file]").set_input_files(tmp_path / "bo.csv")
+        bo.sees("Next, settle the 1 disputed line")
+
+        cy = visit(None, server.url)
+        cy.context.set_extra_http_headers({"X-User": "Cy"})  # as a proxy would
+        cy.open("Review").sees("Ann: Health > Nurses").sees("bo: Health > Doctors")
+        press(cy, "2")
+        cy.reload().sees("Two people agree on 0.0%")
+    assert len(Project.open(jobs).decisions) == 4
+    settled = lbrm.labels(jobs).set_index("title").loc[queue["title"][:1]].iloc[0]
+    assert (settled["class"], settled["decided_by"]) == ("Health > Doctors", "Cy")

@@ -55,34 +55,15 @@ def test_the_promise_holds_for_fresh_long_tailed_rows():
     )
 
 
-def test_duplicates_are_warned_of_wherever_figures_go(run, tmp_path):
+def test_duplicates_stay_in_one_part_and_that_is_said(run, tmp_path):
     table = pd.concat([products(300), products(150)], ignore_index=True).drop(columns="sku")
     table[300:] = table[:150].to_numpy()
     table.to_csv(path := tmp_path / "a.csv", index=False)
     study = lbrm.study(lbrm.read(path, label="category"))
-    policy, test = study.choose("std"), table.iloc[study.test.rows]
-    trained = set(map(tuple, table.iloc[study.split.rows("train")].to_numpy()))
-    alone = test[[tuple(row) not in trained for row in test.to_numpy()]]
-    expected = np.mean(lbrm.predict(study, alone, policy)["answer"] == alone["category"])
-    assert study.score(policy).ha_without_twins == pytest.approx(expected)
-
-    source = [path, "--label", "category", "--json"]
-    fitted = run("fit", *source, "--rule", "std", "--without-rows", "--out", tmp_path / "s.lbrm")
-    compared = run("evaluate", *source)
-    assert fitted.json["ha_without_twins"] == compared.json["rules"]["std"]["ha_without_twins"]
-    saved = lbrm.load(tmp_path / "s.lbrm")
-    lbrm.report(saved, tmp_path / "r.html")
-    report = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert f"{expected:.1%} are not wrong" in report
-    for told in (
-        fitted.err,
-        compared.err,
-        fitted.json["warnings"],
-        saved.warnings,
-        lbrm.compare(study.dataset, runs=1).attrs["warnings"],
-        report,
-    ):
-        assert "duplicate a training row" in str(told)
+    assert list(study.split.parts[300:]) == list(study.split.parts[:150])
+    assert study.score(study.choose("std")).ha_without_twins is None
+    fitted = run("fit", path, "--label", "category", "--out", tmp_path / "s.lbrm")
+    assert "count as one observation with it: 150 rows" in fitted.err
 
 
 def test_equal_rows_and_no_others_have_equal_hashes():

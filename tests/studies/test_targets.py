@@ -5,6 +5,7 @@ import io
 import ntpath
 import os
 import shutil
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -260,7 +261,7 @@ def test_a_long_text_is_downloaded_in_a_queue_and_learned_whole(here):
     study = lbrm.learn(PRODUCTS, decide(queue, rows), model="linear", roles={"note": "text"})
     new = products(5, 3).assign(note=["a", "b", long + " again", "c", "d"])
     drawn = make_queue(study, unlabelled(new), Draw(audit=5), {}, Workers(1))
-    download = drawn.decided(PRODUCTS[0]).as_file()
+    download = replace(drawn, rows=drawn.rows.assign({"decision": PRODUCTS[0]})).as_file()
     assert (
         long + " again"
         in read_table(File("q.xlsx", download), expected=["audit"]).frame["note"].tolist()

@@ -59,9 +59,14 @@ def deliver() -> None:
             show.call("clickOnce", file.key)
 
 
-def csv(label: str, name: str, frame: pd.DataFrame) -> None:
-    # Without the mark, Excel misreads UTF-8.
-    button(label, f"{name}.csv", lambda: codecs.BOM_UTF8 + to_csv(frame))
+def csv(
+    label: str, name: str, frame: pd.DataFrame | Callable[[], pd.DataFrame], **options: Any
+) -> None:
+    def content() -> bytes:
+        # Without the mark, Excel misreads UTF-8.
+        return codecs.BOM_UTF8 + to_csv(frame() if callable(frame) else frame)
+
+    button(label, f"{name}.csv", content, **options)
 
 
 def table(

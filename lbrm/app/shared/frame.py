@@ -14,6 +14,7 @@ from lbrm.app.state.tab import IS_LINK, MARK
 from lbrm.display import assets
 from lbrm.display.markup import tag
 from lbrm.io.samples import sample_card
+from lbrm.workflows.projects.overview import AWAITS_AUDIT
 
 #: Each page's file, and the question that it answers.
 PAGES = {
@@ -52,6 +53,7 @@ def page(name: str, purpose: str = "", path: str = "") -> Iterator[None]:
             address.ask_if_followed()
             _trainings()
             own.follow_link()
+            _projects(name)
             show.notices()
         with bar:
             _menu(name)
@@ -78,6 +80,9 @@ def study(**place: str) -> ShownStudy:
     with st.container(key="training"):
         shown = own.show(partial(waiting.wait, name="study", on_cancel=own.go_back))
         show.notices()
+        rounds = shown.study.rounds
+        if rounds and rounds[-1].awaits_audit and not shown.policy.promise:
+            st.info(AWAITS_AUDIT)
     if own.page != "Explore":  # which writes its own, as the sliders move
         address.write_view(shown, **place)
     return shown
@@ -110,6 +115,27 @@ def _menu(current: str) -> None:
     if current not in _WITHOUT_STUDY and not is_beginning:
         st.space("stretch")
         pickers.draw()
+
+
+def _projects(page: str) -> None:
+    """One without a round has only the Review page. A visitor's own are offered at the start."""
+    guest, own = visitor(), tab()
+    if own.is_bound_for_review:
+        own.is_bound_for_review = False
+        if page != "Review":
+            go_to("Review")
+    if guest.knows_of_projects:
+        return
+    waiting_for = {key: each for key, each in guest.projects().items() if guest.owns(each)}
+    if own.project or not waiting_for:
+        guest.knows_of_projects = True
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.html(tag("p", "Your decisions are kept. Go on with a project:"), width="content")
+        for key, each in waiting_for.items():
+            if st.button(show.plain(each.name), f"go on with {key}", type="primary"):
+                go_to("Review", key)
+        st.button("Later", "later", on_click=setattr, args=(guest, "knows_of_projects", True))
 
 
 def _trainings() -> None:

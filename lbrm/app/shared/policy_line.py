@@ -30,10 +30,11 @@ def draw(shown: ShownStudy) -> None:
             _warn(f"This drops the promise of {promised(dropped.policy.promise)}.")
             if dropped is not entry.before:
                 st.button("Restore it", "restore", on_click=shown.choose, args=(dropped,))
+        where = "project" if shown.source.project else "workspace"
         if opened.has_file and opened.kept is not entry:
-            st.button("Save to the workspace", "save policy", on_click=shown.keep)
-        if failure := workspace.failures.get(shown.source.key):
-            _warn(f"The workspace lacks your last change. {in_app_words(failure)}")
+            st.button(f"Save to the {where}", "save policy", on_click=shown.keep)
+        if failure := workspace.failures.get(shown.source.file):
+            _warn(f"The {where} lacks your last change. {in_app_words(failure)}")
         st.button(
             "Undo",
             "undo",

@@ -15,7 +15,8 @@ from lbrm.app.state.visitor import Visitor
 from lbrm.app.state.visitors import Visitors
 
 _COOKIE = "lbrm-visitor"
-_COOKIE_SECONDS = 30 * 24 * 3600
+#: The longest that browsers allow, since a visitor's projects are found by it.
+_COOKIE_SECONDS = 400 * 24 * 3600
 _starting = threading.Lock()
 
 

@@ -66,6 +66,14 @@ def notices() -> None:
     own.notices.clear()
 
 
+def news() -> None:
+    """What the tab has just done."""
+    own = tab()
+    if own.news:
+        st.success(plain(" ".join(map(in_app_words, own.news))))
+    own.news.clear()
+
+
 def html(*parts: object, width: Any = "stretch") -> None:
     st.html(markup.tag("div", *parts, class_="lbrm prose"), width=width)
 
@@ -154,6 +162,7 @@ def call(function: str, *arguments: str) -> None:
 def upload(label: str, key: str) -> File | None:
     """A file that its tab keeps until it is removed or replaced, also across pages and reloads."""
     kept = tab().uploads[key]
+    key = f"{key} {kept.times_cleared}"
 
     def keep() -> None:
         kept.take(None)

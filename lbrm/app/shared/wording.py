@@ -5,7 +5,9 @@ from lbrm.io.options import WORDINGS
 from lbrm.studies.goals import TERMS
 
 #: The label of each option's control.
-CONTROLS = {name: each.label for name, each in (*WORDINGS.items(), *TERMS.items())}
+CONTROLS = {name: each.label for name, each in WORDINGS.items()}
+CONTROLS |= {name: each.label for name, each in TERMS.items()}
+CONTROLS |= {"audit": "Audit rows", "correspondence": "A table of old and new codes"}
 
 
 def _word(option: Option) -> str:

@@ -38,8 +38,10 @@ class Editing:
     opened: dict[tuple[Draft, str], str] = field(default_factory=dict)
 
     def of(self, tree: Hierarchy) -> "Editing":
-        """The hierarchy of a source changes only by its groups' names, so the steps still hold."""
+        """The steps still hold if only names have changed, but not after a project's revision."""
         if tree != self.original:
+            if self.original and tree.parents != self.original.parents:
+                self.steps = []
             self.original = tree
             self._replay(self.steps, [Draft.of(tree)])
         return self

@@ -26,6 +26,8 @@ class Upload:
     file: File | None = None
     #: How to read it, by the options' names.
     options: dict[str, str] = field(default_factory=dict)
+    #: Only a box with another key is empty again.
+    times_cleared: int = 0
     _last_name: str | None = None
 
     @property
@@ -39,6 +41,9 @@ class Upload:
                 self.options.clear()
             self._last_name = file.name
         self.file = file
+
+    def clear(self) -> None:
+        self.file, self.times_cleared = None, self.times_cleared + 1
 
 
 @dataclass

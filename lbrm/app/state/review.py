@@ -1,90 +1,107 @@
-"""A queue that someone is deciding in the app."""
+"""One person's place in a queue: the line on their screen, and what they can undo."""
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from lbrm.core.hierarchy import ROOT
-from lbrm.io.options import Options
-from lbrm.io.tables.table import Table, from_frame
+from lbrm.app.state.projects import OpenProject
+from lbrm.project.batches import Batch
+from lbrm.project.decisions import Decision
 from lbrm.workflows.review.drawing import AUDIT_ROWS
-from lbrm.workflows.review.queue import Queue
+from lbrm.workflows.review.open_lines import OpenLine, open_lines
 
-#: The mark of a row that was passed over. No decision is the root.
-SKIPPED = ROOT
-
-
-class Beginning(NamedTuple):
-    """A table without labels, and how to read it and its hierarchy."""
-
-    table: Table
-    options: Options
+#: Lines that came back may stand before the one on the screen, which is looked for so far down.
+_LOOK_AHEAD = 50
 
 
 @dataclass
 class ReviewForm:
     audit: int = AUDIT_ROWS
     limit: int | None = None
+    split: int = 1
+    overlap: int = 0
     levels: bool = False
     sample_size: int = 200
+    #: The id of the batch that is shown, if it is not the latest.
+    batch: int | None = None
+    by: str = ""
+    weight: str = ""
+    #: Counts the hand-backs, since only a box with another key is empty again.
+    handed_back: int = 0
+
+
+@dataclass
+class ClassForm:
+    kind: str = "Add a class"
+    node: int | None = None
+    parent: int | None = None
+    name: str = ""
+    code: str = ""
+
+
+class Step(NamedTuple):
+    asked: OpenLine
+    #: The decision's id and class; or neither, for a line that was skipped.
+    decision: int = 0
+    path: str = ""
 
 
 @dataclass(eq=False)
-class Review:
-    queue: Queue
-    name: str
-    #: What it was drawn for. It is drawn anew for anything else, until it has a mark.
-    inputs: object = None
-    #: It holds the study's own test rows, and so teaches nothing.
-    is_practice: bool = False
-    #: The columns to show large, and those not to show at all.
-    texts: tuple[str, ...] = ()
-    hidden: tuple[str, ...] = ()
-    #: From a row's place in the queue to its picture, as a data URL.
-    picture: Callable[[int], str] = lambda _: ""
-    #: By place, the node that was decided, or `SKIPPED`. The latest comes last.
-    marks: dict[int, int] = field(default_factory=dict)
-    #: The ids of the browser's steps that have been taken, in order.
-    steps: dict[str, None] = field(default_factory=dict)
-    key: str = field(default_factory=lambda: secrets.token_hex(4))
+class Desk:
+    opened: OpenProject
+    batch: Batch
+    line: OpenLine | None = None
+    #: Names the showing of that line, so that a key which is sent twice or late decides no other.
+    turn: str = ""
+    steps: list[Step] = field(default_factory=list)
 
     @property
-    def decided(self) -> int:
-        return sum(node != SKIPPED for node in self.marks.values())
+    def skipped(self) -> set[int]:
+        return {step.asked.line.id for step in self.steps if not step.decision}
 
-    @property
-    def skipped(self) -> int:
-        return len(self.marks) - self.decided
+    def upcoming(self, most: int) -> list[OpenLine]:
+        skipped = self.skipped
+        found = open_lines(self.opened.project, self.batch, most + len(skipped))
+        return [each for each in found if each.line.id not in skipped]
 
-    def take_steps(self, steps: Iterable[Mapping[str, Any]]) -> None:
-        """The browser repeats a step until it hears that it was taken. A null node undoes one."""
-        for step in steps:
-            place, node = int(step["place"]), step["node"]
-            is_valid = 0 <= place < len(self.queue) and 0 <= (node or 0) < len(self.queue.hierarchy)
-            if step["id"] not in self.steps and is_valid:
-                self.marks.pop(place, None)
-                if node is not None:
-                    self.marks[place] = int(node)
-            self.steps[step["id"]] = None
+    def refresh(self) -> None:
+        """Keep the line on the screen, if it is still open and nobody else has taken it over."""
+
+        def own_first(most: int) -> list[OpenLine]:
+            own = self.line and self.line.line.id
+            return sorted(self.upcoming(most + _LOOK_AHEAD), key=lambda x: x.line.id != own)
+
+        self._show(self.opened.claim(self, own_first if self.line else self.upcoming))
+
+    def decide(self, path: str, name: str) -> None:
+        """It is on disk before the next line is shown."""
+        assert self.line
+        project, line = self.opened.project, self.line.line
+        is_blind = self.line.earlier.is_blind if self.line.earlier else bool(line.draws)
+        number = project.classifications.present.number
+        made = project.decisions.add(
+            [Decision(line.id, number, path, name, is_blind, self.line.settles)]
+        )
+        self._take(Step(self.line, made, path))
+
+    def skip(self) -> None:
+        assert self.line
+        self._take(Step(self.line))
+
+    def undo(self) -> None:
+        if self.steps:
+            if self.steps[-1].decision:
+                self.opened.project.decisions.undo(self.steps[-1].decision)
+            self._show(self.steps.pop().asked)
 
     def return_to_skipped(self) -> None:
-        self.marks = {place: node for place, node in self.marks.items() if node != SKIPPED}
+        self.steps = [step for step in self.steps if step.decision]
+        self._show(None)
 
-    def upcoming(self, most: int) -> list[int]:
-        return list(islice((at for at in range(len(self.queue)) if at not in self.marks), most))
+    def _take(self, step: Step) -> None:
+        self.steps.append(step)
+        self._show(None)
 
-    def with_decisions(self) -> Queue:
-        decisions = np.full(len(self.queue), "", object)
-        for place, node in self.marks.items():
-            if node != SKIPPED:
-                decisions[place] = self.queue.hierarchy.answer_paths[node]
-        return self.queue.decided(decisions)
-
-    def table(self, expected: Iterable[str] = ()) -> Table:
-        """As if it had been downloaded, and handed back."""
-        rows = self.with_decisions().rows
-        return from_frame(self.name, rows.frame, list(expected), folder=rows.folder)
+    def _show(self, line: OpenLine | None) -> None:
+        if line != self.line or not self.turn:
+            self.line, self.turn = line, secrets.token_hex(4)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from lbrm.app.state import workspace
 from lbrm.app.state.findings import Findings
 from lbrm.app.state.history import Entry, History, Way
 from lbrm.app.state.jobs import Tasks
+from lbrm.app.state.projects import OpenProject
 from lbrm.core.goal import Goal
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.studies.naming import called
@@ -56,7 +58,7 @@ class OpenStudy:
         """A workspace's file holds one model."""
         own = self.source.own
         is_own_model = own is not None and own.model_name == self.study.model_name
-        return is_own_model and workspace.holds(self.source.key)
+        return is_own_model and bool(self.source.file)
 
     @property
     def kept(self) -> Entry:
@@ -71,7 +73,7 @@ class OpenStudy:
         yield
         self.is_chosen, kept = True, self.kept
         if self.has_file and kept is not before:
-            workspace.update(self.source.key, lambda study: replace(study, policy=kept.policy))
+            workspace.update(self.source.file, lambda study: replace(study, policy=kept.policy))
 
 
 @dataclass(eq=False)
@@ -86,9 +88,19 @@ class Source:
     findings: Findings = field(default_factory=Findings)
     models: dict[str, OpenStudy] = field(default_factory=dict)
     tour: tuple[TourStep, ...] = ()
+    #: The project of which it is a round, and that round's number.
+    project: OpenProject | None = None
+    round: int = 0
 
     def __post_init__(self) -> None:
         self.tour = self.own.tour if self.own else ()
+
+    @property
+    def file(self) -> Path | None:
+        """That which follows its policy and its tour."""
+        if self.project:
+            return self.project.project.file(self.round)
+        return workspace.files().get(self.key)
 
     def open(self, study: Study, goal: Goal) -> OpenStudy:
         """At its saved policy, or else at its best for the goal."""
@@ -113,7 +125,7 @@ class Source:
 
     def _set_tour(self, tour: tuple[TourStep, ...]) -> None:
         self.tour = tour
-        workspace.update(self.key, lambda study: replace(study, tour=tour))
+        workspace.update(self.file, lambda study: replace(study, tour=tour))
 
     def rename_nodes(self, tree: Hierarchy) -> None:
         """Take the same hierarchy with other names. Policies and tours know nodes by number."""
@@ -129,7 +141,7 @@ class Source:
         for opened in self.models.values():
             opened.tasks.cancel()
             opened.study, opened.tasks = renamed(opened.study), Tasks()
-        workspace.update(self.key, renamed)
+        workspace.update(self.file, renamed)
 
     def cancel(self) -> None:
         for opened in list(self.models.values()):

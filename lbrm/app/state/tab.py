@@ -10,13 +10,15 @@ from typing import Any, TypeVar
 from lbrm._utils.errors import InputError, quote
 from lbrm._utils.parallel import Workers
 from lbrm.app.state import forms, links, sample_cache, workspace
-from lbrm.app.state.jobs import Task
-from lbrm.app.state.review import Beginning, ReviewForm
+from lbrm.app.state.jobs import Task, Tasks
+from lbrm.app.state.projects import OpenProject, key_of
+from lbrm.app.state.review import ClassForm, Desk, ReviewForm
 from lbrm.app.state.shown import ShownStudy
 from lbrm.app.state.source import OpenStudy, Source
 from lbrm.app.state.visitor import Choice, Visitor
 from lbrm.core.goal import Goal
 from lbrm.core.rules import RULES
+from lbrm.io.files import File
 from lbrm.io.samples import SAMPLES, sample_card
 from lbrm.models import DEFAULT_MODEL, MODELS, check_model
 from lbrm.studies.study import Study
@@ -45,6 +47,8 @@ class Tab:
     reloaded: dict[str, str] = field(default_factory=dict)
     #: What could not be done as asked, until the page has said so.
     notices: list[str] = field(default_factory=list)
+    #: Likewise, what has been done.
+    news: list[str] = field(default_factory=list)
     #: What the pickers say, and what is shown. They differ while a model trains.
     wanted: Choice = field(default_factory=Choice)
     shown: ShownStudy | None = None
@@ -63,8 +67,15 @@ class Tab:
     compare_form: forms.CompareForm = field(default_factory=forms.CompareForm)
     blackboard: forms.BlackboardForm = field(default_factory=forms.BlackboardForm)
     review_form: ReviewForm = field(default_factory=ReviewForm)
-    #: What the Review page shows in place of a study, until there is one.
-    beginning: Beginning | None = None
+    class_form: ClassForm = field(default_factory=ClassForm)
+    #: A project without a round, which the Review page shows in place of a study.
+    beginning: OpenProject | None = None
+    is_bound_for_review: bool = False
+    desk: Desk | None = None
+    #: An upload that may be an export with earlier rows in it.
+    doubted_batch: File | None = None
+    #: Work on a project.
+    tasks: Tasks = field(default_factory=Tasks)
     lesson_step: str = "1"
     #: The open panel of each set of panels.
     panels: dict[str, str] = field(default_factory=dict)
@@ -105,6 +116,12 @@ class Tab:
         has_settings = not self.link.keys().isdisjoint({"sample", *links.STUDY_NAMES})
         if last and last.source in self.visitor.names() and not has_settings:
             self.wanted = last
+        elif (
+            workspace.opening_project
+            and (key := key_of(workspace.opening_project)) in self.visitor.names()
+        ):
+            self.want(key)
+            self.is_bound_for_review &= self.page == "Explore"
         elif workspace.opening_study:
             self.want(workspace.OPENED)
         elif not has_settings and self.page == "Explore":
@@ -126,6 +143,8 @@ class Tab:
 
     def address(self) -> dict[str, str]:
         """Of its data and model. A study's id opens it only for the visitor who has it."""
+        if self.beginning and self.beginning.key and self.page == "Review":
+            return {"study": self.beginning.key, MARK: self.key}
         source, model = self.wanted
         return {"sample" if source in SAMPLES else "study": source, "model": model, MARK: self.key}
 
@@ -139,6 +158,9 @@ class Tab:
             if self.page != "Data":
                 self.notices.append("The study that this tab showed has been removed.")
             self.wanted, self.shown = Choice(), None
+        if (opened := self.visitor.projects().get(self.wanted.source)) and not opened.project.round:
+            self.wanted, self.shown = Choice(), None  # its only round was set aside
+            self.want(opened.key)
         if (key := link.pop("study", None)) in names:
             self.want(key)
         elif key is not None:
@@ -177,6 +199,12 @@ class Tab:
 
     def want(self, key: str, model: str | None = None) -> None:
         """Without a model, a sample keeps the present one, and a study has its own."""
+        opened = self.visitor.projects().get(key)
+        if opened is not self.project:
+            self.review_form.batch = None
+        if opened and not opened.project.round:
+            self.beginning, self.is_bound_for_review = opened, True
+            return
         own, present = self.visitor.source(key).own, self.wanted
         if key == present.source or (not own and present.source in SAMPLES):
             usual = present.model
@@ -187,6 +215,27 @@ class Tab:
             self.training.cancel()
             self.training, self.beginning = Task(), None
 
+    @property
+    def project(self) -> OpenProject | None:
+        """The one that the Review page shows."""
+        return self.beginning or self.source.project
+
+    def without_round(self) -> bool:
+        """Whether that project has none. Once it has, the tab shows it as any study."""
+        if self.beginning and self.beginning.project.round:
+            self.want(self.beginning.key)
+            self.beginning = None
+        return bool(self.beginning)
+
+    def leave(self, opened: OpenProject) -> None:
+        """It is about to be deleted."""
+        self.tasks.cancel()
+        self.desk, self.tasks = None, Tasks()
+        if self.beginning is opened:
+            self.beginning = None
+        if self.wanted.source == opened.key:
+            self.wanted, self.shown = Choice(), None
+
     def go_back(self) -> None:
         """To the study that is shown, as the wanted one's training was cancelled."""
         self.want(*(_choice(self.shown.opened) if self.shown else Choice()))
@@ -194,6 +243,15 @@ class Tab:
     def show(self, wait: Callable[[Task[Study]], Study]) -> ShownStudy:
         """The study that the pickers name. ``wait`` gives a training's result."""
         source, last = self.source, self.shown
+        if (
+            source.own
+            and last
+            and last.source.key == source.key
+            and last.source.round != source.round
+        ):
+            self.training, self.wanted = Task(), Choice(source.key, source.own.model_name)
+            if self.page != "Review":
+                self.notices.append(f"The project is now at round {source.round}.")
         opened = source.models.get(self.wanted.model)
         opened = opened or source.open(self._trained(wait), self._opening_goal())
         if not last or last.opened is not opened:
@@ -255,6 +313,7 @@ class Tab:
 
     def cancel(self) -> None:
         self.training.cancel()
+        self.tasks.cancel()
         for shown in list(self.studies.values()):
             shown.tasks.cancel()
 

@@ -1,15 +1,17 @@
 """What all the tabs of one browser share: its studies, its pin and its trainings."""
 
 import re
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from lbrm._utils.errors import InputError
-from lbrm.app.state import workspace
+from lbrm.app.state import projects, workspace
 from lbrm.app.state.findings import Findings, Method
 from lbrm.app.state.jobs import Tasks
-from lbrm.app.state.review import Review
+from lbrm.app.state.projects import OpenProject
 from lbrm.app.state.source import Source
 from lbrm.core.policy import Policy
 from lbrm.io.samples import SAMPLES
@@ -49,28 +51,72 @@ class Visitor:
     #: The id of each study that the visitor has not heard of yet.
     ready: list[str] = field(default_factory=list)
     solved: set[str] = field(default_factory=set)
-    #: The queues that are being decided, by their study and their file.
-    reviews: dict[tuple[str, ...], Review] = field(default_factory=dict)
+    #: Where the projects lie that are this visitor's alone.
+    private_folder: Path = field(
+        default_factory=lambda: projects.private_folder(secrets.token_hex())
+    )
+    knows_of_projects: bool = False
+    #: Why some projects could not be opened.
+    unreadable: list[str] = field(default_factory=list)
+    _projects: dict[str, OpenProject] = field(default_factory=dict)
 
     @property
     def own_studies(self) -> dict[str, Study]:
         return {key: source.own for key, source in list(self.sources.items()) if source.own}
 
+    @property
+    def home(self) -> Path:
+        """Where a new project goes."""
+        return (workspace.folder or self.private_folder).resolve()
+
+    def projects(self) -> dict[str, OpenProject]:
+        """By id, all that the visitor may open."""
+        found, unreadable = {}, []
+        for folder in projects.folders(self.private_folder):
+            try:
+                found[projects.key_of(folder)] = projects.opened(folder)
+            except InputError as error:
+                unreadable.append(error.message)
+        self._projects, self.unreadable = found, unreadable
+        return found
+
+    def owns(self, opened: OpenProject) -> bool:
+        return bool(opened.project.folder and opened.project.folder.parent == self.private_folder)
+
+    def delete(self, opened: OpenProject) -> None:
+        if self.owns(opened) and opened.key in self.projects():
+            self._let_go(opened.key)
+            for tab in list(self.tabs.values()):
+                tab.leave(opened)
+            opened.delete()
+
     def names(self) -> dict[str, str]:
         """Of every source that the visitor can pick."""
+        yours = {key: each.own for key, each in list(self.sources.items()) if not each.project}
         return (
             {sample: f"Data: {sample}" for sample in SAMPLES}
             | {key: f"Saved: {name}" for key, name in workspace.listed().items()}
-            | {key: f"Yours: {own.dataset.card.name}" for key, own in self.own_studies.items()}
+            | {key: f"Yours: {own.dataset.card.name}" for key, own in yours.items() if own}
+            | {key: f"Project: {each.name}" for key, each in self.projects().items()}
         )
 
     def source(self, key: str) -> Source:
-        """``key`` must be among the `names`."""
+        """``key`` must be among the `names`. A project gives its present round."""
         if key in self.removed:  # the workspace still lists it
             self.sources[key] = self.removed.pop(key)
-        if key not in self.sources:
+        if (opened := self._projects.get(key)) and (number := opened.project.round):
+            if key not in self.sources or self.sources[key].round != number:
+                self._let_go(key)
+                study = opened.project.study(number)
+                self.sources[key] = Source(key, study, project=opened, round=number)
+        elif key not in self.sources:
             self.sources[key] = Source(key, None if key in SAMPLES else workspace.load(key))
         return self.sources[key]
+
+    def _let_go(self, key: str) -> None:
+        if source := self.sources.pop(key, None):
+            self.removed[key] = source
+            self._discard(key)
 
     def require_room(self) -> None:
         if len(self.own_studies) >= MOST_OWN_STUDIES:
@@ -88,12 +134,6 @@ class Visitor:
         study = _called(study, next(each for each in names if each not in taken))
         self.sources[key] = Source(key, study, is_made_here=True)
         return self.sources[key]
-
-    def keep_review(self, name: tuple[str, ...], review: Review) -> None:
-        """Others are let go, unless they hold someone's work."""
-        others = self.reviews.items()
-        kept = {key: each for key, each in others if each.marks and not each.is_practice}
-        self.reviews = kept | {name: review}
 
     def collect(self, tab_key: str) -> None:
         """Let go of a training that has ended, and add its study if it has one."""

@@ -11,6 +11,7 @@ import psutil
 
 from lbrm._utils import limits
 from lbrm._utils.errors import InputError
+from lbrm.app.state.projects import private_folder
 from lbrm.app.state.visitor import Visitor
 
 KEEP_SECONDS = float(os.environ.get("LBRM_KEEP_SECONDS", 3600))
@@ -22,7 +23,7 @@ _SESSION_SECONDS = min(60.0, KEEP_SECONDS)
 
 @dataclass
 class _Entry:
-    visitor: Visitor = field(default_factory=Visitor)
+    visitor: Visitor
     seen: float = 0.0
     #: When each of the visitor's tabs was last connected, by its session's id.
     sessions: dict[str, float] = field(default_factory=dict)
@@ -41,7 +42,8 @@ class Visitors:
 
     def visit(self, key: str, session: str) -> Visitor:
         with self._lock:
-            entry = self._entries.setdefault(key, _Entry())
+            if not (entry := self._entries.get(key)):
+                entry = self._entries[key] = _Entry(Visitor(private_folder=private_folder(key)))
             entry.seen = entry.sessions[session] = self._clock()
             return entry.visitor
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 
 from lbrm._utils.atomic import atomic
 from lbrm._utils.errors import InputError
+from lbrm.io.samples import SAMPLES
 from lbrm.studies.file import read_study, write_study
 from lbrm.studies.study import Study
 
@@ -17,11 +18,12 @@ OPENED = "opened"
 
 #: Set by ``lbrm app``, from STUDY and --workspace.
 opening_study: Study | None = None
+opening_project: Path | None = None
 folder: Path | None = None
-#: By a study's id, why its last changes are not in its file.
-failures: dict[str, str] = {}
+#: By a study's file, why its last changes are not in it.
+failures: dict[Path | None, str] = {}
 
-_unwritten: dict[str, list[Callable[[Study], Study]]] = {}
+_unwritten: dict[Path, list[Callable[[Study], Study]]] = {}
 _lock = threading.Lock()
 # Writing a large study takes seconds, which no click should wait for.
 _writer = ThreadPoolExecutor(1)
@@ -31,21 +33,21 @@ def register(study: Study) -> str:
     """A new id for a study, under which it is also saved if there is a folder."""
     key = secrets.token_hex(4)
     if folder:
-        name = re.sub(r"[^\w-]+", "-", PurePath(study.dataset.card.name).stem).strip("-")[:60]
-        _write(key := f"{name}-{key}", study)
+        key = f"{as_file_name(study.dataset.card.name)}-{key}"
+        _write(folder / f"{key}.lbrm", study)
     return key
 
 
-def holds(key: str) -> bool:
-    return bool(folder) and _path(key).exists()
+def as_file_name(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", PurePath(name).stem).strip("-")[:60]
 
 
-def update(key: str, change: Callable[[Study], Study]) -> None:
+def update(file: Path | None, change: Callable[[Study], Study]) -> None:
     """Change a study's file, if it has one. The rest stays as whoever changed it last left it."""
-    if holds(key):
+    if file:
         with _lock:
-            _unwritten.setdefault(key, []).append(change)
-        _writer.submit(_write_changes, key)
+            _unwritten.setdefault(file, []).append(change)
+        _writer.submit(_write_changes, file)
 
 
 def flush() -> None:
@@ -53,39 +55,38 @@ def flush() -> None:
     _writer.submit(lambda: None).result()
 
 
-def _write_changes(key: str) -> None:
+def _write_changes(file: Path) -> None:
     with _lock:
-        changes = _unwritten.pop(key, [])
-    if not (changes and holds(key)):
+        changes = _unwritten.pop(file, [])
+    if not (changes and file.exists()):
         return
     try:
-        study = read_study(_path(key))
+        study = read_study(file)
         for change in changes:
             study = change(study)
-        _write(key, study)
-        failures.pop(key, None)
+        _write(file, study)
+        failures.pop(file, None)
     except (InputError, OSError, MemoryError) as error:
-        failures[key] = error.message if isinstance(error, InputError) else repr(error)
+        failures[file] = error.message if isinstance(error, InputError) else repr(error)
         with _lock:  # they are tried again with the next change
-            _unwritten[key] = changes + _unwritten.get(key, [])
+            _unwritten[file] = changes + _unwritten.get(file, [])
 
 
-def _write(key: str, study: Study) -> None:
-    with atomic(_path(key)) as stream:
+def _write(file: Path, study: Study) -> None:
+    with atomic(file) as stream:
         write_study(study, study.policy or study.choose(), stream, rows=True)
 
 
-def _path(key: str) -> Path:
-    assert folder
-    return folder / f"{key}.lbrm"
+def files() -> dict[str, Path]:
+    """By id, which is the name without its ending, unless that is a sample's."""
+    found = sorted(folder.glob("*.lbrm")) if folder else []
+    return {path.name if path.stem in (*SAMPLES, OPENED) else path.stem: path for path in found}
 
 
 def listed() -> dict[str, str]:
     """Each study's id and name."""
     names = {OPENED: opening_study.dataset.card.name} if opening_study else {}
-    return names | {
-        path.stem: path.stem for path in sorted(folder.glob("*.lbrm") if folder else ())
-    }
+    return names | {key: path.stem for key, path in files().items()}
 
 
 def load(key: str) -> Study:
@@ -93,7 +94,7 @@ def load(key: str) -> Study:
     if key == OPENED and opening_study:
         return opening_study
     flush()
-    return _read(_path(key), _path(key).stat().st_mtime_ns)
+    return _read(file := files()[key], file.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=4)

@@ -7,16 +7,20 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lbrm._utils.arrays import Ints
-from lbrm._utils.errors import quote, quote_all
+from lbrm._utils.errors import InputError, quote, quote_all
 from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.judged import UNDECIDED
 from lbrm.core.policy import Basis, Policy
 from lbrm.dataset.fingerprints import fingerprints
+from lbrm.io.files import File
+from lbrm.io.tables.table import Table
 from lbrm.studies.assessment import Assessment
 from lbrm.studies.new_data import read_new_data
 from lbrm.studies.part import Part
+from lbrm.studies.queue_file import classification_of
 from lbrm.studies.study import Study
 from lbrm.studies.used_rows import used_rows
 from lbrm.workflows.check.drift import Profile, shift
@@ -44,7 +48,8 @@ def check(
     new ones. A team's corrections are not.
 
     :param study: a `Study`, or its file.
-    :param rows: as for `lbrm.predict`, with or without labels.
+    :param rows: as for `lbrm.predict`, with or without labels; or a list of filled copies of a
+        queue. Where those disagree, only an answer that is true of every decision is right.
     :param policy: by default the study's saved one.
     :param label: the column of labels, or the level columns, if not named as in training.
     :param decimal: as for `lbrm.predict`.
@@ -73,7 +78,9 @@ def check(
     study = as_study(study)
     predictor, workers = study.predictor(policy), Workers(study.jobs, progress)
     policy = predictor.policy
-    data = read_new_data(predictor, rows, label, decimal, encoding, sheet, workers)
+    data = read_new_data(
+        predictor, _open_tables(study, rows, encoding, sheet), label, decimal, workers
+    )
     prints = fingerprints(data.dataset)
     used = used_rows(study, policy, prints, data.labelled, data.keys)
     fresh = np.flatnonzero(~used.left_out)
@@ -100,6 +107,26 @@ def check(
         objection = "Every labelled row trained the model or chose the setting, or its group did."
         return replace(found, objections=(f"{objection} Label new rows.",))
     return replace(found, objections=tuple(_missing_groups(found)))
+
+
+def _open_tables(study: Study, rows: Any, encoding: str | None, sheet: str | None) -> list[Table]:
+    is_several = isinstance(rows, list) and rows and all(map(_is_table, rows))
+    predictor = study.predictor(study.policy or study.choose())
+    tables = [predictor.table(each, encoding, sheet) for each in (rows if is_several else [rows])]
+    for table in tables:
+        if classification_of(table) not in (None, study.revisions):
+            raise InputError(
+                f"{table.name}: it was drawn with another version of the classes than this study "
+                "has. Check it against the round that drew it."
+            )
+    return tables
+
+
+def _is_table(source: Any) -> bool:
+    """A list may also hold texts, or the names of pictures."""
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source).lower().endswith((".xlsx", ".csv", ".parquet", ".jsonl", ".zip"))
+    return isinstance(source, File | pd.DataFrame | Table)
 
 
 def _with_labels(found: Check, part: Part, fresh: Ints, answers: Ints) -> Check:

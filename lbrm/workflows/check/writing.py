@@ -41,7 +41,7 @@ class WrittenCheck(Result):
 
 def check_and_write(
     source: Any,
-    rows: Any,
+    rows: Sequence[Any],
     workers: Workers,
     *,
     out: str | None = None,
@@ -60,13 +60,13 @@ def check_and_write(
         either = option("sample") + " or " + option("retune")
         raise InputError(option("out") + " goes with " + either + ", and each of those needs it.")
     study = replace(as_study(source), jobs=workers.jobs)
-    table = study.predictor().table(rows, encoding, sheet)
-    output = sample_output(study.spec, table, label) if sample else targets.STUDY
+    tables = [study.predictor().table(each, encoding, sheet) for each in rows]
+    output = sample_output(study.spec, tables[0], label) if sample else targets.STUDY
     if out:
-        targets.check_target(out, output, source, rows)
+        targets.check_target(out, output, source, *rows)
     found = check(
         study,
-        table,
+        tables,
         label=label,
         decimal=decimal,
         encoding=encoding,

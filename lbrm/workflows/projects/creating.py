@@ -20,6 +20,8 @@ from lbrm.studies.study import Study
 from lbrm.workflows.fit import tuned_study
 from lbrm.workflows.projects.overview import Overview
 from lbrm.workflows.read import Source
+from lbrm.workflows.review.coding_index import store_index
+from lbrm.workflows.review.learning import learn_round
 from lbrm.workflows.review.starting import from_hierarchy, with_lists
 from lbrm.workflows.sources import as_project, as_study, is_saved
 
@@ -30,6 +32,7 @@ def new(
     folder: str | os.PathLike[str],
     start: Any,
     *,
+    index: Any = None,
     jobs: int = -1,
     progress: Progress | None = None,
     **options: Any,
@@ -41,6 +44,8 @@ def new(
     :param folder: where it is to be. It is made if need be, and may hold other files.
     :param start: a hierarchy as for `lbrm.read`; a `Study` or its file; or labelled rows, as a
         `Dataset`, a sample's name, or a table with its ``label``.
+    :param index: a coding index, which is a table of example texts with their classes. A row that
+        matches an entry gets its class. The entries also train the model, and never judge it.
     :param jobs: as for `lbrm.study`.
     :param progress: as for `lbrm.study`.
     :param options: those of `lbrm.read`, which say what the rows' columns are; and the ``model``,
@@ -70,7 +75,12 @@ def new(
         _check_training(first, training)
     if isinstance(first, Study):
         _check_study(first)
-    return Overview.of(Project.create(folder, first), tuple(first.notes))
+    project, notes = Project.in_memory(first), list(first.notes)
+    if index is not None:
+        store_index(project, index, notes)
+        if project.round:
+            learn_round(project, [], Options(), {}, Workers(jobs, progress))
+    return Overview.of(project.saved_as(folder), tuple(notes))
 
 
 def set_aside(project: str | os.PathLike[str]) -> Overview:

@@ -10,13 +10,16 @@ import pandas as pd
 
 from lbrm._utils.errors import count
 from lbrm.display.results import Result, Section
-from lbrm.io.writing import writer_for
+from lbrm.project.decisions import State
 from lbrm.project.project import Project
 from lbrm.studies import targets
 from lbrm.studies.handout import Handout
+from lbrm.studies.queue_file import CANNOT_BE_CODED
+from lbrm.workflows.projects.batch_lines import known_values, resolution_of_each
+from lbrm.workflows.projects.coding import beside
 from lbrm.workflows.sources import as_project
 
-COLUMNS = ("batch", "class", "class_id", "decided_by", "decided_at")
+COLUMNS = ("batch", "class", "class_id", "decided_by", "decided_at", "remarks")
 OUTPUT = targets.table_ending_in("a project’s labels", COLUMNS)
 
 
@@ -42,7 +45,8 @@ def labels(project: Any, out: str | os.PathLike[str] | None = None) -> pd.DataFr
     :param project: its folder.
     :param out: a file to write them to as well.
     :return: a DataFrame with the rows' own columns as they came, and then ``batch``, ``class``,
-        ``class_id``, ``decided_by`` and ``decided_at``.
+        ``class_id``, ``decided_by``, ``decided_at`` and people's ``remarks``. The class is "?" for
+        a row that cannot be coded. Disputed rows are left out.
 
     >>> import lbrm
     >>> import pandas as pd
@@ -63,26 +67,17 @@ def export_labels(project: Any, out: str | os.PathLike[str] | None = None) -> La
     joined = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(COLUMNS))
     table = joined[[*joined.columns.drop(list(COLUMNS)), *COLUMNS]]
     if out is not None:
-        with targets.writing(out, OUTPUT) as stream:
-            writer_for(os.fspath(out), len(table))([table], stream)
+        targets.write_table(out, OUTPUT, table)
     return Labels(table, os.fspath(out or ""))
 
 
 def _decided_rows(project: Project) -> Iterator[pd.DataFrame]:
-    tree, decided = project.classes.hierarchy, project.decisions.table()
-    ids = dict(zip(tree.answer_paths, tree.answer_ids, strict=True))
+    tree, known = project.classes.hierarchy, known_values(project)
     for batch in project.batches:
-        values = project.batches.identities(batch)["value"]
-        found = decision_of_each(decided, batch.id, values)
-        if len(rows := np.flatnonzero(found["class"].notna())):
+        found = resolution_of_each(known, batch.id, project.batches.identities(batch)["value"])
+        if len(rows := np.flatnonzero(found["state"].isin([State.DECIDED, State.UNCODABLE]))):
             own = Handout.with_pictures(project.batches.table(batch, rows, as_it_came=True), None)
-            frame = own.frame.rename(columns={name: f"input {name}" for name in COLUMNS})
-            found = found.iloc[rows].assign(batch=batch.name, class_id=found["class"].map(ids))
-            yield pd.concat([frame, found[list(COLUMNS)].reset_index(drop=True)], axis=1)
-
-
-def decision_of_each(decided: pd.DataFrame, batch: int, values: Any) -> pd.DataFrame:
-    """For each of a batch's rows: its own line's decision, or else the latest on its values."""
-    own_last = decided.sort_values("batch", key=lambda batches: batches == batch, kind="stable")
-    by_value = own_last.drop_duplicates("value", keep="last").set_index("value")
-    return by_value.reindex(values).reset_index(drop=True)
+            found = found.iloc[rows].assign(batch=batch.name)
+            found["class_id"] = np.where(found["class"] == "", "", tree.answer_ids[found["node"]])
+            found["class"] = found["class"].replace("", CANNOT_BE_CODED)
+            yield beside(own.frame, found[list(COLUMNS)])

@@ -11,9 +11,13 @@ from lbrm._utils.errors import count, quote, quote_all
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.display.results import Paragraph, Result, Section, Table
 from lbrm.project.batches import Batch
+from lbrm.project.decisions import State
 from lbrm.project.project import Project, Round
 from lbrm.studies import promise_words
 from lbrm.studies.study import Study
+from lbrm.workflows.projects.agreement import Agreement
+
+AWAITS_AUDIT = "The classes were revised, so the promise is gone until a new audit earns it."
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,8 @@ class Progress:
     def of(cls, project: Project, batch: Batch) -> "Progress":
         values = project.batches.identities(batch)["value"]
         decided = int(np.isin(values, project.decisions.values()).sum())
-        return cls(
-            batch.name, batch.rows, decided, batch.audit_rows, *project.lines.count_open(batch.id)
-        )
+        left = (project.lines.count_open(batch.id, of_audit) for of_audit in (True, False))
+        return cls(batch.name, batch.rows, decided, batch.audit_rows, *left)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,8 +46,12 @@ class Overview(Result):
     name: str
     hierarchy: Hierarchy
     batches: tuple[Progress, ...]
-    #: How many lines have one.
+    #: One for each person and line.
     decisions: int
+    #: The lines that someone must settle, since people disagree or the class was split.
+    disputed: int
+    split: int
+    agreement: Agreement | None
     #: Also those that were set aside.
     rounds: tuple[Round, ...]
     #: The present round's.
@@ -53,17 +60,29 @@ class Overview(Result):
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, project: Project, notes: tuple[str, ...] = ()) -> "Overview":
+    def of(
+        cls, project: Project, notes: tuple[str, ...] = (), only: Batch | None = None
+    ) -> "Overview":
+        """With every batch, or ``only`` with one."""
         study, kept = project.study(), project.rounds()
+        agreement = Agreement.of(project)
+        promise = study.policy.promise if study and study.policy else None
+        notes += (
+            *(study.warnings if study else ()),
+            *(agreement.warnings(promise) if agreement else ()),
+        )
         return cls(
             project.name,
             project.classes.hierarchy,
-            tuple(Progress.of(project, batch) for batch in project.batches),
+            tuple(Progress.of(project, batch) for batch in ([only] if only else project.batches)),
             len(project.decisions),
+            project.decisions.count(State.DISPUTED),
+            project.decisions.count(State.SPLIT),
+            agreement,
             tuple(project.rounds(set_aside_too=True)),
             study,
             project.decisions.last > (kept[-1].last_decision if kept else 0),
-            tuple(dict.fromkeys((*notes, *(study.warnings if study else ())))),
+            tuple(dict.fromkeys(notes)),
         )
 
     def __repr__(self) -> str:
@@ -77,6 +96,8 @@ class Overview(Result):
             "leaves": len(self.hierarchy.leaves),
             "batches": list(map(asdict, self.batches)),
             "decisions": self.decisions,
+            "disputed": self.disputed,
+            "agreement": self.agreement and self.agreement.figures(),
             "rounds": len(kept),
             "round": kept[-1] if kept else None,
             "promise": asdict(policy.promise) if policy and policy.promise else None,
@@ -90,7 +111,16 @@ class Overview(Result):
         if study and study.policy:
             promise = promise_words.statement(study, study.policy)
             yield Paragraph(f"The policy is {study.policy}. {promise}")
-        yield Paragraph(self._next_step())
+        if (
+            study
+            and study.rounds
+            and study.rounds[-1].awaits_audit
+            and not self.figures()["promise"]
+        ):
+            yield Paragraph(AWAITS_AUDIT)
+        yield Paragraph(self.next_step[1])
+        if self.agreement:
+            yield from self.agreement.sections()
         if self.batches:
             names = ["Batch", "Rows", "Decided rows", "Audit rows", "Open in audit", "Open others"]
             table = pd.DataFrame(self.batches).set_index("name").map("{:,}".format).reset_index()
@@ -107,14 +137,24 @@ class Overview(Result):
         batches = count(len(self.batches), "batch", "batches")
         return f"{batches}, {count(self.decisions, 'decision')} and {rounds}"
 
-    def _next_step(self) -> str:
+    @property
+    def next_step(self) -> tuple[str, str]:
+        """Its kind, which is "decide", "learn", "hand in" or "review"; and its words."""
         latest = self.batches[-1] if self.batches else None
+        if self.disputed:
+            return "decide", f"Next, settle the {count(self.disputed, 'disputed line')}."
         if latest and latest.open_audit_lines:
-            lines = count(latest.open_audit_lines, "open line")
-            return f"Next, decide the {lines} of the audit of {quote(latest.name)}."
+            return (
+                "decide",
+                f"Next, decide the audit’s {count(latest.open_audit_lines, 'open line')}.",
+            )
         if self.has_unlearned_decisions:
-            return "Next, learn from the new decisions."
+            return "learn", "Next, learn from the new decisions, or decide more."
+        if self.split:
+            return "decide", f"Next, decide again the {count(self.split, 'line')} of split classes."
         if latest and latest.open_review_lines:
             lines = count(latest.open_review_lines, "open line")
-            return f"Next, decide the {lines} of {quote(latest.name)}, or review new rows."
-        return "Next, review new rows."
+            return "decide", f"Next, decide the {lines}, or hand in {quote(latest.name)} as it is."
+        if latest:
+            return "hand in", f"Next, hand in {quote(latest.name)}, and review new rows."
+        return "review", "Next, review new rows."

@@ -9,7 +9,7 @@ from lbrm._utils.errors import count
 from lbrm.core.metrics import Outcome, Scores
 from lbrm.core.policy import Policy
 from lbrm.display import outcomes, palette
-from lbrm.display.markup import Markup, join, table, tag, tile
+from lbrm.display.markup import Markup, join, split_bar, table, tag, tile
 from lbrm.display.numbers import figure, percent
 from lbrm.display.results import Drawing, Heading, Paragraph, Section, Table
 from lbrm.studies import promise_words as promises
@@ -26,13 +26,7 @@ _FLAG_COLOURS = {
 
 
 def outcome_bar(outcome_counts: Sequence[int]) -> Markup:
-    counts = list(zip(outcome_counts, palette.OUTCOMES, outcomes.PLAIN_WORDS, strict=True))
-    bars = (tag("span", style=f"flex:{n};background:{colour}") for n, colour, _ in counts)
-    key = (
-        tag("span", tag("i", style=f"background:{colour}"), f"{n:,} {words}")
-        for n, colour, words in counts
-    )
-    return join(tag("div", *bars, class_="split"), tag("div", *key, class_="key"))
+    return split_bar(list(zip(outcome_counts, palette.OUTCOMES, outcomes.PLAIN_WORDS, strict=True)))
 
 
 def summary(study: Study, policy: Policy) -> list[Section]:

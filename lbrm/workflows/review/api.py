@@ -8,6 +8,7 @@ import pandas as pd
 from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.policy import Policy
 from lbrm.studies.study import Study
+from lbrm.workflows.review.coding_index import store_index
 from lbrm.workflows.review.learning import learn_round
 from lbrm.workflows.review.reviewing import Draw, make_queue
 from lbrm.workflows.review.starting import project_for
@@ -22,6 +23,8 @@ def review(
     batch: str | None = None,
     audit: int | None = None,
     limit: int | None = None,
+    split: int = 1,
+    overlap: int = 0,
     seed: int = 0,
     cumulative: bool | None = None,
     progress: Progress | None = None,
@@ -30,7 +33,8 @@ def review(
     """Make a queue for people to decide: a random audit, then the rows that need review.
 
     Rows with the same values are one line. In a project the rows become a batch, and a batch that
-    is known goes on: it has the same audit, and lists only what is still open.
+    is known goes on: it has the same audit, and lists only what is still open. Lines on which
+    people disagree come first, with the column ``earlier_decisions``.
 
     :param start: a project's folder. Or, to keep nothing, a `Study` or its file, or at the very
         beginning a hierarchy as for `lbrm.read`.
@@ -42,6 +46,8 @@ def review(
     :param audit: how many random rows come first, by default 200. Only they can judge or renew a
         promise. A batch's audit can be made larger, and is never drawn again.
     :param limit: the most lines in the whole queue.
+    :param split: write so many files for a team, numbered after ``out``, each with its share.
+    :param overlap: put so many lines into all of those, to measure how well people agree.
     :param seed: decides which the audit rows are.
     :param cumulative: whether rows that equal those of an earlier batch are those very rows, as in
         an export that grows. It is needed only where ids cannot tell.
@@ -61,7 +67,7 @@ def review(
     >>> dict(zip(queue["text"], queue["candidate_1"]))["leg of lamb"]
     'Meat > Lamb'
     """
-    draw = Draw(batch, audit, limit, seed, cumulative)
+    draw = Draw(batch, audit, limit, seed, cumulative, split, overlap)
     queue = make_queue(start, rows, draw, reading, Workers(progress=progress), policy, out)
     frame = queue.rows.frame_in_place().copy()
     frame.attrs["notes"] = list(queue.notes)
@@ -71,6 +77,7 @@ def review(
 def learn(
     start: Any,
     *queues: Any,
+    index: Any = None,
     model: Any = None,
     rule: str | None = None,
     alpha: float | None = None,
@@ -98,7 +105,9 @@ def learn(
 
     :param start: as for `review`. A study must have its rows.
     :param queues: files or DataFrames, in which some of ``decision`` is filled in. A project keeps
-        their decisions, and learns from all that it has.
+        their decisions, and learns from all that it has. A line on which they disagree is disputed,
+        and teaches nothing until someone settles it.
+    :param index: a coding index, as for `lbrm.new`. It takes the place of any earlier one.
     :param model: as for `lbrm.study`.
     :param rule: as for `Study.choose`.
     :param alpha: as for `Study.choose`.
@@ -126,6 +135,8 @@ def learn(
     60
     """
     project, options = project_for(start, reading)
+    if index is not None:
+        store_index(project, index, [])
     terms = {"rule": rule, "alpha": alpha, "parameter": parameter}
     terms |= {"accuracy": accuracy, "confidence": confidence}
     terms |= {"depth": depth, "each_branch": each_branch}

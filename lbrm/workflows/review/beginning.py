@@ -18,7 +18,6 @@ from lbrm.dataset.spec import TEXTS, LabelSpec
 from lbrm.encoders.weights import identify
 from lbrm.io.cells import as_text
 from lbrm.io.columns.roles import all_roles, given_roles, propose_role
-from lbrm.io.folders import MemoryFolder
 from lbrm.io.hierarchies import read_hierarchy
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import Options
@@ -28,7 +27,7 @@ from lbrm.io.tables.table import Table, from_frame, with_column
 from lbrm.models.names import probabilities_by_name
 from lbrm.project.project import Project
 from lbrm.studies.answers import CANDIDATES, likeliest_leaves
-from lbrm.studies.handout import Handout
+from lbrm.studies.handout import join_tables
 from lbrm.studies.queue_file import DECISION
 from lbrm.studies.queue_keys import KEY
 from lbrm.studies.scoring import chunk_rows
@@ -63,7 +62,7 @@ def has_labels(table: Table, lookup: NodeLookup) -> bool:
 def candidates(project: Project, table: Table, workers: Workers, notes: list[str]) -> Ints:
     """For each row, the classes whose names are most like its texts; -1 where there is none."""
     start = project.beginning
-    if not (texts := _text_columns(table, project.setting(values.SETTING), start.options)):
+    if not (texts := text_columns(project, table)):
         notes.append(
             "There are no candidates, as no column holds a text to compare with the classes’ "
             "names. Mark one with " + option("roles", "text") + ", if there is one."
@@ -105,8 +104,10 @@ def picture_column(table: Table, options: Options) -> str | None:
     return None
 
 
-def _text_columns(table: Table, columns: values.Columns, options: Options) -> list[str]:
+def text_columns(project: Project, table: Table) -> list[str]:
     """Failing any, the most varied category, as job titles in a small file may be."""
+    options = project.beginning.options
+    columns = project.setting(values.SETTING) or value_columns(column_roles(table, options))
     given = given_roles(table, options)
     words = table.match(name for name, kind in columns.items() if kind == "words")
     roles = {name: given.get(name) or propose_role(table, name)[0] for name in words if name}
@@ -134,29 +135,13 @@ def first_dataset(
     tables: Sequence[Table], nodes: Ints, classes: NodeLookup, options: Options, workers: Workers
 ) -> Dataset:
     """The decided lines, read as `lbrm.read` reads a table. The column `KEY` numbers them."""
-    table = with_column(_joined(tables, options.picture), KEY, np.arange(len(nodes)).astype(str))
+    numbers = np.arange(len(nodes)).astype(str)
+    table = with_column(join_tables(tables, options.picture), KEY, numbers)
     options = replace(options, ignore=(*options.ignore, KEY))
     dataset = _read(table, nodes, classes.hierarchy, options, workers)
     assert dataset.spec
     labels = LabelSpec((DECISION,), aliases=dict(classes.aliases))
     return replace(dataset, spec=replace(dataset.spec, labels=labels))
-
-
-def _joined(tables: Sequence[Table], picture: str | None) -> Table:
-    first, *others = tables
-    if not others:
-        return first
-    for other in others:
-        if different := sorted(set(other.columns) ^ set(first.columns)):
-            raise InputError(f"{other.name} and {first.name} differ in {quote_all(different)}.")
-    frames, pictures = [], dict[str, bytes]()
-    for number, table in enumerate(tables, 1):
-        rows = Handout.with_pictures(table, picture)
-        if picture:  # two batches may each have a 1.jpg
-            pictures |= {f"{number}/{name}": content for name, content in rows.pictures()}
-            rows = rows.assign({picture: f"{number}/" + rows.frame[picture]})
-        frames.append(rows.frame.set_axis(table.frame.index))
-    return Table(first.name, pd.concat(frames), folder=MemoryFolder(pictures))
 
 
 def _read(

@@ -1,5 +1,6 @@
 """Drawing a batch's queue: a random audit, and then the lines that a policy could not finish."""
 
+import hashlib
 from collections import defaultdict
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,12 +14,15 @@ from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.policy import Policy
 from lbrm.core.prices import needs_review
 from lbrm.dataset.copies import is_repeated_whole
+from lbrm.io.tables.table import Table
 from lbrm.project.batches import Batch
 from lbrm.project.lines import Line
 from lbrm.project.project import Project
 from lbrm.studies.answers import likeliest_leaves
+from lbrm.studies.predictor import Predictor
 from lbrm.studies.study import Study
 from lbrm.workflows.review import beginning, values
+from lbrm.workflows.review.coding_index import predictor_for
 from lbrm.workflows.review.queue import Queue, queue_of_own_rows
 
 AUDIT_ROWS = 200
@@ -46,7 +50,7 @@ def draw_lines(
     The other lines are chosen anew, by the present round, from the rows outside the audit.
     """
     study, identities = project.study(), project.batches.identities(batch)
-    shown, line_of_row, sizes = _same_values(identities)
+    shown, line_of_row, sizes = same_values(identities)
     # Where a table was repeated whole, its copies are no further draws from the world.
     counted = shown if is_repeated_whole(sizes) else np.arange(batch.rows)
     shuffled = counted[np.argsort(identities["order"][counted])]
@@ -57,12 +61,14 @@ def draw_lines(
     is_wanted = (outside > 0) & ~np.isin(identities["value"][shown], remembered)
     asked = np.union1d(np.flatnonzero(is_wanted), line_of_row[audited])
     tree, own = project.classes.hierarchy, identities[shown[asked]]
-    if study:
-        policy = study.predictor(policy or study.policy or study.choose()).policy
-        found = _by_model(project, study, policy, batch, shown[asked], workers)
+    table, found = project.batches.table(batch, shown[asked]), _unanswered(np.empty((0, 0), int))
+    predictor = predictor_for(project, table, workers) if len(asked) else None
+    if predictor:
+        predictor = study.predictor(policy) if study and policy else predictor
+        policy, found = predictor.policy, answer_lines(predictor, table, batch, workers)
         is_wanted[asked] &= needs_review(tree, policy.prices)[found.answers]
-    else:
-        found = _by_names(project, batch, shown[asked], workers, notes)
+    elif len(asked):
+        found = _unanswered(beginning.candidates(project, table, workers, notes))
     ranks = _ranks(tree, policy, found, outside[asked], is_wanted[asked], own["order"])
 
     draws = defaultdict(list)
@@ -71,7 +77,7 @@ def draw_lines(
     paths, lines = np.append(tree.answer_paths, ""), []
     for at, line in enumerate(asked.tolist()):
         answer, candidates = paths[found.answers[at]], paths[found.below[at]]
-        if line in draws and study:  # an audit is blind, so that whoever decides it is not led
+        if line in draws and predictor:  # an audit is blind, so that whoever decides it is not led
             answer, candidates = "", sorted(paths[found.overall[at]], key=_alphabetically)
         if line in draws or ranks[at]:
             place = batch.id, int(shown[line]), int(own["value"][at])
@@ -80,11 +86,19 @@ def draw_lines(
             lines.append(Line(*place, *identity, *counts, answer, tuple(candidates)))
     with project.database.transaction():
         project.lines.put(batch.id, lines)
-        project.batches.note_draw(batch, len(audited), project.round or 0)
+        project.batches.note_draw(batch, len(audited), what_draws(project))
     return project.batches.get(batch.id)
 
 
-def _same_values(identities: Any) -> tuple[Ints, Ints, Ints]:
+def what_draws(project: Project) -> str:
+    """A short name for all that decides which lines are chosen. With another, they are outdated."""
+    policy = (study := project.study()) and study.policy
+    terms = policy and (policy.rule.id, policy.parameter, policy.prices and vars(policy.prices))
+    causes = project.round, terms, project.classifications.present.number, project.setting("index")
+    return hashlib.sha256(repr(causes).encode()).hexdigest()[:12]
+
+
+def same_values(identities: Any) -> tuple[Ints, Ints, Ints]:
     """The rising rows that show each line; each row's line; and each line's number of rows.
 
     A line is shown by the row that the audit would draw first.
@@ -99,23 +113,9 @@ def _same_values(identities: Any) -> tuple[Ints, Ints, Ints]:
     return shown, line_of_row, sizes
 
 
-def _by_model(
-    project: Project, study: Study, policy: Policy, batch: Batch, rows: Ints, workers: Workers
-) -> _Answered:
-    if not len(rows):
-        return _unanswered(np.empty((0, 0), int))
-    predictor = study.predictor(policy)
-    new = predictor.read(project.batches.table(batch, rows), batch.decimal, workers=workers)
-    return _joined(predictor.each(new, partial(_answer, policy), workers))
-
-
-def _by_names(
-    project: Project, batch: Batch, rows: Ints, workers: Workers, notes: list[str]
-) -> _Answered:
-    if not len(rows):
-        return _unanswered(np.empty((0, 0), int))
-    table = project.batches.table(batch, rows)
-    return _unanswered(beginning.candidates(project, table, workers, notes))
+def answer_lines(predictor: Predictor, table: Table, batch: Batch, workers: Workers) -> _Answered:
+    new = predictor.read(table, batch.decimal, workers=workers)
+    return _joined(predictor.each(new, partial(_answer, predictor.policy), workers))
 
 
 def _unanswered(candidates: Ints) -> _Answered:
@@ -126,12 +126,22 @@ def _unanswered(candidates: Ints) -> _Answered:
 def _answer(policy: Policy, beliefs: Beliefs) -> _Answered:
     answers = policy.answers(beliefs)
     overall, chances = likeliest_leaves(beliefs, np.full(len(answers), ROOT))
-    leads = chances[:, 0] - np.nan_to_num(chances[:, 1])
+    leads = np.nan_to_num(chances[:, 0]) - np.nan_to_num(chances[:, 1])
     return _Answered(answers, likeliest_leaves(beliefs, answers)[0], overall, leads)
 
 
 def _joined(chunks: Any) -> _Answered:
     return _Answered(*map(np.concatenate, zip(*chunks, strict=True)))
+
+
+def worth(tree: Hierarchy, policy: Policy | None, found: _Answered) -> Floats:
+    """With prices, what a line's answer costs.
+
+    Otherwise what it teaches, which is most where its two likeliest leaves are close.
+    """
+    if policy and policy.prices:
+        return policy.prices.stop_prices(tree)[found.answers]
+    return 1 - found.leads
 
 
 def _ranks(
@@ -142,15 +152,8 @@ def _ranks(
     is_wanted: Bools,
     order: Ints,
 ) -> Ints:
-    """From 1, by a line's worth times its ``rows``; 0 for one that is not wanted.
-
-    With prices a line is worth what its answer costs. Otherwise it is worth what it teaches, which
-    is most where its two likeliest leaves are close.
-    """
-    worth = 1 - found.leads
-    if policy and policy.prices:
-        worth = policy.prices.stop_prices(tree)[found.answers]
-    best_first = np.lexsort((order, found.leads, -worth * rows))
+    """From 1, by a line's worth times its ``rows``; 0 for one that is not wanted."""
+    best_first = np.lexsort((order, found.leads, -worth(tree, policy, found) * rows))
     chosen, ranks = best_first[is_wanted[best_first]], np.zeros(len(rows), int)
     ranks[chosen] = np.arange(1, len(chosen) + 1)
     return ranks
@@ -160,12 +163,12 @@ def _alphabetically(path: str) -> tuple[bool, str]:
     return not path, path.casefold()
 
 
-def practice_queue(study: Study, policy: Policy) -> tuple[Queue, Ints]:
-    """The test rows that need review; and their positions among the study's rows."""
+def practice_queue(study: Study, policy: Policy) -> Queue:
+    """The test rows that need review."""
     found = _joined(_answer(policy, beliefs) for beliefs in study.test.beliefs())
     tree, each = study.hierarchy, np.arange(len(study.test))
     is_waiting = needs_review(tree, policy.prices)[found.answers]
     ranks = _ranks(tree, policy, found, np.ones_like(each), is_waiting, each)
     order, paths = each[is_waiting][np.argsort(ranks[is_waiting])], tree.answer_paths
     rows, candidates = study.test.rows[order], np.append(paths, "")[found.below[order]]
-    return queue_of_own_rows(study, rows, paths[found.answers[order]], candidates), rows
+    return queue_of_own_rows(study, rows, paths[found.answers[order]], candidates)

@@ -1,6 +1,7 @@
 """Filled queues become decisions. A line's key names it, so that is a look-up."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -9,20 +10,30 @@ import numpy as np
 import pandas as pd
 
 from lbrm._utils.arrays import Ints
-from lbrm._utils.errors import InputError, quote, quote_all
+from lbrm._utils.errors import InputError, count, quote, quote_all, within
 from lbrm._utils.parallel import Workers
 from lbrm.core.hierarchy import ROOT
 from lbrm.dataset.fingerprints import VALUES, fingerprints
 from lbrm.dataset.matching import NEW, find_earlier
+from lbrm.io.cells import as_text, tidy
 from lbrm.io.options import Options
 from lbrm.io.tables.formats import read_table
 from lbrm.io.tables.table import Table
 from lbrm.project.batches import IDENTITY, Cells
+from lbrm.project.classifications import Classification
 from lbrm.project.decisions import Decision
 from lbrm.project.lines import Line
 from lbrm.project.project import Project
 from lbrm.studies.new_data import as_dataset
-from lbrm.studies.queue_file import AUDIT, DECISION, FilledQueue, own_name, read_filled_queue
+from lbrm.studies.queue_file import (
+    AUDIT,
+    CANNOT_BE_CODED,
+    DECISION,
+    FilledQueue,
+    classification_of,
+    own_name,
+    read_filled_queue,
+)
 from lbrm.studies.queue_keys import Key, digest, own_source
 from lbrm.studies.study import Study
 from lbrm.workflows.review import beginning, values
@@ -35,40 +46,87 @@ def hand_back(
     project: Project, sources: Sequence[Any], reading: Options, workers: Workers, notes: list[str]
 ) -> int:
     """Store the queues' decisions: all of them, or none. Returns how many were new."""
-    study, classes = project.study(), project.classes
+    study = project.study()
     expected = [AUDIT, DECISION, *map(own_name, study.spec.given_columns if study else ())]
-    tables = (read_table(each, reading.encoding, reading.sheet, expected) for each in sources)
-    queues = [read_filled_queue(table, classes) for table in tables]
+    tables = [read_table(each, reading.encoding, reading.sheet, expected) for each in sources]
+    classes = [_classes_of(project, table) for table in tables]
+    queues = [read_filled_queue(x, own.lookup) for x, own in zip(tables, classes, strict=True)]
     if study:
         queues = [_with_own_keys(study, each, reading.decimal, workers) for each in queues]
-    _refuse_contradictions(project, queues)
-    paths, decisions = classes.hierarchy.answer_paths, dict[tuple[int, str], Decision]()
     with project.database.transaction():
-        for queue in queues:
+        decisions: list[Decision] = []
+        for queue, own, name in zip(queues, classes, _file_names(queues), strict=True):
             notes += queue.table.notes
             _adopt_unknown_lines(project, queue, reading.decimal, notes)
-            for at in np.flatnonzero(queue.nodes != ROOT).tolist():
-                line, key = project.lines.find(queue.keys[at]), queue.keys[at]
-                assert line
-                made = Decision(line, paths[queue.nodes[at]], queue.decided_by[at], key.is_audit)
-                decisions[line.id, made.decided_by] = made
-        new = [each for each in decisions.values() if not project.decisions.is_repeat(each)]
+            decisions += _decisions(project, queue, own, name)
+        new = _new_ones(project, _told_apart(decisions), notes)
         project.decisions.add(new)
     return len(new)
 
 
-def _refuse_contradictions(project: Project, queues: Sequence[FilledQueue]) -> None:
-    first, paths = dict[tuple[str, int], tuple[FilledQueue, int]](), project.classes.hierarchy.paths
+def _classes_of(project: Project, table: Table) -> Classification:
+    """A queue that went out before a revision is filled in with the earlier classes."""
+    number = classification_of(table)
+    with within(table.name):
+        every = project.classifications
+        return every.present if number is None else every.get(number)
+
+
+def _file_names(queues: Sequence[FilledQueue]) -> Iterator[str]:
+    """Copies of one name, as from two folders, are by two people, unless they say the same."""
+    contents = defaultdict[str, list[object]](list)
     for queue in queues:
-        for at in np.flatnonzero(queue.nodes != ROOT).tolist():
-            other, there = first.setdefault(queue.keys[at].row, (queue, at))
-            if other.nodes[there] != queue.nodes[at]:
-                raise InputError(
-                    f"one row has two decisions: {quote(paths[other.nodes[there]])} in "
-                    f"{other.table.name}, {other.table.place(there)}, and "
-                    f"{quote(paths[queue.nodes[at]])} in {queue.table.name}, "
-                    f"{queue.table.place(at)}. Clear one of them."
-                )
+        stem = PurePath(queue.table.name).stem
+        said = {key.row: node for key, node in zip(queue.keys, queue.nodes, strict=True) if node}
+        if said not in contents[stem]:
+            contents[stem].append(said)
+        yield _numbered(stem, contents[stem].index(said))
+
+
+def _numbered(name: str, others: int) -> str:
+    return f"{name} ({others + 1})" if others else name
+
+
+def _decisions(
+    project: Project, queue: FilledQueue, classes: Classification, file_name: str
+) -> Iterator[Decision]:
+    added = {name: as_text(queue.table.column(name)).map(tidy).tolist() for name in queue.added}
+    for at in np.flatnonzero(queue.nodes != ROOT).tolist():
+        key, node = queue.keys[at], queue.nodes[at]
+        line = project.lines.find(key)
+        assert line
+        yield Decision(
+            line.id,
+            classes.number,
+            classes.hierarchy.answer_paths[node] if node > ROOT else CANNOT_BE_CODED,
+            queue.decided_by[at] or file_name,
+            key.is_audit,
+            key.settles,
+            "; ".join(f"{name}: {cells[at]}" for name, cells in added.items() if cells[at]),
+        )
+
+
+def _told_apart(decisions: Sequence[Decision]) -> Iterator[Decision]:
+    """Where copies were pasted into one file, one name may stand for people who disagree."""
+    said = defaultdict[tuple[int, str, int], list[str]](list)
+    for each in decisions:
+        paths = said[each.line, each.decided_by, each.settles]
+        if each.path not in paths:
+            yield each._replace(decided_by=_numbered(each.decided_by, len(paths)))
+            paths.append(each.path)
+
+
+def _new_ones(project: Project, decisions: Iterable[Decision], notes: list[str]) -> list[Decision]:
+    """A file that is given again adds nothing, and so undoes no later work."""
+    new, changed = [], Counter[str]()
+    for each in decisions:
+        last = project.decisions.last_word(each)
+        if not last or last._replace(decided_at="", id=0) != each:
+            new.append(each)
+            changed[each.decided_by] += bool(last and last.path != each.path)
+    for name, number in (+changed).items():
+        notes.append(f"Corrected: {count(number, 'earlier decision')} by {quote(name)}.")
+    return new
 
 
 def _with_own_keys(

@@ -14,6 +14,7 @@ from lbrm._utils.errors import InputError, count, option, quote, within
 from lbrm._utils.notes import as_warning
 from lbrm._utils.parallel import Workers
 from lbrm.core.intervals import group_order
+from lbrm.dataset.features import Features
 from lbrm.dataset.fingerprints import GROUP, ID, VALUES, fingerprints, text_hashes
 from lbrm.dataset.matching import BY_CHANCE, NEW, find_earlier
 from lbrm.io.cells import as_text
@@ -30,6 +31,10 @@ from lbrm.studies.queue_keys import KEY, digest, learned_keys
 from lbrm.studies.study import Study
 from lbrm.studies.used_rows import distinct_rows
 from lbrm.workflows.review import beginning, values
+
+
+class UnclearRowsError(InputError):
+    """Only the user knows whether rows that equal earlier ones are those very rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +64,11 @@ def admit(
 
     ``cumulative`` says whether rows that equal an earlier batch's are those very rows.
     """
-    study, table = project.study(), _open(project, source, reading)
+    study, table = project.study(), open_rows(project, source, reading)
+    if not len(table):
+        raise InputError(f"{table.name}: there is no row to review.")
+    if is_queue(table) and table.match([KEY])[0]:
+        raise InputError(f"{table.name}: it is a review queue. Give it to “lbrm learn”.")
     cells_hash = _hash_cells(table)
     same = [each for each in project.batches if each.hash == cells_hash and each.is_whole]
     if known := [each for each in same if name in (None, each.name)] or same:
@@ -98,19 +107,13 @@ def admit(
         )
 
 
-def _open(project: Project, source: Any, reading: Options) -> Table:
+def open_rows(project: Project, source: Any, reading: Options) -> Table:
     if study := project.study():
         predictor = study.predictor(study.policy or study.choose())
-        table = predictor.table(source, reading.encoding, reading.sheet)
-    else:
-        given = project.beginning.options
-        named = [str(name) for name in (given.picture, given.id, *given.roles) if name]
-        table = read_table(source, reading.encoding, reading.sheet, named)
-    if not len(table):
-        raise InputError(f"{table.name}: there is no row to review.")
-    if is_queue(table) and table.match([KEY])[0]:
-        raise InputError(f"{table.name}: it is a review queue. Give it to “lbrm learn”.")
-    return table
+        return predictor.table(source, reading.encoding, reading.sheet)
+    given = project.beginning.options
+    named = [str(name) for name in (given.picture, given.id, *given.roles) if name]
+    return read_table(source, reading.encoding, reading.sheet, named)
 
 
 def _hash_cells(table: Table) -> str:
@@ -127,20 +130,40 @@ def _with_study(
     predictor, spec = study.predictor(study.policy or study.choose()), study.spec
     new = predictor.read(table, decimal, workers=workers)
     predictor.check(new)
-    dataset, picture = as_dataset(predictor, new), None
+    dataset = as_dataset(predictor, new)
     notes += new.notes
     if spec.group and dataset.groups is None:
         raise InputError(
             f"{table.name}: the study’s rows come in groups, and the audit draws those. Add the "
             f"column {quote(spec.group)}."
         )
-    if spec.picture:
-        picture, column = spec.picture.name, table.options.get("picture", spec.picture.name)
-        frame = table.frame.rename(columns={table.find(column): picture})
-        table = replace(table, frame=frame, options={})
-    cells = Cells(table, plain_numbers(table, spec, new.features))
+    cells, picture = _cells(study, table, new.features), spec.picture.name if spec.picture else None
     columns = values.columns_of(study)
     return _Read(cells, columns, spec.id, picture, dataset.groups, fingerprints(dataset))
+
+
+def _cells(study: Study, table: Table, features: Features) -> Cells:
+    if picture := study.spec.picture:
+        column = table.find(table.options.get("picture", picture.name))
+        table = replace(table, frame=table.frame.rename(columns={column: picture.name}), options={})
+    return Cells(table, plain_numbers(table, study.spec, features))
+
+
+def recognise(project: Project, table: Table, features: Features) -> tuple[int | None, Ints]:
+    """Of rows that are not taken in: the batch that they are, if any, and their values' hashes."""
+    study, cells_hash = project.study(), _hash_cells(table)
+    batch = next((each.id for each in project.batches if each.hash == cells_hash), None)
+    if not study:
+        return batch, _values(table, project.setting(values.SETTING) or {}, cells_hash)
+    columns = project.setting(values.SETTING) or values.columns_of(study)
+    return batch, _values(with_numbers(_cells(study, table, features)), columns, cells_hash)
+
+
+def _values(table: Table, columns: values.Columns, cells_hash: str) -> Ints:
+    found = values.row_values(table, columns)
+    for row in np.flatnonzero(found == values.NO_VALUES).tolist():
+        found[row] = values.of_one_row(cells_hash, row)
+    return found
 
 
 def _without_study(table: Table, options: Options, notes: list[str]) -> _Read:
@@ -164,11 +187,10 @@ def _identities(project: Project, read: _Read, cells_hash: str, seed: int) -> An
     table, random = with_numbers(read.cells), random_source(seed)
     found = np.zeros(len(table), IDENTITY)
     found["position"], found["is_drawable"] = np.arange(len(table)), True
-    found["value"] = values.row_values(table, project.settle(values.SETTING, read.columns))
-    for row in np.flatnonzero(found["value"] == values.NO_VALUES):
-        found["value"][row] = values.of_one_row(cells_hash, row)
+    found["value"] = _values(table, project.settle(values.SETTING, read.columns), cells_hash)
     if read.id and (column := table.match([read.id])[0]):
         found["id"] = text_hashes(as_text(table.column(column)))
+    shuffled: Ints
     if read.groups is None:
         shuffled = random.permutation(len(table))
     else:
@@ -199,7 +221,7 @@ def _earlier_rows(
         if not (by_id or np.sum(is_same) > BY_CHANCE * len(rest)):
             continue
         if not (by_id or cumulative):
-            raise InputError(
+            raise UnclearRowsError(
                 f"{read.cells.table.name}: {count(int(is_same.sum()), 'row')} have the same values "
                 f"as rows of {what}, and no id tells whether they are those very rows. If they "
                 "are, as in an export that grows each month, leave them out with "

@@ -4,9 +4,10 @@ A row of the study has the key of the line that labelled it, and keeps its place
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from lbrm._utils.arrays import Bools, Ints
 from lbrm._utils.errors import InputError, count, quote
 from lbrm._utils.notes import note
 from lbrm._utils.parallel import Workers
+from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.dataset.copies import with_copies
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import join_features
@@ -23,13 +25,14 @@ from lbrm.dataset.split import SET_ASIDE
 from lbrm.io.cells import as_text, fold
 from lbrm.io.tables.table import Table
 from lbrm.project.batches import Batch
-from lbrm.project.decisions import Decision
+from lbrm.project.decisions import Resolution, State
 from lbrm.project.lines import Line
 from lbrm.project.project import Project
 from lbrm.studies.new_data import as_dataset
-from lbrm.studies.queue_keys import KEY, Key, audit_sample, learned_keys
+from lbrm.studies.queue_keys import INDEX, KEY, Key, audit_sample, learned_keys
 from lbrm.studies.study import Study
-from lbrm.workflows.review import beginning
+from lbrm.workflows.review import beginning, coding_index
+from lbrm.workflows.review.values import study_values
 
 #: The team has got as far down the chosen lines as it has decided this share of them.
 _MOSTLY = 0.9
@@ -39,9 +42,11 @@ _MOSTLY = 0.9
 class Labelled:
     #: The study's rows in their places, and then the new ones.
     dataset: Dataset
-    #: Of the study's rows: each one's part, and those that have another label now.
+    #: Of the study's rows: each one's part; those that have another label now; and of these,
+    #: those that were set aside for want of any.
     parts: Ints
     relabelled: Ints
+    settled: Ints
 
 
 @dataclass(frozen=True)
@@ -49,33 +54,67 @@ class _Wanted:
     """A decided line, and the keys of the rows that the study still lacks for it."""
 
     line: Line
-    node: int
+    label: "_Label"
     keys: list[Key]
 
 
+class _Label(NamedTuple):
+    """As a `Dataset` has them. A line that is not settled has a negative truth."""
+
+    label: int
+    truth: int
+
+    @classmethod
+    def of(cls, resolution: Resolution, tree: Hierarchy, nodes: Mapping[str, int]) -> Self:
+        node = nodes[resolution.path] if resolution.path else ROOT
+        if resolution.state == State.DECIDED:
+            return cls(int(tree.label_nodes[node]), int(tree.label_nodes[node]))
+        return cls(node if resolution.state == State.SPLIT else ROOT, node - len(tree))
+
+
 def labelled_rows(
-    project: Project, decisions: Sequence[Decision], workers: Workers, notes: list[str]
+    project: Project,
+    study: Study | None,
+    decisions: Sequence[Resolution],
+    workers: Workers,
+    notes: list[str],
 ) -> Labelled:
-    study, tree = project.study(), project.classes.hierarchy
-    nodes = dict(zip(tree.answer_paths, tree.label_nodes.tolist(), strict=True))
+    """``study`` is the present round's."""
+    tree = study.hierarchy if study else project.classes.hierarchy
+    nodes = dict(zip(tree.paths, range(len(tree)), strict=True))
+    labels = [_Label.of(each, tree, nodes) for each in decisions]
     known = learned_keys(study.dataset) if study else {}
     keys = _row_keys(decisions, known)
     have = set(map(_identity, known.values()))
     wanted = [
-        _Wanted(each.line, nodes[each.path], missing)
-        for each, own in zip(decisions, keys, strict=True)
+        _Wanted(each.line, label, missing)
+        for each, label, own in zip(decisions, labels, keys, strict=True)
         if (missing := [key for key in own if _identity(key) not in have])
     ]
+    listed = coding_index.entries(project)
     if not study:
-        none = np.zeros(0, int)
-        return Labelled(_joined([_first_rows(project, wanted, workers)]), none, none)
-    own, parts = _relabelled(study, decisions, nodes, known, project.decisions.undone())
+        first, none = _first_rows(project, wanted, workers), np.zeros(0, int)
+        dataset = _joined([first, *_entries(project, listed, first, workers)])
+        return Labelled(dataset, none, none, none)
+    own, parts = _relabelled(project, study, decisions, labels, known, set(listed["key"]))
     new = (
         _expanded(_read(study, batch, table, some, workers, notes), some)
         for batch, table, some in _by_batch(project, wanted)
     )
-    relabelled = np.flatnonzero((own.labels != study.dataset.labels) | (parts != study.split.parts))
-    return Labelled(_joined([own, *new]), parts, relabelled)
+    old = study.dataset
+    is_changed = (
+        (own.labels != old.labels) | (own.truth != old.truth) | (parts != study.split.parts)
+    )
+    is_settled = (old.labels == ROOT) & (own.labels != ROOT) & (study.split.parts == SET_ASIDE)
+    unlearned = listed[~listed["key"].isin(list(map(str, known.values())))]
+    dataset = _joined([own, *new, *_entries(project, unlearned, own, workers)])
+    return Labelled(dataset, parts, np.flatnonzero(is_changed), np.flatnonzero(is_settled))
+
+
+def _entries(
+    project: Project, some: pd.DataFrame, like: Dataset, workers: Workers
+) -> list[Dataset]:
+    return [coding_index.entry_rows(project, some, like, workers)] if len(some) else []
 
 
 def _identity(key: Key) -> tuple[object, ...]:
@@ -83,7 +122,7 @@ def _identity(key: Key) -> tuple[object, ...]:
     return (*key.row, key.queue, key.place) if key.is_audit else key.row
 
 
-def _row_keys(decisions: Sequence[Decision], known: dict[int, Key]) -> list[list[Key]]:
+def _row_keys(decisions: Sequence[Resolution], known: dict[int, Key]) -> list[list[Key]]:
     """For each decision, the rows that it gives.
 
     A line that came into the queue only through the audit would flatter a model that it trained.
@@ -109,7 +148,7 @@ def _is_only(key: Key) -> bool:
     return key.is_audit and key.rows == 1
 
 
-def _only_drawn(decisions: Sequence[Decision]) -> set[tuple[str, int]]:
+def _only_drawn(decisions: Sequence[Resolution]) -> set[tuple[str, int]]:
     """The lines that have no row outside their audit."""
     lines = (each.line for each in decisions if each.is_blind)
     return {(line.source, line.position) for line in lines if len(line.draws) >= line.rows}
@@ -127,11 +166,12 @@ def _ranks_reached(decided: Sequence[Line]) -> dict[str, int]:
 
 
 def _relabelled(
+    project: Project,
     study: Study,
-    decisions: Sequence[Decision],
-    nodes: dict[str, int],
+    decisions: Sequence[Resolution],
+    given: Sequence[_Label],
     known: dict[int, Key],
-    undone: Sequence[Line],
+    entries: set[str],
 ) -> tuple[Dataset, Ints]:
     """The study's own rows with today's labels, and their parts.
 
@@ -142,22 +182,28 @@ def _relabelled(
     for row, key in known.items():
         rows_of[key.row].append(row)
     labels, truth = data.labels.copy(), data.truth.copy()
-    for each in decisions:
+    unsettled = np.flatnonzero(truth[: project.setting("start_rows") or 0] < 0)
+    values = study_values(project, study, unsettled) if len(unsettled) else unsettled
+    for each, (label, judged) in zip(decisions, given, strict=True):
         key = each.line.key()
-        rows = [key.position] if key.is_own else rows_of[key.row]
-        labels[rows] = nodes[each.path]
-        if each.is_blind:
-            truth[rows] = nodes[each.path]
+        rows = rows_of[key.row]
+        if key.is_own:
+            rows = [key.position, *unsettled[values == each.line.value]]
+        labels[rows] = label
+        truth[rows] = np.where(
+            each.is_blind | (judged < 0) | (truth[rows] < 0), judged, truth[rows]
+        )
+    undone = project.decisions.undone()
     dropped = [row for line in undone for row in rows_of[line.source, line.position]]
+    if entries:  # a new index takes the place of the earlier one
+        dropped += [row for row, x in known.items() if x.queue == INDEX and str(x) not in entries]
     # A larger audit may have drawn the very row that trained.
     only_drawn = (row for line in _only_drawn(decisions) for row in rows_of[line])
     dropped += [row for row in only_drawn if not known[row].is_audit]
     parts, extras = study.split.parts.copy(), data.extras.copy()
     if dropped:
         parts[dropped], extras.iloc[dropped, extras.columns.get_loc(KEY)] = SET_ASIDE, ""
-    original = None if np.array_equal(labels, truth) else truth
-    changed = replace(data, labels=labels, original_labels=original, extras=extras, spec=study.spec)
-    return changed, parts
+    return _with_labels(replace(data, extras=extras, spec=study.spec), labels, truth), parts
 
 
 def _by_batch(
@@ -176,10 +222,26 @@ def _first_rows(project: Project, wanted: Sequence[_Wanted], workers: Workers) -
     options = replace(
         project.beginning.options, picture=batches[0].picture, decimal=batches[0].decimal
     )
-    nodes = np.array([each.node for each in lines])
-    return _expanded(
-        beginning.first_dataset(tables, nodes, project.classes, options, workers), lines
-    )
+    if coding_index.has_index(project):
+        column = coding_index.index_column(project, beginning.text_columns(project, tables[0]))
+        options = replace(options, roles={**options.roles, column: "text"})
+    tree, nodes = project.classes.hierarchy, np.array([each.label.label for each in lines])
+    # Reading wants a class for every row. A line that has none gets a leaf for the moment.
+    is_settled = np.array([each.label.truth >= 0 for each in lines])
+    nodes = np.where(is_settled, nodes, np.resize(tree.leaves, len(nodes)))
+    dataset = beginning.first_dataset(tables, nodes, project.classes, options, workers)
+    numbers = dict(zip(dataset.hierarchy.paths, range(len(dataset.hierarchy)), strict=True))
+    grown, read = dataset.hierarchy, dataset.extras[KEY].astype(int).to_numpy()
+    given = np.array([each.label for each in lines])[read]
+    labels, above = np.array([numbers[path] for path in tree.paths])[given.T]
+    labels = np.where(is_settled[read], dataset.labels, labels)
+    truth = np.where(is_settled[read], labels, above - len(grown))
+    return _expanded(_with_labels(dataset, labels, truth), lines)
+
+
+def _with_labels(dataset: Dataset, labels: Ints, truth: Ints) -> Dataset:
+    original = None if np.array_equal(labels, truth) else truth
+    return replace(dataset, labels=labels, original_labels=original)
 
 
 def _read(
@@ -201,8 +263,10 @@ def _read(
     columns = zip(names, table.match(names), strict=True)
     extras = {name: as_text(table.column(column)).to_numpy() for name, column in columns if column}
     extras[KEY] = np.arange(len(lines)).astype(str)
-    labels = np.array([each.node for each in lines])
-    dataset = replace(dataset, labels=labels, extras=pd.DataFrame(extras, dtype="str"))
+    labels, truth = np.array([each.label for each in lines]).T
+    dataset = _with_labels(
+        replace(dataset, extras=pd.DataFrame(extras, dtype="str")), labels, truth
+    )
     if table.pictures is None:
         return dataset
     dataset = replace(dataset, thumbnails=tuple(table.pictures["thumbnail"]))
@@ -259,9 +323,7 @@ def _joined(datasets: list[Dataset]) -> Dataset:
     new = np.arange(len(first), rows)
     if first.copies is not None:
         joined = replace(joined, copies=np.append(first.copies, first.copies.max() + 1 + new))
-    if first.original_labels is not None:
-        original = np.append(first.original_labels, joined.labels[new])
-        joined = replace(joined, original_labels=original)
+    joined = _with_labels(joined, joined.labels, np.concatenate([each.truth for each in datasets]))
     if first.weights is not None:
         joined = replace(joined, weights=np.append(first.weights, np.ones(len(new))))
     if first.groups is not None:

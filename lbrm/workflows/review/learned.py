@@ -23,6 +23,8 @@ class Learned(Result):
     #: How many new rows each part got.
     added: Mapping[str, int]
     relabelled: int
+    #: The lines on which people disagree.
+    disputed: int
     renewal: Renewal
     #: With the earlier study, if there is one and they can be compared.
     diff: Diff | None = None
@@ -44,11 +46,18 @@ class Learned(Result):
 
     @property
     def summary(self) -> str:
-        if self.is_nothing_new:
-            return "The study already has every one of these decisions, so nothing was added."
         rows = sum(self.added.values())
         parts = ", ".join(f"{number:,} {part}" for part, number in self.added.items() if number)
         sentences = [f"Added {count(rows, 'row')}: {parts}."] if rows else []
+        if self.is_nothing_new:
+            sentences = [
+                "The study already has every one of these decisions, so nothing was added."
+            ]
+        if self.disputed:
+            sentences.append(
+                f"Disputed: {count(self.disputed, 'line')}. Those teach nothing, and in an audit "
+                "only an answer that is true of every decision is right."
+            )
         if self.relabelled:
             sentences.append(f"Changed the label of {count(self.relabelled, 'earlier row')}.")
         if skipped := self.renewal.look.skipped:
@@ -64,6 +73,7 @@ class Learned(Result):
         return {
             "added": {name.replace(" ", "_"): rows for name, rows in self.added.items()},
             "relabelled": self.relabelled,
+            "disputed": self.disputed,
             "skipped": self.renewal.look.skipped,
             "rule": policy.rule.id,
             "parameter": policy.parameter if policy.rule.tunable else None,

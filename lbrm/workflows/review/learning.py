@@ -1,6 +1,6 @@
 """A project's next round: a study that is derived from all its decisions, and its policy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,9 +18,10 @@ from lbrm.core.metrics import Outcome
 from lbrm.core.policy import Policy
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import SET_ASIDE, TEST, TRAIN, VALIDATION, Split
+from lbrm.display.results import Result, Written
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import Options
-from lbrm.project.decisions import Decision
+from lbrm.project.decisions import Resolution, State
 from lbrm.project.project import Project, is_project
 from lbrm.studies import targets
 from lbrm.studies.goals import changed_goal
@@ -28,15 +29,18 @@ from lbrm.studies.queue_keys import Key, learned_keys, look_at_audit, skipped
 from lbrm.studies.rounds import Round
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
+from lbrm.workflows.review.coding_index import has_index, store_index
 from lbrm.workflows.review.handing_back import MENDED, hand_back
 from lbrm.workflows.review.labelled import Labelled, labelled_rows
 from lbrm.workflows.review.learned import SUMMARY, Learned, compared
+from lbrm.workflows.review.open_lines import OpenLine, earlier_decisions
 from lbrm.workflows.review.parts import place_rows
 from lbrm.workflows.review.renewal import Renewal, audit_rows_needed, is_retuned, renew
 from lbrm.workflows.review.starting import project_for
 from lbrm.workflows.saving import write
 
 _FEWEST_FIRST_ROWS = 10
+_DISPUTES_LISTED = 3
 
 
 def learn_and_save(
@@ -47,14 +51,23 @@ def learn_and_save(
     workers: Workers,
     out: str | None,
     with_rows: bool,
-) -> Learned:
+    index: str | None = None,
+) -> Result:
     """Only a project keeps the next study by itself."""
     if out:
         targets.check_target(out, targets.STUDY, start, *queues, training.get("prices"))
     elif not is_project(start):
         raise InputError("say where to write the next study, with " + option("out") + ".")
     project, options = project_for(start, reading)
+    notes: list[str] = []
+    if index:
+        store_index(project, index, notes)
+        if not (project.round or queues or project.decisions.last):
+            return Written(
+                ["The index codes rows from now on, until a first round is learned."], notes
+            )
     learned = learn_round(project, queues, options, training, workers)
+    learned = replace(learned, remarks=(*notes, *learned.remarks))
     if not out:
         return learned
     saved = write(learned.study, out, learned.study.policy, with_rows)
@@ -88,19 +101,21 @@ def learn_round(
     notes = [] if earlier else list(project.beginning.notes)
     hand_back(project, queues, reading, workers, notes)
     with project.database.transaction():
-        last_decision, decisions = project.decisions.last, project.decisions.standing()
+        last_decision, decisions = project.decisions.last, project.decisions.resolutions()
     _check_decisions(project, decisions)
-    found = labelled_rows(project, decisions, workers, notes)
-    parts = place_rows(found.dataset, found.parts, audit_rows_needed(goal, earlier))
+    found = labelled_rows(project, earlier, decisions, workers, notes)
+    parts = place_rows(found, audit_rows_needed(goal, earlier))
     study = _trained(earlier, replace(found.dataset, parts=parts), model, seed, workers)
     study, renewal = _with_policy(project, study, found, decisions, goal, parameter)
 
     added = _sizes(parts[len(found.parts) :])
-    learned = Learned(study, added, len(found.relabelled), renewal)
+    disputed = sum(each.state == State.DISPUTED for each in decisions)
+    learned = Learned(study, added, len(found.relabelled), disputed, renewal)
     notes = [
         Note(learned.summary, kind=SUMMARY),
         Note(renewal.words, kind=SUMMARY),
         *notes,
+        *_on_disputes(project),
         *_on_doubts(study),
     ]
     learned = compared(earlier, replace(learned, study=_with_notes(study, earlier, notes)))
@@ -115,13 +130,17 @@ def _first_terms(stored: Mapping[str, Any]) -> dict[str, Any]:
     return {**stored} | ({"prices": pd.DataFrame(stored["prices"])} if "prices" in stored else {})
 
 
-def _check_decisions(project: Project, decisions: Sequence[Decision]) -> None:
-    if not project.decisions.last:
+def _check_decisions(project: Project, decisions: Sequence[Resolution]) -> None:
+    if not (project.decisions.last or (project.round and has_index(project))):
         raise InputError("no row has a decision yet. Fill in the column “decision”.")
-    if not project.round and len(decisions) < _FEWEST_FIRST_ROWS:
+    # An index's model has picked the other lines, so only the audit's can judge.
+    of_audit = has_index(project)
+    decided = sum(x.state == State.DECIDED and (x.is_blind or not of_audit) for x in decisions)
+    if not project.round and decided < _FEWEST_FIRST_ROWS:
         raise InputError(
-            f"a first study needs at least {_FEWEST_FIRST_ROWS} decisions, and there are "
-            f"{len(decisions)}." + (" The project keeps those." if project.folder else "")
+            f"a first study needs at least {_FEWEST_FIRST_ROWS} decisions"
+            f"{' of an audit' * of_audit}, and there are {decided}."
+            + (" The project keeps those." if project.folder else "")
         )
 
 
@@ -129,7 +148,7 @@ def _with_policy(
     project: Project,
     study: Study,
     found: Labelled,
-    decisions: Sequence[Decision],
+    decisions: Sequence[Resolution],
     goal: Goal,
     parameter: float | None,
 ) -> tuple[Study, Renewal]:
@@ -137,39 +156,48 @@ def _with_policy(
     earlier, keys = project.study(), learned_keys(study.dataset)
     mended = earlier.rounds[-1].mended if earlier and earlier.rounds else 0
     mended += len(found.relabelled) if project.setting(MENDED) else 0
-    sample, look = _present_audit(project, keys, len(found.parts), decisions, mended)
+    awaits_audit = bool(earlier and earlier.rounds and earlier.rounds[-1].awaits_audit)
+    is_outdated = bool(mended or awaits_audit or (earlier and is_retuned(earlier)))
+    sample, look = _present_audit(project, keys, len(found.parts), decisions, is_outdated)
     audited = study.validation.rows
     if earlier:
         audited = np.intersect1d(audited, list(sample)).astype(int)
     has_changed = len(study.dataset) > len(found.parts) or len(found.relabelled) > 0
-    rounds = _earlier_rounds(earlier, has_changed)
+    rounds = earlier_rounds(earlier, has_changed)
     # The counts come first, since the validation rows take those of the last round.
-    counts = Round(0, 0.0, 0.0, skipped(keys.values()), mended, look.risk)
+    revisions = project.classifications.present.number
+    counts = Round(0, 0.0, 0.0, skipped(keys.values()), mended, look.risk, revisions, awaits_audit)
     study = replace(study, rounds=(*rounds, counts))
     if parameter is None:
         renewal = renew(study, goal, audited, look, earlier)
     else:
         fixed = study.choose(goal.rule, alpha=goal.alpha, parameter=parameter, prices=goal.prices)
         renewal = Renewal(fixed, "The setting was made by hand or for another mix, and is kept.")
-    rounds = (*rounds, _round(study, renewal.policy, counts))
+    counts = replace(counts, awaits_audit=awaits_audit and not renewal.policy.promise)
+    rounds = (*rounds, scored_round(study, renewal.policy, counts))
     return replace(study, policy=renewal.policy, rounds=rounds), replace(renewal, look=look)
 
 
 def _present_audit(
-    project: Project, keys: dict[int, Key], known: int, decisions: Sequence[Decision], mended: int
+    project: Project,
+    keys: dict[int, Key],
+    known: int,
+    decisions: Sequence[Resolution],
+    is_outdated: bool,
 ) -> tuple[dict[int, Key], Look]:
     """The rows of the audits that have grown beyond the ``known`` rows, and the look at them.
 
     Where none has, the project's latest audit is still the best evidence, unless it is outdated.
     """
-    earlier, planned = project.study(), dict[str, int]()
+    planned = dict[str, int]()
     sizes = {batch.id: batch.audit_rows for batch in project.batches}
     for each in decisions:
         if each.is_blind:
             planned[each.line.queue] = max(planned.get(each.line.queue, 0), sizes[each.line.batch])
     drawn = {row: key for row, key in keys.items() if key.is_audit and key.queue in planned}
     queues = {key.queue for row, key in drawn.items() if row >= known}
-    if drawn and earlier and not queues and not (mended or is_retuned(earlier)):
+    earlier = project.study()
+    if drawn and earlier and not queues and not is_outdated:
         queues = {drawn[max(drawn)].queue}
     if not queues:
         return {}, Look(earlier.rounds[-1].risk) if earlier and earlier.rounds else ONLY_LOOK
@@ -177,9 +205,18 @@ def _present_audit(
     return sample, look_at_audit(sample.values(), sum(planned[queue] for queue in queues))
 
 
+def _on_disputes(project: Project) -> Iterator[str]:
+    if not (disputed := project.decisions.resolutions(State.DISPUTED, _DISPUTES_LISTED)):
+        return
+    examples = (" against ".join(earlier_decisions(project, OpenLine(x.line, x))) for x in disputed)
+    then = "comes first in the next queue" if project.folder else "is learned once the copies agree"
+    yield f"A disputed line {then}. Among them: {'; '.join(examples)}."
+
+
 def _on_doubts(study: Study) -> list[str]:
     data = study.dataset
-    if not (doubted := int(np.sum((data.labels != data.truth) & (study.split.parts > TRAIN)))):
+    is_doubted = (data.labels != data.truth) & (data.truth >= 0) & (study.split.parts > TRAIN)
+    if not (doubted := int(is_doubted.sum())):
         return []
     return [
         f"The model had asked about {count(doubted, 'held-out row')} whose label then changed. "
@@ -227,14 +264,21 @@ def _wanted(
     if parameter is not None and "accuracy" in terms:
         raise InputError("give a parameter or an accuracy, not both.")
     if earlier and policy:
-        unmet = policy.basis.unmet if policy.basis else None
-        goal = replace(policy.goal, promise=policy.promise or unmet)
+        goal = present_goal(earlier)
         if parameter is not None:
             goal = replace(goal, rule=policy.rule.id, promise=None)
         elif not terms and not goal.promise and _was_set_by_hand(earlier, policy):
             parameter = policy.parameter
     goal = changed_goal(goal, lookup.hierarchy, **terms)
     return goal, parameter if parameter is None else goal.rules[0].check(parameter)
+
+
+def present_goal(study: Study) -> Goal:
+    """With the promise that it could not make, if any."""
+    if not (policy := study.policy):
+        return Goal()
+    unmet = policy.basis.unmet if policy.basis else None
+    return replace(policy.goal, promise=policy.promise or unmet)
 
 
 def _was_set_by_hand(study: Study, policy: Policy) -> bool:
@@ -256,15 +300,15 @@ def _trained(
     return replace(build_study(dataset, model, seed, workers, split), tour=earlier.tour)
 
 
-def _earlier_rounds(earlier: Study | None, has_changed: bool) -> tuple[Round, ...]:
+def earlier_rounds(earlier: Study | None, has_changed: bool) -> tuple[Round, ...]:
     """A round that adds nothing takes the place of the last."""
     if not earlier:
         return ()
-    rounds = earlier.rounds or (_round(earlier, earlier.policy or earlier.choose()),)
+    rounds = earlier.rounds or (scored_round(earlier, earlier.policy or earlier.choose()),)
     return rounds if has_changed else rounds[:-1]
 
 
-def _round(study: Study, policy: Policy, counts: Round | None = None) -> Round:
+def scored_round(study: Study, policy: Policy, counts: Round | None = None) -> Round:
     judged, counts = study.test.judged(policy), counts or Round(0, 0.0, 0.0)
     return replace(
         counts,

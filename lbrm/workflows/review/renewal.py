@@ -65,13 +65,13 @@ def renew(study: Study, goal: Goal, audited: Ints, look: Look, earlier: Study | 
         )
         if earlier and (change := _sign_of_change(earlier, study, audited)):
             why = f"The earlier validation rows cannot help: {change}."
-            return _unmet(goal, audit if len(audit) else validation, why, needed)
+            return unmet(goal, audit if len(audit) else validation, why, needed)
     try:
         return Renewal(tune(goal, rows), words)
     except InputError as refusal:
         missing = needed - _independent_rows(rows)
         more = math.ceil(missing * TEST_ONE_IN / (TEST_ONE_IN - 1)) if missing > 0 else needed
-        return _unmet(goal, rows, refusal.message[0].upper() + refusal.message[1:], more)
+        return unmet(goal, rows, refusal.message[0].upper() + refusal.message[1:], more)
 
 
 def _independent_rows(part: Part) -> int:
@@ -85,6 +85,8 @@ def is_retuned(study: Study) -> bool:
 
 def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
     """That the earlier validation rows do not speak for new ones."""
+    if study.rounds[-1].awaits_audit:
+        return "they are from before the classification was revised"
     if study.rounds[-1].mended:
         return "they had a part in mending labels, with a release up to 1.1"
     policy = earlier.policy
@@ -99,7 +101,7 @@ def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
     return ""
 
 
-def _unmet(goal: Goal, rows: Part, why: str, more: int) -> Renewal:
+def unmet(goal: Goal, rows: Part, why: str, more: int) -> Renewal:
     """The setting that seems to reach the accuracy, with no promise; the goal is remembered."""
     assert goal.promise
     hoped, plain = replace(goal.promise, confidence=0.5), rows.as_if_complete()

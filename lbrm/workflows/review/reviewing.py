@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from lbrm._utils.errors import InputError, count, option
@@ -14,8 +15,11 @@ from lbrm.project.project import Project
 from lbrm.studies import targets
 from lbrm.workflows.review.drawing import AUDIT_ROWS, draw_lines
 from lbrm.workflows.review.intake import admit
+from lbrm.workflows.review.open_lines import count_open, open_lines
 from lbrm.workflows.review.queue import Queue, queue_of_lines
 from lbrm.workflows.review.starting import project_for
+
+MOST_SHARES = 100
 
 
 @dataclass(frozen=True)
@@ -27,12 +31,25 @@ class Draw:
     limit: int | None = None
     seed: int = 0
     cumulative: bool | None = None
+    split: int = 1
+    overlap: int = 0
 
     def __post_init__(self) -> None:
         if self.audit is not None and self.audit < 0:
             raise InputError(f"the number of audit rows is 0 or more, not {self.audit}.")
         if self.limit is not None and self.limit < 1:
             raise InputError(f"a queue needs at least 1 row, not {self.limit}.")
+        if not 1 <= self.split <= MOST_SHARES:
+            raise InputError(f"a queue is split into 1 to {MOST_SHARES} files, not {self.split}.")
+        if self.overlap < 0 or (self.overlap and self.split == 1):
+            raise InputError(
+                option("overlap") + " is a number of lines, and goes with " + option("split") + "."
+            )
+
+    def files(self, out: str | os.PathLike[str]) -> list[Path]:
+        path = Path(out)
+        numbered = [path.with_stem(f"{path.stem}-{at + 1}") for at in range(self.split)]
+        return numbered if self.split > 1 else [path]
 
 
 def make_queue(
@@ -46,20 +63,24 @@ def make_queue(
 ) -> Queue:
     project, options = project_for(start, reading)
     study, notes = project.study(), list[str]()
-    if out is not None:
-        targets.check_target(out, targets.queue(not study or bool(study.spec.picture)), start, rows)
+    if out is None and draw.split > 1:
+        raise InputError(option("split") + " writes files, and so needs " + option("out") + ".")
+    files = [] if out is None else draw.files(out)
+    for file in files:
+        has_pictures = not study or bool(study.spec.picture)
+        targets.check_target(file, targets.queue(has_pictures), start, rows)
     if study and not project.folder:
         policy = study.predictor(policy).policy
     if not study:
         notes += project.beginning.notes
     batch = prepare_batch(project, rows, draw, options, workers, notes, policy)
-    lines = project.lines.open(batch.id, draw.limit)
-    if left := sum(project.lines.count_open(batch.id)) - len(lines):
+    lines = open_lines(project, batch, draw.limit)
+    if draw.limit and (left := count_open(project, batch) - len(lines)):
         notes.append(f"Not in the queue, for its limit: {count(left, 'line')}.")
     queue = queue_of_lines(project, batch, lines)
-    if out is not None:
-        notes += queue.save(out)
-    return replace(queue, notes=tuple(notes), batch=batch.name, path=os.fspath(out or ""))
+    for file, share in zip(files, queue.shares(draw.split, draw.overlap), strict=False):
+        notes += share.save(file)
+    return replace(queue, notes=tuple(notes), batch=batch.name, paths=tuple(map(str, files)))
 
 
 def prepare_batch(
@@ -74,9 +95,11 @@ def prepare_batch(
     """With its lines drawn by the present round. Without ``rows``, a batch that the project has."""
     if rows is not None:
         # A plain study has no earlier batch to ask about, only rows whose labels it has.
-        cumulative = True if draw.cumulative is None and not project.folder else draw.cumulative
+        cumulative = draw.cumulative
+        if cumulative is None and not project.keeps_cells:
+            cumulative = True
         batch = admit(project, rows, options, workers, notes, draw.batch, cumulative, draw.seed)
-    elif project.folder:
+    elif project.keeps_cells:
         batch = project.batches.named(draw.batch)
     else:
         raise InputError("give the rows to review. Only a project knows earlier ones.")
@@ -84,10 +107,10 @@ def prepare_batch(
         return batch
     audit = draw.audit
     if audit is None:
-        is_new = batch.drawn_in_round is None
+        is_new = batch.drawn_for is None
         audit = AUDIT_ROWS if is_new else batch.audit_rows
     elif audit < batch.audit_rows:
         notes.append(option("audit") + f" cannot make its audit of {batch.audit_rows:,} smaller.")
-    if not project.folder:  # no later queue will hold the rest of the audit
+    if not project.keeps_cells:  # no later queue will hold the rest of the audit
         audit = min(audit, draw.limit or audit)
     return draw_lines(project, batch, audit, workers, notes, policy)

@@ -22,9 +22,9 @@ def project_for(start: Any, reading: Mapping[str, Any]) -> tuple[Project, Option
             project.change_options(options)
     elif isinstance(start, Study) or is_saved(start):
         _refuse_settled(reading, READING)
-        project = Project.temporary(as_study(start))
+        project = Project.in_memory(as_study(start), keeps_cells=False)
     else:
-        project = Project.temporary(from_hierarchy(start, options, {}))
+        project = Project.in_memory(from_hierarchy(start, options, {}), keeps_cells=False)
     return project, options
 
 

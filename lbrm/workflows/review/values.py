@@ -105,7 +105,7 @@ def _content_hash(read: Reader, name: str) -> str:
 
 def study_values(project: Project, study: Study, rows: Ints) -> Ints:
     """Of some of the study's rows; `NO_VALUES` where it has not kept the cells themselves."""
-    columns = project.settle(SETTING, columns_of(study))
+    columns = project.setting(SETTING) or columns_of(study)
     if not (study.has_rows and len(rows) and set(columns) <= set(study.spec.schema.names)):
         return np.full(len(rows), NO_VALUES)
     features = study.dataset.features.take(rows)

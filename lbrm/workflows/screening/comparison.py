@@ -187,7 +187,7 @@ def edited_study(study: Study, draft: Draft, workers: Workers) -> Study:
         trained = build_study(data, study.recipe, study.seed, workers, study.split)
         return replace(trained, rounds=study.rounds)
     places = np.searchsorted(tree.leaves, draft.numbers[study.hierarchy.leaves])
-    return _with_leaves_at(replace(study, dataset=data, policy=None, tour=(), origin=None), places)
+    return with_leaves_at(replace(study, dataset=data, policy=None, tour=(), origin=None), places)
 
 
 def _with_new_names(known: NameVectors, original: Hierarchy, draft: Draft) -> NameVectors:
@@ -198,7 +198,7 @@ def _with_new_names(known: NameVectors, original: Hierarchy, draft: Draft) -> Na
     return replace(known, names=tuple(means.index), vectors=means.to_numpy())
 
 
-def _with_leaves_at(study: Study, places: Ints) -> Study:
+def with_leaves_at(study: Study, places: Ints) -> Study:
     """An imported model's probability for each old leaf goes to that place among the new ones."""
     data, spec, tree = study.dataset, study.spec, study.hierarchy
     imported = data.imported

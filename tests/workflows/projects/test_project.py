@@ -44,7 +44,7 @@ def test_the_loop_at_the_terminal(run):
     assert found["batches"][0]["decided_rows"] == 800
     assert (found["decisions"], found["rounds"]) == (len(january) + len(february), 2)
     assert found["promise"]["accuracy"] == 0.8
-    assert "Next, review new rows" in run("inspect", "jobs").out
+    assert "Next, hand in “february”" in run("inspect", "jobs").out
     by_files = run("diff", "jobs/round-1.lbrm", "jobs/round-2.lbrm", "--json").json
     assert run("diff", "jobs", "--json").json == by_files
     assert by_files["rows"] == len(lbrm.load("jobs").test)
@@ -114,9 +114,10 @@ def test_an_undone_decision_leaves_the_study_and_an_old_file_undoes_no_correctio
     coded(lbrm.review("jobs", "january.csv", audit=40)).to_csv("ann.csv", index=False)
     before = lbrm.learn("jobs", "ann.csv")
     project = Project.open("jobs")
-    undone, corrected = project.decisions.standing()[-2:]
+    undone, corrected = project.decisions.resolutions()[-2:]
+    project.decisions.undo(undone.decision)
     project.decisions.add(
-        [Decision(undone.line, None, "bo", False), Decision(corrected.line, "Office", "bo", False)]
+        [Decision(corrected.line.id, 0, "Office", "bo", False, corrected.decision)]
     )
     after = lbrm.learn("jobs", "ann.csv")
     assert len(after.split.rows("train")) == len(before.split.rows("train")) - 1

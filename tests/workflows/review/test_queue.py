@@ -175,12 +175,12 @@ def test_the_same_queue_twice_adds_nothing(study, queue, has_keys):
     assert "nothing was added" in " ".join(twice.notes)
 
 
-def test_equal_rows_without_ids_are_each_learned_once():
+def test_equal_rows_without_ids_train_once_and_judge_at_each_draw():
     table = products(900)[["shop", "category"]]
     study = lbrm.study(lbrm.read(table[:300], label="category"), model="linear")
     queue = lbrm.review(study, unlabelled(table[300:500]), study.choose(), audit=100)
     done = queue.assign(decision=PRODUCTS[0])
-    assert len(lbrm.learn(lbrm.learn(study, done), done).dataset) == 300 + len(queue) > 400
+    assert len(lbrm.learn(lbrm.learn(study, done), done).dataset) == 300 + 100 + len(queue) == 403
 
 
 def test_a_teams_copies_of_one_queue_are_joined(study, queue):

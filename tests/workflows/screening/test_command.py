@@ -36,7 +36,7 @@ def test_the_command_and_the_function_give_the_same(run, table):
 
 
 @pytest.mark.parametrize("way", ["study", "table, then fit", "table, with --out-study"])
-def test_a_queue_of_suspects_mends_the_labels_and_warns(run, table, tmp_path, way):
+def test_a_queue_of_suspects_mends_the_labels_but_not_those_that_judge(run, table, tmp_path, way):
     study, queue, mended = (tmp_path / name for name in ("s.lbrm", "q.xlsx", "next.lbrm"))
     if way != "table, with --out-study":
         assert not run("fit", table, *OPTIONS, "--out", study).error
@@ -55,8 +55,9 @@ def test_a_queue_of_suspects_mends_the_labels_and_warns(run, table, tmp_path, wa
     before, after = lbrm.load(study), lbrm.load(mended)
     assert after.hierarchy.paths[after.dataset.labels].tolist() == truth.tolist()
     assert (after.split.parts == before.split.parts).all()
-    assert "flatter" in " ".join(learned["warnings"])
-    assert "flatter" in " ".join(lbrm.audit(after).edit(drop_level=1).study.warnings)
+    for study in (after, lbrm.audit(after).edit(drop_level=1).study):
+        assert (study.dataset.truth != study.dataset.labels).sum() == len(SWAPPED)
+    assert (after.dataset.truth == before.dataset.labels).all()
 
 
 def test_an_imported_models_labels_are_mended_too():

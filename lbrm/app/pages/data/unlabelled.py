@@ -5,17 +5,22 @@ from dataclasses import replace
 import streamlit as st
 
 from lbrm._utils.errors import InputError, count
+from lbrm._utils.parallel import Workers
 from lbrm.app.pages.data import source_form
+from lbrm.app.pages.review import work
 from lbrm.app.shared import frame, show, widgets
 from lbrm.app.shared.session import tab
 from lbrm.app.shared.widgets import entry
-from lbrm.app.state.review import Beginning
+from lbrm.app.state.projects import OpenProject
 from lbrm.display.markup import tag
 from lbrm.io.files import File
 from lbrm.io.options import Options
 from lbrm.io.tables.table import Table
+from lbrm.project.project import Project
 from lbrm.studies.queue_file import added_columns, is_queue, own_columns
 from lbrm.workflows.review.beginning import has_labels, read_classes
+from lbrm.workflows.review.reviewing import Draw, prepare_batch
+from lbrm.workflows.review.starting import from_hierarchy
 
 
 def draw(table: Table, options: Options, file: File) -> bool:
@@ -39,9 +44,23 @@ def draw(table: Table, options: Options, file: File) -> bool:
     show.hint(f"It has {shape}. Its first paths are:")
     show.notes([*tree.paths[tree.leaves[:3]], *notes])
     if st.button("Label rows on the Review page", type="primary"):
-        own.beginning = Beginning(table, options)
+        _begin(table, options)
         frame.go_to("Review")
     return True
+
+
+def _begin(table: Table, options: Options) -> None:
+    """In memory, until the first decision."""
+    own, start = tab(), from_hierarchy(options.hierarchy, options, {})
+    name = options.hierarchy.name if isinstance(options.hierarchy, File) else table.name
+    opened = OpenProject(Project.in_memory(start), name)
+    own.panels["review"] = "2. Decide the queue"
+    if is_queue(table):
+        work.take_copies(opened, [table])
+    else:
+        draw = Draw(audit=own.review_form.audit)
+        prepare_batch(opened.project, table, draw, options, Workers(), opened.notes)
+    own.beginning = opened
 
 
 def _own_rows(table: Table) -> Table:

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from lbrm.app.pages.discover.screening import FIT
-from lbrm.app.shared import downloads, frame, show, waiting, widgets
+from lbrm.app.shared import downloads, frame, revising, show, waiting, widgets
 from lbrm.app.shared.session import tab, visitor
 from lbrm.app.shared.widgets import field
 from lbrm.app.state import workspace
@@ -13,6 +13,8 @@ from lbrm.app.state.editing import DROP, KINDS, MOVE, Editing
 from lbrm.app.state.shown import ShownStudy
 from lbrm.core.hierarchy import ROOT
 from lbrm.display.markup import tag
+from lbrm.workflows.projects.class_edits import of_draft
+from lbrm.workflows.projects.revising import planned
 from lbrm.workflows.screening.comparison import Edited, compare, draft_table, edited_study
 from lbrm.workflows.screening.edits import Draft
 from lbrm.workflows.screening.result import screen_study
@@ -105,6 +107,11 @@ def _result(shown: ShownStudy, editing: Editing) -> None:
         "edited", (further, shown.entry), lambda: compare(study, further, draft, shown.policy)
     )
     show.result(found)
+    if opened := shown.source.project:
+        with st.expander("Make these edits in the project"):
+            edits = of_draft(study.hierarchy, draft)
+            if revising.offer(opened, planned(opened.project, edits, study.spec.labels.aliases)):
+                frame.go_to("Review")
     if st.button("Explore the edited hierarchy", type="primary"):
         frame.go_to("Explore", _opened(editing, draft, found))
 

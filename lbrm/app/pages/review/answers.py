@@ -8,7 +8,7 @@ import streamlit as st
 
 from lbrm._utils.errors import count
 from lbrm._utils.parallel import Workers
-from lbrm.app.pages.review.queues import UPLOAD
+from lbrm.app.pages.review.work import UPLOAD
 from lbrm.app.shared import downloads, show, waiting, widgets
 from lbrm.app.shared.session import tab
 from lbrm.app.shared.widgets import field
@@ -16,6 +16,7 @@ from lbrm.app.state import encoders
 from lbrm.app.state.shown import ShownStudy
 from lbrm.core.explanation import explain
 from lbrm.core.prices import needs_review
+from lbrm.dataset.spec import TableSpec
 from lbrm.display.markup import Markup, tag
 from lbrm.display.numbers import percent
 from lbrm.display.results import Drawing
@@ -35,8 +36,10 @@ def _answered(shown: ShownStudy, file: File) -> Answers:
     encoders.permitted(study.predictor(policy))
     given, levels = tab().uploads[UPLOAD].given_options, tab().review_form.levels
     options = {name: given[name] for name in READING if name in given}
-    work = partial(answer_rows, study, file, policy, levels=levels, **options)
-    inputs = (study, file, policy, options, levels)
+    opened = shown.source.project
+    start = opened.project if opened and shown.study is shown.source.own else study
+    work = partial(answer_rows, start, file, policy, levels=levels, **options)
+    inputs = (study, file, policy, options, levels, opened and opened.project.decisions.last)
     return waiting.needed(shown.tasks["answers"], "answers", work, inputs)
 
 
@@ -45,11 +48,12 @@ def _picture(rows: NewRows, row: int) -> Markup:
     return images([] if pictures is None else [data_url(pictures["thumbnail"].iloc[row])])
 
 
-def upload(shown: ShownStudy) -> None:
+def upload(spec: TableSpec | None) -> File | None:
     """One file serves every step."""
-    spec = shown.study.spec
     words = "New rows, with the columns that the model was trained on; or a queue to hand back"
-    if spec.picture:
+    if not spec:
+        words = "New rows; or a queue to hand back"
+    elif spec.picture:
         words = "A picture, a zip of pictures, or a zip with a queue to hand back"
         if len(spec.given_columns) > 1:
             words = "A zip with a table of the model’s columns, and the pictures that it names"
@@ -58,7 +62,8 @@ def upload(shown: ShownStudy) -> None:
         file = show.upload(words, UPLOAD)
     if file:
         with right:
-            show.reading_options(UPLOAD, ("label", *READING))
+            show.reading_options(UPLOAD, READING if tab().project else ("label", *READING))
+    return file
 
 
 def draw(shown: ShownStudy) -> None:
@@ -79,6 +84,7 @@ def draw(shown: ShownStudy) -> None:
     first = found.head(_LISTED).filter(regex="^(?!candidate_)").round(3).fillna("")
     pictures = [_picture(rows, row) for row in first.index]
     show.table(first, "The first answers", "The file has no rows.", pictures)
+    show.if_cut(_LISTED, len(found), "The download has them all.")
 
 
 def _on_test_rows(shown: ShownStudy) -> None:

@@ -1,140 +1,177 @@
-// Deciding one row at a time. A step shows at once, and is repeated to Python until it is confirmed.
+// Deciding one line at a time. The next one shows only when Python has stored the decision.
 
 import { html, write } from "../../../display/dom.js";
 import { counted } from "../../../explorer/words.js";
 
 /**
- * @typedef {object} Row
- * @property {number} place In the queue.
+ * @typedef {object} Line
  * @property {string[]} texts
  * @property {string} picture A data URL, or empty.
  * @property {[string, string][]} facts Its other columns.
- * @property {boolean} isAudit
- * @property {string} answer How far the policy got; empty in an audit.
+ * @property {string} why It is asked.
+ * @property {number} rows How many it codes.
+ * @property {string[]} earlier Each person's decision, if it is asked again.
  * @property {number[]} candidates
+ *
+ * @typedef {object} Classes For each node.
+ * @property {string[]} paths
+ * @property {string[]} ids
+ * @property {string[]} descriptions
  *
  * @typedef {object} Step
  * @property {string} id
- * @property {number} place
- * @property {number | null} node Null undoes the row's mark.
+ * @property {string} turn That of the line on the screen.
+ * @property {string} classesKey
+ * @property {"decide" | "skip" | "undo" | "return"} action
+ * @property {number} [node] The root says that it cannot be coded.
+ * @property {string} name
  *
- * @typedef {object} Review
- * @property {string} review Its key.
- * @property {number} size
- * @property {number} auditRows
- * @property {number} decided
+ * @typedef {object} Desk
+ * @property {string} turn
+ * @property {string | null} answered The id of the last step that Python has heard of.
+ * @property {Line | null} line
+ * @property {number} decided By the whole team, as are the next two.
+ * @property {number} lines
+ * @property {number} auditLeft
+ * @property {number} people
  * @property {number} skipped
- * @property {[number, number][]} marks The latest few, as a place and a node.
- * @property {string[]} steps The ids of those that Python has taken.
- * @property {Row[]} rows Those of the marks, and the next few without one.
- * @property {string[]} paths Of each node.
- * @property {string[]} ids
+ * @property {string | null} last The last step's class; empty for a skip.
+ * @property {string | null} name Null if it must be asked for.
+ * @property {string} fault
+ * @property {string} classesKey
+ * @property {Classes} [classes] Left out once a step has shown that the browser has them.
  */
 
-const SKIPPED = 0;
+const NO_CLASS = 0;
 const MOST_MATCHES = 5;
+const NAME = "lbrm-name";
+/** A step that a lost connection has swallowed is sent again. Its turn keeps it from counting twice. */
+const RESEND_MILLISECONDS = 4000;
 
 /** @type {WeakMap<ParentNode, ReturnType<typeof mount>>} */
 const mounted = new WeakMap();
 
-/** Python's state, with the steps that it has not heard of. @param {Review} review @param {Step[]} pending */
-function withSteps(review, pending) {
-  const marks = new Map(review.marks);
-  const counts = { decided: review.decided, skipped: review.skipped };
-  const kind = (/** @type {number} */ node) => (node === SKIPPED ? "skipped" : "decided");
-  for (const { place, node } of pending) {
-    const before = marks.get(place);
-    if (before !== undefined) counts[kind(before)] -= 1;
-    marks.delete(place);
-    if (node !== null) {
-      marks.set(place, node);
-      counts[kind(node)] += 1;
-    }
-  }
-  const known = [...marks].filter(([place]) => review.rows.some((row) => row.place === place));
-  return { ...counts, last: known.at(-1), row: review.rows.find((row) => !marks.has(row.place)) };
-}
-
 /** Without case or accents. @param {string} text */
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
-/** The classes that have every word, those with it in their own name or id first. @param {Review} review @param {string} query */
-function matches({ paths, ids }, query) {
+/** The classes that have every word: first those with it in their own name or id, last by their description. @param {Classes} classes @param {string} query */
+function matches({ paths, ids, descriptions }, query) {
   const words = folded(query).split(/\s+/).filter(Boolean);
   const found = [];
   for (let node = 1; words.length && node < paths.length; node++) {
-    const [path, id] = [folded(paths[node]), folded(ids[node])];
-    if (paths[node] === paths[node - 1] || !words.every((word) => path.includes(word) || id.includes(word))) continue;
+    const [path, id, description] = [paths[node], ids[node], descriptions[node]].map(folded);
+    const isNamed = (/** @type {string} */ word) => path.includes(word) || id.includes(word);
+    if (paths[node] === paths[node - 1] || !words.every((word) => isNamed(word) || description.includes(word))) continue;
     const name = path.split(" > ").at(-1) ?? "";
     const isExact = [name, id].includes(words.join(" "));
     const hits = words.filter((word) => name.includes(word) || id.startsWith(word)).length;
-    found.push({ node, merit: hits + (isExact ? words.length : 0) });
+    found.push({ node, merit: hits + (isExact ? words.length : 0) + (words.every(isNamed) ? 0.5 : 0) });
   }
   return found.sort((one, other) => other.merit - one.merit).map(({ node }) => node);
 }
 
-/** A class's name, under the classes above it. @param {Review} review @param {number} node */
-function className({ paths, ids }, node) {
+/** A class's name, with the classes above it and what it holds. @param {Classes} classes @param {number} node */
+function className({ paths, ids, descriptions }, node) {
   const above = paths[node].split(" > ");
   const name = `${above.pop()} ${ids[node]}`.trim();
-  return html("span", { class: "grow" }, html("b", {}, name), html("span", { class: "quiet above" }, above.join(" › ")));
+  const description = descriptions[node] && html("span", { class: "quiet description", title: descriptions[node] }, descriptions[node]);
+  return html("span", { class: "grow" }, html("b", {}, name), html("span", { class: "quiet above" }, above.join(" › ")), description);
 }
 
-/** @param {Row} row */
-function rowCard(row) {
-  const facts = row.facts.map(([name, value]) => html("span", {}, html("span", { class: "quiet" }, `${name} `), value));
-  const kind = row.isAudit ? "An audit row, drawn at random. Please decide every one." : row.answer && `The policy got no further than “${row.answer}”.`;
+/** @param {Line} line */
+function lineCard(line) {
+  const facts = line.facts.map(([name, value]) => html("span", {}, html("span", { class: "quiet" }, `${name} `), value));
+  const repeats = line.rows > 1 ? ` It stands for ${counted(line.rows)} rows.` : "";
   return [
-    html("p", { class: "quiet" }, kind),
-    row.picture && html("img", { src: row.picture, alt: "The picture to decide on" }),
-    ...row.texts.map((text) => html("p", { class: "text" }, text)),
+    html("p", { class: "quiet" }, line.why + repeats),
+    line.picture && html("img", { src: line.picture, alt: "The picture to decide on" }),
+    ...line.texts.map((text) => html("p", { class: "text" }, text)),
     html("div", { class: "facts" }, ...facts),
+    html("ul", { class: "earlier" }, ...line.earlier.map((said) => html("li", {}, said))),
   ];
 }
 
-/** @param {ParentNode} parent @param {Review} review */
-function mount(parent, review) {
-  const storage = `lbrm-steps-${review.review}`;
-  /** They outlast a reload. @type {Step[]} */
-  let pending = JSON.parse(sessionStorage.getItem(storage) ?? "[]");
-  /** @type {(steps: Step[]) => void} */
-  let report;
-  let now = withSteps(review, pending);
-  let [hasReported, highlighted, shownPlace] = [false, 0, -1];
+/** @param {Desk} desk */
+function progressInWords({ decided, lines, auditLeft, people }) {
+  const audit = auditLeft ? ` The audit has ${counted(auditLeft)} left.` : "";
+  const team = people > 1 ? ` ${counted(people)} people are at work.` : "";
+  return `${counted(decided)} of ${counted(Math.max(lines, decided))} lines are decided.${audit}${team}`;
+}
 
-  const progress = html("p", { class: "progress", "data-part": "progress" });
-  const bar = html("progress", { max: review.size, "aria-label": "Rows decided or skipped" });
+/** @param {Desk} desk */
+function ending({ decided, lines, skipped, people }) {
+  if (skipped) return "Only the lines that you skipped are left.";
+  if (people) return "Others have the last lines on their screens.";
+  return decided || lines ? "That was the last line." : "No row needs a person.";
+}
+
+/** @param {ParentNode} parent @param {Desk} desk */
+function mount(parent, desk) {
+  /** @type {Classes} */
+  let classes = { paths: [], ids: [], descriptions: [] };
+  /** @type {(step: Step) => void} */
+  let send;
+  /** @type {Step | null} */
+  let pending = null;
+  let [highlighted, shownTurn, resending] = [0, "", 0];
+  const ownName = () => desk.name ?? localStorage.getItem(NAME) ?? "";
+
+  const progress = html("p", { class: "progress grow", "data-part": "progress" });
+  const bar = html("progress", { "aria-label": "Lines decided" });
+  const who = html("button", { class: "who", title: "Change the name", onclick: () => setName("") });
+  const nameBox = html("input", { type: "text", maxlength: 60, "aria-label": "Your name", autocomplete: "name", required: true });
+  const nameForm = html("form", { class: "choices", onsubmit: onName }, html("b", {}, "Who is deciding?"), html("span", { class: "quiet" }, "Your name is kept with each decision. This browser asks only once."), html("div", { class: "line" }, nameBox, html("button", {}, "Start")));
   const card = html("div", { class: "row", "data-part": "row", "aria-live": "polite" });
+  const fault = html("p", { class: "fault", role: "alert" });
   const [candidates, results, last] = [html("div", { class: "choices" }), html("div", { class: "choices" }), html("span", { class: "quiet last" })];
-  const search = html("input", { type: "search", placeholder: "Search all classes (press /)", "aria-label": "Search all classes", oninput: drawMatches, onkeydown: onSearchKey });
-  const skip = html("button", { onclick: () => mark(SKIPPED) }, html("kbd", {}, "S"), "Skip");
-  const undo = html("button", { onclick: undoLast }, html("kbd", {}, "U"), "Undo");
+  const search = html("input", { type: "search", placeholder: "Type to search all classes (for a code, press / first)", "aria-label": "Search all classes", oninput: drawMatches, onkeydown: onSearchKey });
+  const noClass = html("button", { onclick: () => decide(NO_CLASS) }, html("kbd", {}, "?"), "Cannot be coded");
+  const skip = html("button", { onclick: () => step("skip") }, html("kbd", {}, "→"), "Skip");
+  const undo = html("button", { onclick: () => step("undo") }, html("kbd", {}, "←"), "Undo");
+  const back = html("button", { onclick: () => step("return") });
 
-  /** @param {number} place @param {number | null} node */
-  function step(place, node) {
-    pending.push({ id: Math.random().toString(36).slice(2), place, node });
-    sessionStorage.setItem(storage, JSON.stringify(pending));
-    report([...pending]);
+  /** @param {string} name */
+  function setName(name) {
+    localStorage.setItem(NAME, name);
     draw();
+    if (!name) nameBox.focus();
+  }
+
+  /** @param {Event} event */
+  function onName(event) {
+    event.preventDefault();
+    nameBox.blur();
+    setName(nameBox.value.trim());
+  }
+
+  /** Nothing is taken while one is on its way, or it would be for a line that nobody has seen. @param {Step["action"]} action @param {number} [node] */
+  function step(action, node) {
+    if (pending || !ownName()) return;
+    leaveSearch();
+    sendUntilAnswered({ id: "", turn: desk.turn, classesKey: desk.classesKey, action, node, name: ownName() });
+    element.ariaBusy = "true";
+  }
+
+  /** @param {Step} next */
+  function sendUntilAnswered(next) {
+    send((pending = { ...next, id: Math.random().toString(36).slice(2) }));
+    resending = setTimeout(() => element.isConnected && sendUntilAnswered(next), RESEND_MILLISECONDS);
   }
 
   /** @param {number | undefined} node */
-  function mark(node) {
-    if (now.row && node !== undefined) step(now.row.place, node);
-  }
-
-  function undoLast() {
-    if (now.last) step(now.last[0], null);
+  function decide(node) {
+    if (desk.line && node !== undefined) step("decide", node);
   }
 
   function drawMatches() {
-    const found = matches(review, search.value);
+    const found = matches(classes, search.value);
     highlighted = 0;
-    const buttons = found.slice(0, MOST_MATCHES).map((node) => html("button", { onclick: () => mark(node) }, className(review, node)));
+    const buttons = found.slice(0, MOST_MATCHES).map((node) => html("button", { onclick: () => decide(node) }, className(classes, node)));
     const rest = found.length - buttons.length;
     const remark = rest ? `${counted(rest)} more; type on.` : search.value.trim() && !found.length && "No class has these words.";
     results.replaceChildren(...buttons, html("p", { class: "quiet" }, remark));
     candidates.hidden = Boolean(search.value.trim());
+    results.hidden = !candidates.hidden;
     highlight();
   }
 
@@ -150,7 +187,7 @@ function mount(parent, review) {
       event.preventDefault();
       highlighted = (highlighted + move + buttons.length) % buttons.length;
       highlight();
-    } else if (event.key === "Enter") buttons[highlighted]?.click();
+    } else if (event.key === "Enter" && !event.isComposing) buttons[highlighted]?.click();
     else if (event.key === "Escape") leaveSearch();
   }
 
@@ -162,67 +199,66 @@ function mount(parent, review) {
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {
-    if (!element.isConnected) return removeEventListener("keydown", onKey);
+    if (!element.isConnected) return removeEventListener("keydown", onKey, true);
     const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select");
-    if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey || !element.offsetParent) return;
+    if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey || !choices.offsetParent) return;
+    if (/^\p{L}$/u.test(event.key)) return search.focus(); // the letter then lands there
     /** @type {Record<string, (() => void) | undefined>} */
-    const actions = { s: () => mark(SKIPPED), u: undoLast, "/": () => search.focus() };
-    for (const rank of [1, 2, 3]) actions[rank] = () => mark(now.row?.candidates[rank - 1]);
-    const action = actions[event.key.toLowerCase()];
+    const actions = { ArrowRight: () => skip.click(), ArrowLeft: () => undo.click(), "?": () => decide(NO_CLASS), "/": () => search.focus() };
+    const action = /^[1-9]$/.test(event.key) ? () => decide(desk.line?.candidates[Number(event.key) - 1]) : actions[event.key];
     if (action === undefined) return;
     event.preventDefault();
+    event.stopPropagation(); // or an arrow would also switch the page's tabs
     action();
   }
 
-  /** Only when it is another row, so that nothing moves under a click or while one types. */
-  function drawRow() {
-    const { row } = now;
-    const isDone = now.decided + now.skipped >= review.size;
-    const ending = review.size ? "That was the last row." : "No row needs a person.";
-    card.replaceChildren(html("div", {}, ...(row ? rowCard(row) : [html("p", { class: "text" }, isDone ? ending : "…")])));
-    const buttons = (row?.candidates ?? []).map((node, at) => html("button", { onclick: () => mark(node) }, html("kbd", {}, String(at + 1)), className(review, node)));
+  /** Only when it is another line, so that nothing moves under a click. */
+  function drawLine() {
+    const { line } = desk;
+    card.replaceChildren(html("div", {}, ...(line ? lineCard(line) : [html("p", { class: "text" }, ending(desk))])));
+    const buttons = (line?.candidates ?? []).map((node, at) => html("button", { onclick: () => decide(node) }, html("kbd", {}, String(at + 1)), className(classes, node)));
     candidates.replaceChildren(...buttons);
-    skip.disabled = search.disabled = !row;
-    leaveSearch();
+    skip.disabled = noClass.disabled = search.disabled = !line;
+    drawMatches();
   }
 
   function draw() {
-    now = withSteps(review, pending);
-    if ((now.row?.place ?? -2) !== shownPlace) drawRow();
-    shownPlace = now.row?.place ?? -2;
-    const skipped = now.skipped ? `, and ${counted(now.skipped)} skipped` : "";
-    const audit = review.auditRows ? ` The first ${counted(review.auditRows)} are the audit.` : "";
-    write(progress, `${counted(now.decided)} of ${counted(review.size)} rows are decided${skipped}.${audit}`);
-    bar.value = now.decided + now.skipped;
-    undo.disabled = !now.last;
-    write(last, !now.last ? "" : now.last[1] === SKIPPED ? "The last row was skipped." : `The last row: ${review.paths[now.last[1]].split(" > ").at(-1)}`);
+    if (desk.turn + desk.classesKey !== shownTurn || !desk.line) drawLine();
+    shownTurn = desk.turn + desk.classesKey;
+    write(progress, progressInWords(desk));
+    [bar.max, bar.value] = [Math.max(desk.lines, 1), desk.decided];
+    write(who, ownName());
+    who.hidden = !ownName() || desk.name === "you";
+    who.disabled = desk.name !== null;
+    nameForm.hidden = Boolean(ownName());
+    choices.hidden = !ownName();
+    write(fault, desk.fault);
+    undo.disabled = desk.last === null;
+    write(back, `Return to ${counted(desk.skipped)} skipped`);
+    back.hidden = !desk.skipped;
+    write(last, desk.last === null ? "" : desk.last ? `Last: ${desk.last.split(" > ").at(-1)}` : "The last was skipped.");
   }
 
-  const choices = html("div", { class: "choices" }, search, candidates, results, html("div", { class: "line" }, skip, undo, last));
-  const element = html("div", { class: "lbrm deciding" }, progress, bar, html("div", { class: "panels" }, card, choices));
+  const choices = html("div", { class: "choices" }, search, candidates, results, html("div", { class: "line" }, noClass, skip, undo, back, last), fault);
+  const element = html("div", { class: "lbrm deciding" }, html("div", { class: "line" }, progress, who), bar, html("div", { class: "panels" }, card, nameForm, choices));
   parent.append(element);
-  addEventListener("keydown", onKey);
+  addEventListener("keydown", onKey, true);
   return {
-    key: review.review,
-    element,
-    /** @param {Review} next @param {typeof report} send */
-    update(next, send) {
-      [review, report] = [next, send];
-      pending = pending.filter(({ id }) => !next.steps.includes(id));
-      sessionStorage.setItem(storage, JSON.stringify(pending));
-      if (pending.length && !hasReported) report([...pending]);
-      hasReported = true;
+    /** @param {Desk} next @param {typeof send} sender */
+    update(next, sender) {
+      [desk, send, classes] = [next, sender, next.classes ?? classes];
+      if (pending && (next.answered === pending.id || next.turn !== pending.turn)) {
+        clearTimeout(resending);
+        [pending, element.ariaBusy] = [null, "false"];
+      }
       draw();
     },
   };
 }
 
-/** @param {{parentElement: ParentNode, data: Review, setStateValue: (name: string, value: unknown) => void}} component */
+/** @param {{parentElement: ParentNode, data: Desk, setStateValue: (name: string, value: unknown) => void}} component */
 export default function render({ parentElement, data, setStateValue }) {
-  let own = mounted.get(parentElement);
-  if (own?.key !== data.review) {
-    own?.element.remove();
-    mounted.set(parentElement, (own = mount(parentElement, data)));
-  }
-  own.update(data, (steps) => setStateValue("report", { review: data.review, steps }));
+  const own = mounted.get(parentElement) ?? mount(parentElement, data);
+  mounted.set(parentElement, own);
+  own.update(data, (step) => setStateValue("step", step));
 }

@@ -1,107 +1,117 @@
-"""Deciding a queue one row at a time, as a component; ``deciding.js`` is its other half."""
+"""Deciding a queue one line at a time, as a component; ``deciding.js`` is its other half."""
 
 from typing import Any
 
 import streamlit as st
 
-from lbrm._utils.errors import count
-from lbrm.app.pages.review import queues
-from lbrm.app.shared import downloads, show
+from lbrm._utils.errors import InputError, count
+from lbrm.app.pages.review import spreadsheets, work
+from lbrm.app.pages.review.line_cards import LineCards
+from lbrm.app.shared import show
 from lbrm.app.shared.session import tab
-from lbrm.app.state.review import Review
+from lbrm.app.state.projects import OpenProject
+from lbrm.app.state.review import Desk
 from lbrm.display import assets
-from lbrm.io.cells import as_text, cell_text
-from lbrm.studies.queue_file import ANSWER, AUDIT, CANDIDATE_COLUMNS, COLUMNS
+from lbrm.io.cells import tidy
+from lbrm.project.batches import Batch
+from lbrm.studies.queue_file import CANNOT_BE_CODED
+from lbrm.workflows.review.open_lines import count_open
 
-#: The browser holds so many rows ahead and behind, so that it never waits for the next.
-_AHEAD, _BEHIND = 24, 12
-_FACTS, _LETTERS = 16, 2_000
-_STEPS_CONFIRMED = 200
+_MOST_NAME_LETTERS, _MOST_DESCRIPTION_LETTERS = 60, 1_000
 
 
-def draw(review: Review) -> None:
-    queue = review.queue
-    if review.is_practice:
+def draw(opened: OpenProject, batch: Batch | None) -> None:
+    if not batch:
+        show.hint("No test row needs a person." if opened.is_practice else "Give new rows first.")
+        return
+    if opened.is_practice:
         show.hint(
-            f"To practise on, here are the {count(len(queue), 'test row')} that need a person. "
-            "Give rows of your own above, and your decisions can teach the model."
+            f"To practise on, here are {count(batch.rows, 'test row')} that need a person. Give "
+            "rows of your own above, and your decisions are kept and can teach the model."
         )
-    _component(review)
-    with st.container(horizontal=True):
-        stem = "queue.zip" if queue.rows.picture else "queue.xlsx"
-        downloads.button("Download the queue", stem, lambda: review.with_decisions().as_file())
-        if review.skipped:
-            words = f"Return to the {count(review.skipped, 'skipped row')}"
-            st.button(words, "skipped", on_click=review.return_to_skipped)
-    if not review.is_practice:
-        where = "on Data, with the hierarchy" if tab().beginning else "in the box above"
-        show.hint(
-            "The download holds your decisions, so take it before you close the browser. A team "
-            f"can go on in a spreadsheet, and hand it back {where}."
-        )
-        with st.expander("The size of the queue"):
-            queues.sizes(review)
-    show.remarks(queue.notes, queue.warnings)
+    own = tab()
+    if not own.desk or (own.desk.opened, own.desk.batch.id) != (opened, batch.id):
+        own.desk = Desk(opened, batch)
+    project, desk = opened.project, own.desk
+    cards = own.memo("cards", (desk, project.round), lambda: LineCards(desk))
+    lines = count_open(project, batch) + project.decisions.lines_decided(batch.id)
+    st.session_state.pop("deciding has classes", None)
+    _component(desk, cards, lines, bool(project.folder))
+    if not opened.is_practice:
+        spreadsheets.draw(opened, batch)
+    show.remarks(opened.notes, ())
 
 
-def _component(review: Review) -> None:
-    def receive() -> None:
-        report = st.session_state["deciding"].get("report") or {}
-        if report.get("review") == review.key:
-            review.take_steps(report["steps"])
-
-    tree, behind = review.queue.hierarchy, list(review.marks)[-_BEHIND:]
-    nodes, texts = tab().memo("classes", review, lambda: _layout(review))
-    places = sorted([*behind, *review.upcoming(_AHEAD)])
-    data = {
-        "review": review.key,
-        "size": len(review.queue),
-        "auditRows": review.queue.audit_rows,
-        "decided": review.decided,
-        "skipped": review.skipped,
-        "marks": [[place, review.marks[place]] for place in behind],
-        "steps": list(review.steps)[-_STEPS_CONFIRMED:],
-        "rows": [_row(review, place, nodes, texts) for place in places],
-        "paths": tree.answer_paths.tolist(),
-        "ids": ["" if each in tree.names else each for each in tree.answer_ids],
+@st.fragment
+def _component(desk: Desk, cards: LineCards, lines: int, was_on_disk: bool) -> None:
+    """Only this runs again after a decision."""
+    opened, project = desk.opened, desk.opened.project
+    if bool(project.folder) != was_on_disk:
+        st.rerun()
+    desk.refresh()
+    classes, last = project.classifications.present, desk.steps[-1] if desk.steps else None
+    key = f"{id(classes):x}"
+    data: dict[str, Any] = {
+        "turn": desk.turn,
+        "answered": st.session_state.get("deciding step"),
+        "line": desk.line and cards.card(desk.line, classes),
+        "decided": project.decisions.lines_decided(desk.batch.id),
+        "lines": lines,
+        "auditLeft": project.lines.count_open(desk.batch.id, of_audit=True),
+        "people": opened.people_at_work,
+        "skipped": len(desk.skipped),
+        "last": last and last.path,
+        "name": _signed_in() or ("you" if opened.is_practice else None),
+        "fault": st.session_state.pop("deciding fault", ""),
+        "classesKey": key,
     }
+    if st.session_state.get("deciding has classes") != key:  # they may be long, and seldom change
+        tree = classes.hierarchy
+        data["classes"] = {
+            "paths": tree.answer_paths.tolist(),
+            "ids": ["" if x == name else x for x, name in zip(tree.ids, tree.names, strict=True)],
+            "descriptions": ["; ".join(x)[:_MOST_DESCRIPTION_LETTERS] for x in tree.descriptions],
+        }
     component = st.components.v2.component(
         "deciding",
         css=assets.styles("app/pages/review/deciding.css"),
         js=assets.script("app/pages/review/deciding.js"),
         isolate_styles=False,
     )
-    component(key="deciding", data=data, on_report_change=receive)
+    component(key="deciding", data=data, on_step_change=lambda: _receive(desk))
 
 
-def _layout(review: Review) -> tuple[dict[str, int], tuple[str, ...]]:
-    """Each path's node; and the columns to show large, which by default is the wordiest."""
-    rows = review.queue.rows
-    nodes = {path: node for node, path in enumerate(review.queue.hierarchy.answer_paths)}
-    own = rows.frame[_own_columns(review)[:_FACTS]].head(100)
-    lengths = {name: as_text(cells).str.count(r"[^\W\d]").mean() for name, cells in own.items()}
-    wordiest = sorted((name for name in lengths if lengths[name] > 0), key=lengths.__getitem__)
-    return nodes, review.texts or (() if rows.picture else tuple(wordiest[-1:]))
+def _receive(desk: Desk) -> None:
+    step = st.session_state["deciding"].get("step") or {}
+    st.session_state["deciding step"] = step.get("id")
+    st.session_state["deciding has classes"] = step.get("classesKey")
+    try:
+        take_step(desk, step)
+    except InputError as error:
+        st.session_state["deciding fault"] = f"That was not kept: {error.message}"
 
 
-def _own_columns(review: Review) -> list[str]:
-    return [name for name in review.queue.rows.frame if name not in (*COLUMNS, *review.hidden)]
-
-
-def _row(
-    review: Review, place: int, nodes: dict[str, int], texts: tuple[str, ...]
-) -> dict[str, Any]:
+def take_step(desk: Desk, step: dict[str, Any]) -> None:
     """``deciding.js`` describes it."""
-    cells, picture = review.queue.rows.frame.iloc[place], review.picture(place)
-    others = [name for name in _own_columns(review) if name not in texts]
-    is_pixels = picture and len(others) > _FACTS
-    candidates = (cell_text(cells.get(name, "")) for name in CANDIDATE_COLUMNS)
-    return {
-        "place": place,
-        "texts": [cell_text(cells[name])[:_LETTERS] for name in texts if name in cells],
-        "picture": picture,
-        "facts": [] if is_pixels else [[n, cell_text(cells[n])[:80]] for n in others[:_FACTS]],
-        "isAudit": bool(cells[AUDIT]),
-        "answer": cell_text(cells.get(ANSWER, "")),
-        "candidates": [nodes[path] for path in candidates if path in nodes],
-    }
+    action, classes = step.get("action"), desk.opened.project.classifications.present
+    if step.get("turn") != desk.turn:
+        return
+    if step.get("classesKey") != f"{id(classes):x}":
+        raise InputError("the classes have just been revised. Please decide it again.")
+    name = tidy(_signed_in() or str(step.get("name") or ""))[:_MOST_NAME_LETTERS]
+    if action == "undo":
+        desk.undo()
+    elif action == "return":
+        desk.return_to_skipped()
+    elif action == "skip" and desk.line:
+        desk.skip()
+    elif desk.line and name:
+        paths = dict(enumerate(classes.hierarchy.answer_paths[1:], 1)) | {0: CANNOT_BE_CODED}
+        if step.get("node") in paths:
+            work.keep(desk.opened)
+            desk.decide(paths[step["node"]], name)
+
+
+def _signed_in() -> str:
+    """By a proxy's trusted header."""
+    return next((str(st.user[key]) for key in ("name", "email") if st.user.get(key)), "")

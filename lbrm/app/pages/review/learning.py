@@ -1,96 +1,90 @@
-"""The Review page's last step: from decisions to the next study."""
+"""The Review page's step from decisions to the next round."""
 
-from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from lbrm._utils.errors import InputError, count
-from lbrm._utils.parallel import Workers
-from lbrm.app.pages.review import queues
-from lbrm.app.shared import show
-from lbrm.app.shared.session import tab, visitor
-from lbrm.app.state import workspace
-from lbrm.app.state.review import Review
-from lbrm.app.state.shown import ShownStudy
+from lbrm._utils.errors import count
+from lbrm.app.shared import frame, show, waiting
+from lbrm.app.shared.session import tab
+from lbrm.app.state.projects import OpenProject
 from lbrm.display.markup import tag
 from lbrm.display.numbers import percent
-from lbrm.io.options import READING, Options
-from lbrm.project.project import Project
+from lbrm.io.options import Options
 from lbrm.studies.study import Study
 from lbrm.workflows.diff import words as diffs
-from lbrm.workflows.diff.diffing import diff
+from lbrm.workflows.projects.overview import Overview
 from lbrm.workflows.review.charts import rounds_so_far
+from lbrm.workflows.review.learned import Learned
 from lbrm.workflows.review.learning import learn_round
 
 
-def draw(shown: ShownStudy) -> None:
-    study = shown.study
+def without_project(study: Study) -> None:
     if study.rounds:
         _rounds(study)
-    if not tab().uploads[queues.UPLOAD].file:
-        show.hint(
-            "Give new rows above and decide some of them, or hand back a queue that a team has "
-            "filled in. The model is then trained anew, as a further study, for the same goal."
-        )
-        return
-    learn_from(queues.review_of(shown), replace(study, policy=shown.policy, tour=shown.source.tour))
+    show.hint(
+        "Give new rows above and decide some of them, or hand back a queue that a team has filled "
+        "in. That starts a project, whose model is then trained anew for the same goal."
+    )
 
 
-def learn_from(review: Review, earlier: Study | None) -> None:
-    """Without an ``earlier`` study, it is the tab's beginning."""
-    guest, own = visitor(), tab()
-    if earlier:
-        given = own.uploads[queues.UPLOAD].given_options
-        options = Options(**{name: given[name] for name in READING if name in given})
-        then = "That opens a further study, and keeps this one in the list above."
-    else:
-        assert own.beginning
-        options = replace(own.beginning.options, picture=review.queue.rows.picture)
-        then = "That makes your first study."
+def watch(opened: OpenProject) -> None:
+    """It goes on wherever people go. It changes the round, so call this before drawing that."""
+    task = opened.tasks["round"]
+    waiting.watch(task, "round", "The next round: ")
+    if task.error:
+        st.button("Dismiss", "dismiss round", on_click=setattr, args=(task, "error", None))
+
+
+def draw(opened: OpenProject, overview: Overview) -> None:
+    project, task, study = opened.project, opened.tasks["round"], overview.study
+    is_idle = not task.job
     with st.container(horizontal=True, vertical_alignment="center"):
-        is_clicked = st.button("Learn from these", type="primary", disabled=not review.decided)
-        show.hint(f"{count(review.decided, 'row')} decided. {then}")
-    training = guest.trainings.get(own.key)
-    if is_clicked and not (training and training.job):
-        guest.require_room()
-        table = review.table(earlier.spec.given_columns if earlier else ())
+        is_ready = overview.has_unlearned_decisions and is_idle
+        if st.button("Learn from the decisions", "learn", type="primary", disabled=not is_ready):
+            if not task.job:  # someone else may just have clicked
+                task.start(partial(learn_round, project, [], Options(), {}))
+            st.rerun()
+        seen = "" if overview.has_unlearned_decisions else " It has learned from all of them."
+        show.hint(f"The project has {count(overview.decisions, 'decision')}.{seen * bool(study)}")
+        if is_idle and len(project.rounds()) > bool(project.setting("start_rows")):
+            words = "Go back to the round before. No decision is lost."
+            st.button(
+                "Set this round aside",
+                "set aside",
+                words,
+                partial(_set_aside, opened, project.round),
+            )
+    learned = task.result
+    if isinstance(learned, Learned) and learned.diff and learned.round == project.round:
+        found = learned.diff
+        words = diffs.verdict(found, "the round before", "This round")
+        show.html(tag("p", f"{words} {diffs.outcomes(found)}"))
+    if study and study.rounds:
+        _rounds(study)
+        if not (study.policy and study.policy.promise):
+            frame.link("Decide", "Choose a promise on Decide, and every round renews it")
+    if overview.agreement:
+        show.sections(overview.agreement.sections())
 
-        def work(workers: Workers) -> tuple[str, Study]:
-            project = Project.temporary(earlier) if earlier else queues.first_project(options)
-            learned = learn_round(project, [table], options, {}, workers)
-            if learned.is_nothing_new:
-                raise InputError(learned.summary)
-            study = _compared(earlier, learned.study)
-            return workspace.register(study), study
 
-        guest.trainings[own.key].start(work, review.name)
-        own.after_training, own.panels["review"] = "Review", "4. Learn"
-        st.rerun()
-
-
-def _compared(earlier: Study | None, study: Study) -> Study:
-    """With a note on how it compares."""
-    if not earlier:
-        return study
-    try:
-        found = diff(earlier, study)
-        words = f"{diffs.verdict(found, 'the one before', 'This study')} {diffs.outcomes(found)}"
-    except InputError as reason:
-        words = "It cannot be compared with the one before: " + reason.message
-    return replace(study, dataset=replace(study.dataset, notes=(words, *study.dataset.notes)))
+def _set_aside(opened: OpenProject, number: int | None) -> None:
+    """A second click must not set the round before aside too."""
+    if opened.project.round == number:
+        with show.guarded():
+            tab().news.append(f"Round {opened.project.set_round_aside()} is set aside.")
 
 
 def _rounds(study: Study) -> None:
     last = study.rounds[-1]
     lead = (
-        f"With {count(last.training_rows, 'training row')}, this study named {percent(last.exact)} "
+        f"With {count(last.training_rows, 'training row')}, this round named {percent(last.exact)} "
         f"of its test rows exactly, and was wrong on {percent(last.wrong)}."
     )
     left, right = st.columns([3, 2], gap="large")
     with left:
         show.html(tag("p", lead, class_="lead"))
         show.remarks(study.dataset.notes, study.warnings)
-        show.hint("To keep this study, download it on Decide, under “Report and study file”.")
     with right:
         show.chart(rounds_so_far(study.rounds), "rounds", "The rounds so far")
         show.hint("Each round is scored on the test rows that it had then.")

@@ -1,0 +1,151 @@
+"""From a batch, its decisions and a model to the sums from which its totals follow.
+
+A decided line is known, with all its rows. The other lines are predicted. The audit's lines that it
+drew just once stand for those, as in Good and Turing's estimate: one draw less, and they would be
+among them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from lbrm._utils import limits
+from lbrm._utils.arrays import Bools, Floats, Ints, Matrix
+from lbrm._utils.parallel import Workers
+from lbrm.core.beliefs import Beliefs
+from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.intervals import Weighting
+from lbrm.core.prices import needs_review
+from lbrm.core.totals import Sums, with_nodes
+from lbrm.dataset.copies import is_repeated_whole
+from lbrm.project.batches import Batch
+from lbrm.project.decisions import State
+from lbrm.project.project import Project
+from lbrm.studies.study import Study
+from lbrm.workflows.projects.batch_lines import BatchLines
+from lbrm.workflows.review.drawing import answer_lines, worth
+
+_LEAST_CHANCE = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Domains:
+    names: list[str]
+    #: Sparse, domains × lines: the weight of each line's rows in each.
+    weights: Matrix
+    #: For each line, its chance of being drawn, up to a factor.
+    chances: Floats
+
+    @classmethod
+    def of(
+        cls, lines: BatchLines, by: "pd.Series[str]", weights: Floats, groups: Ints | None
+    ) -> "Domains":
+        """``by``, ``weights`` and ``groups`` are the rows'. The audit draws groups alike."""
+        domains, names = pd.factorize(by, sort=True)
+        shape = len(names), len(lines.sizes)
+        of_row = np.ones(len(by)) if groups is None else 1 / np.bincount(groups)[groups]
+        chances = np.bincount(lines.of_row, of_row).astype(float)
+        if is_repeated_whole(lines.sizes):
+            chances = chances / lines.sizes
+        return cls(
+            list(names), sparse.csc_array((weights, (domains, lines.of_row)), shape), chances
+        )
+
+
+def unspoilt_round(project: Project, batch: Batch) -> int | None:
+    """The latest with today's classes that has seen no decision on the batch."""
+    first, since = project.decisions.first_on(batch.id), project.classifications.present.round
+    rounds = (x for x in project.rounds() if first is None or x.last_decision < first)
+    return max((each.number for each in rounds if each.number >= (since or 0)), default=None)
+
+
+def sums_by_domain(
+    project: Project, lines: BatchLines, domains: Domains, study: Study | None, workers: Workers
+) -> Iterator[Sums]:
+    """Without a ``study``, every leaf is predicted to be as likely as any other."""
+    tree, weights = project.classes.hierarchy, domains.weights
+    is_reached = _reached(project, lines, study, workers)
+    is_settled, is_sampled = is_reached | (lines.draws > 0), ~is_reached & (lines.draws == 1)
+    settled, decided, predicted, variance = np.zeros((4, len(domains.names), len(tree) + 1))
+    residuals, start = [], 0
+    for chances in _chances(project, lines, study, workers):
+        span = slice(start, start := start + len(chances))
+        guess = with_nodes(tree, _narrowed(tree, chances, lines.remembered[span]))
+        truth = with_nodes(tree, _narrowed(tree, chances, lines.resolved[span]))
+        own, is_rest = weights[:, span], ~is_settled[span, None]
+        settled += own @ (truth * ~is_rest)
+        decided += own @ (truth * lines.is_resolved[span, None])
+        predicted += own @ (guess * is_rest)
+        variance += own @ (guess * (1 - guess) * is_rest)
+        residuals.append((truth - guess)[is_sampled[span]])
+    by_domain, every_residual = weights.tocsr(), np.concatenate(residuals)
+    for at in range(len(domains.names)):
+        own = by_domain[[at]].toarray()[0]
+        stands_for = own / domains.chances
+        sample, rest = Weighting(stands_for[is_sampled]), Weighting(own[~is_settled])
+        expected = _expected_rows(stands_for, domains.chances, ~is_settled, is_sampled)
+        yield Sums(
+            *(float(own.sum()), settled[at], decided[at], float(own[~lines.is_resolved].sum())),
+            *(rest, predicted[at], variance[at].clip(0)),
+            *(sample, every_residual, min(sample.effective_rows, expected)),
+        )
+
+
+def _expected_rows(weights: Floats, chances: Floats, is_rest: Bools, is_sampled: Bools) -> float:
+    """Kish's effective rows, by the weights of the rest: a sample may lack the heaviest rows."""
+    is_rest = is_rest & (weights > 0)
+    if not is_rest.any():
+        return np.inf
+    mean, square = (np.average(weights[is_rest] ** x, weights=chances[is_rest]) for x in (1, 2))
+    return float(np.count_nonzero(weights[is_sampled]) * mean**2 / square)
+
+
+def _reached(project: Project, lines: BatchLines, study: Study | None, workers: Workers) -> Bools:
+    """The lines at the top of the queue's order, down to the first that nobody has decided.
+
+    The audit has no part in that order, so its rows among them would be known without it too.
+    """
+    is_wanted, priority = ~lines.is_remembered, lines.sizes.astype(float)
+    if study:
+        predictor = study.predictor(study.policy or study.choose())
+        table = project.batches.table(lines.batch, lines.shown)
+        found = answer_lines(predictor, table, lines.batch, workers)
+        is_wanted &= needs_review(study.hierarchy, predictor.policy.prices)[found.answers]
+        priority *= worth(study.hierarchy, predictor.policy, found)
+    return is_wanted & (priority > priority[is_wanted & ~lines.is_resolved].max(initial=-1))
+
+
+def _chances(
+    project: Project, lines: BatchLines, study: Study | None, workers: Workers
+) -> Iterator[Floats]:
+    """Lines × leaves, a chunk at a time."""
+    if study:
+        predictor = study.predictor(study.policy or study.choose())
+        table = project.batches.table(lines.batch, lines.shown)
+        rows = predictor.read(table, lines.batch.decimal, workers=workers)
+        yield from predictor.each(rows, _leaves, workers)
+        return
+    leaves = len(project.classes.hierarchy.leaves)
+    for start in range(0, len(lines.shown), size := max(1, limits.CHUNK_CELLS // leaves)):
+        yield np.full((len(lines.shown[start : start + size]), leaves), 1 / leaves)
+
+
+def _leaves(beliefs: Beliefs) -> Floats:
+    return beliefs.leaves
+
+
+def _narrowed(tree: Hierarchy, chances: Floats, resolved: pd.DataFrame) -> Floats:
+    """To what people have said, with a last column for no class.
+
+    The model shares a broad decision out among its leaves, and a dispute among its choices.
+    """
+    allowed = tree.leaf_sets[resolved["node"].to_numpy()].toarray()
+    for row in np.flatnonzero(resolved["choices"].map(bool, na_action="ignore").eq(True)):
+        allowed[row] = tree.leaf_sets[resolved["choices"].iloc[row]].sum(axis=0) > 0
+    narrowed = allowed * (chances + _LEAST_CHANCE)
+    narrowed /= narrowed.sum(axis=1, keepdims=True)
+    has_none = (resolved["state"] == State.UNCODABLE).to_numpy()[:, None]
+    return np.hstack([narrowed * ~has_none, has_none])

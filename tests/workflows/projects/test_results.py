@@ -1,0 +1,219 @@
+"""The coded file, the totals, and a coding index."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lbrm
+from lbrm._utils.parallel import Workers
+from lbrm.dataset.split import TRAIN
+from lbrm.io.options import Options
+from lbrm.project.project import Project
+from lbrm.workflows.review.handing_back import hand_back
+from tests.synthetic import products
+from tests.workflows.review.team import (
+    JOBS,
+    TITLES,
+    coded,
+    decide,
+    job_titles,
+    true_class,
+    unlabelled,
+)
+
+
+def february(rows=2_000, seed=1):
+    random = np.random.default_rng(seed)
+    return job_titles(rows, seed).assign(
+        region=random.choice(["North", "north ", "South"], rows),
+        pay=random.gamma(2, 900, rows).round(2),
+        source="007",
+    )
+
+
+def true_shares(paths, weights=None):
+    weights = pd.Series(1.0, paths.index) if weights is None else weights
+    tops = paths.str.split(" > ").str[0]
+    return pd.concat([weights.groupby(each).sum() for each in (paths, tops)]) / weights.sum()
+
+
+def test_the_coded_file_has_every_row_and_a_person_always_wins(jobs, run):
+    february().to_csv("february.csv", index=False, sep=";", decimal=",")
+    queue = coded(lbrm.review(jobs, "february.csv", limit=200))
+    queue.loc[queue.index[-1], "decision"] = "Office"
+    lbrm.learn(jobs, queue.assign(decided_by="ann"))
+    found = run("code", jobs, "--out", "coded.csv", "--levels", "--json").json
+    table, given = (
+        pd.read_csv("coded.csv", dtype=str),
+        pd.read_csv("february.csv", sep=";", dtype=str),
+    )
+    pd.testing.assert_frame_equal(
+        table.iloc[:, :4], given.rename(columns={"source": "input source"})
+    )
+    assert list(table)[4:] == [
+        *("class", "class_id", "level_1", "level_2"),
+        *("source", "decided_by", "decided_at", "round"),
+    ]
+    assert table["source"].value_counts().to_dict() == {
+        x: n for x, n in found["sources"].items() if n
+    }
+    assert found["sources"]["person"] == queue["rows"].sum()
+    by_people = table["source"].isin(["person", "remembered"])
+    is_right = table["class"] == true_class(table["title"])
+    assert set(table["class"][by_people & ~is_right]) == {"Office"}
+    assert set(table.query("source == 'person'")["decided_by"]) == {"ann"}
+    assert list(table["round"].notna()) == list(table["decided_at"].isna()) == list(~by_people)
+    assert set(table.query("`class` == 'Health > Nurses'")["class_id"]) == {"11"}
+
+    alone, answers = (
+        lbrm.predict(each, "february.csv", levels=True) for each in (lbrm.load(jobs), jobs)
+    )
+    assert list(answers["answer"].replace("All", "")) == list(table["class"].fillna(""))
+    assert list(answers["needs_review"]) == list(table["source"] == "needs review")
+    pd.testing.assert_frame_equal(answers[~by_people], alone[~by_people])
+    assert list(answers["level_2"][by_people]) == list(table["level_2"][by_people].fillna(""))
+    accuracy = found["model_accuracy"]
+    assert accuracy["low"] < is_right[table["source"] == "model"].mean() < accuracy["high"]
+    assert "Of the rows that the model finished" in run("code", jobs, "--out", "coded.csv").out
+    assert "would be lost" in run("code", jobs, "--out", "february.csv").error
+
+
+def test_totals_add_up_by_region_and_by_amount_and_give_the_change(jobs, run):
+    rows = february()
+    rows.to_csv("february.csv", index=False, sep=";", decimal=",")
+    queue = coded(lbrm.review(jobs, "february.csv", audit=300, limit=260))
+    assert "--audit 300" in run("totals", jobs, "--out", "totals.csv").error
+    lbrm.learn(jobs, queue)
+    assert "would halve the margins" in run("totals", jobs, "--out", "totals.csv").out
+    table, truth = pd.read_csv("totals.csv").set_index("class"), true_class(rows["title"])
+    leaves = table[table["depth"] == 2]
+    tops = leaves["share"].groupby(leaves.index.str.split(" > ").str[0]).sum()
+    np.testing.assert_allclose(tops, table["share"][tops.index])
+    assert tops.sum() == pytest.approx(1)
+    assert true_shares(truth)[table.index].between(table["low"], table["high"]).all()
+    np.testing.assert_allclose(table["rows"], 2_000 * table["share"])
+    classes = lbrm.code(jobs).table["class"]
+    assert list(table["counted"]) == [classes.str.startswith(path).sum() for path in table.index]
+    january = lbrm.totals(jobs, batch="january").table.set_index("class")
+    np.testing.assert_allclose(table["change"], table["share"] - january["share"], atol=1e-12)
+    assert (table["change_margin"] > table["high"] - table["share"]).all()
+
+    found = lbrm.totals(jobs, "totals.csv", by="Region", weight="pay")
+    assert "no column" in found.notes[-1]
+    for region, own in found.table.groupby("Region"):
+        is_there = rows["region"].str.strip().str.lower() == region.lower()
+        shares = true_shares(truth[is_there], rows["pay"][is_there])[own["class"]]
+        assert shares.between(own["low"].to_numpy(), own["high"].to_numpy()).all()
+        assert own["rows"][own["depth"] == 1].sum() == pytest.approx(rows["pay"][is_there].sum())
+    assert found.table["Region"].nunique() == 2
+    assert "a weight is a number" not in run("totals", jobs, "--weight", "source").error
+    assert "title" in run("totals", jobs, "--weight", "title").error
+
+
+def test_intervals_cover_the_truth_when_the_mix_shifts_and_people_decide_the_hard_rows(jobs):
+    start, covered = lbrm.load(jobs), []
+    for seed in range(20):
+        rows = job_titles(3_000, 10 + seed)
+        truth = true_class(rows["title"])
+        rows = rows[~truth.str.startswith("Health") | (rows.index % 5 == 0)]
+        project = Project.in_memory(start)
+        queue = lbrm.review(project, rows, seed=seed, cumulative=False)
+        hand_back(project, [coded(queue)[: 150 + 10 * seed]], Options(), Workers(1), [])
+        table = lbrm.totals(project).table.set_index("class")
+        shares = true_shares(truth[rows.index])[table.index]
+        covered.append(shares.between(table["low"] - 1e-12, table["high"] + 1e-12))
+    assert np.mean(covered) >= 0.95
+    assert (table["high"] - table["low"]).max() < 0.1
+
+
+def test_totals_on_a_dag_with_groups_and_with_every_row_decided(tmp_path):
+    def month(seed):
+        return products(600, seed).assign(lot=[f"{seed}-{row % 250}" for row in range(600)])
+
+    paths = [path.split(" > ") for path in month(0)["category"].unique()]
+    edges = {pair for path in paths for pair in zip(["All", *path], path, strict=False)}
+    other = next(path for path in paths if path[0] != paths[0][0])
+    dag = lbrm.Hierarchy.from_edges([*sorted(edges), (other[0], paths[0][-1])])
+    first = month(0).assign(category=lambda table: table["category"].str.split(" > ").str[-1])
+    lbrm.new(
+        shop := tmp_path / "shop",
+        first,
+        label="category",
+        hierarchy=dag,
+        group="lot",
+        model="linear",
+    )
+    rows = month(1).assign(category=lambda table: table["category"].str.split(" > ").str[-1])
+    lbrm.learn(shop, decide(lbrm.review(shop, unlabelled(rows), audit=150, limit=150), rows))
+    truth = [list(dag.names).index(name) for name in rows["category"]]
+    shares = (dag.descendants @ np.bincount(truth, minlength=len(dag)))[1:] / 600
+    table = lbrm.totals(shop).table
+    assert np.mean((table["low"] <= shares) & (shares <= table["high"])) >= 0.9
+    lbrm.learn(shop, decide(lbrm.review(shop, audit=600), rows))
+    found = lbrm.totals(shop)
+    for column in ("share", "low", "high"):
+        np.testing.assert_allclose(found.table[column], shares)
+    assert found.more_audit_rows == 0
+
+
+def write_index(wrong=0):
+    """Of the commonest titles, in an office's spelling. The first few may have the wrong code."""
+    codes = dict(zip(JOBS, ["11", "12", "21", "22", "31", "32"], strict=True))
+    listed = TITLES[:200].map(codes)
+    listed.iloc[:wrong] = listed.iloc[:wrong].map(lambda code: "32" if code == "11" else "11")
+    table = pd.DataFrame({"Code": listed, "Class": TITLES[:200].str.split(" > ").str[1]})
+    table["Index entry"] = table.index.str.title().str.replace(" ", ", ", n=1)
+    table.loc[TITLES.index[199], "Code"] = "11; 12"
+    table.to_csv("index.csv", index=False)
+
+
+def test_an_index_codes_rows_before_any_decision_and_never_judges(jobs, run):
+    write_index()
+    made = run(
+        "new",
+        "indexed",
+        "classes.csv",
+        "--index",
+        "index.csv",
+        "--model",
+        "linear",
+        "--accuracy",
+        0.8,
+    )
+    assert "201 entries: the texts in “Index entry”, with the classes in “Code”" in made.err
+    rows = pd.concat([job_titles(1_500, 1), pd.DataFrame({"title": TITLES.index[199:200]})])
+    is_entry = (
+        rows["title"].str.lower().str.split().str.join(" ").isin(TITLES.index[:199]).to_numpy()
+    )
+    assert (lbrm.predict("indexed", rows)["answer"] == true_class(rows["title"]))[is_entry].all()
+    queue = lbrm.review("indexed", rows)
+    assert list(lbrm.code("indexed").table["source"] == "index") == list(is_entry)
+    assert lbrm.inspect("indexed").figures()["promise"] is None
+    study = lbrm.learn("indexed", coded(queue)[:230])
+    are_entries = study.dataset.extras["queue_key"].str.startswith("Qindex")
+    assert (are_entries.sum(), set(study.split.parts[are_entries])) == (201, {TRAIN})
+    assert len(study.validation) + len(study.test) == 200
+    predictor = lbrm.load("indexed").predictor()
+    for title, path in TITLES[:199:20].items():
+        answer = predictor.answer({"title": title.upper() + "."})
+        assert (answer.path, answer.probability) == (path, pytest.approx(1))
+
+
+@pytest.mark.parametrize("model", ["linear", "quick"])
+def test_the_audit_judges_an_index_that_comes_later_and_another_replaces_it(jobs, run, model):
+    write_index(wrong=12)
+    assert not run("learn", jobs, "--index", "index.csv", "--model", model).error
+    queue = coded(lbrm.review(jobs, job_titles(1_500, 1)))
+    assert lbrm.check(jobs, queue, lbrm.load(jobs).choose("std")).figures()["ha"] < 0.7
+    write_index()
+    study = lbrm.learn(jobs, queue, index="index.csv")
+    assert study.policy.promise
+    first = pd.DataFrame({"title": TITLES.index[:12]})
+    assert list(lbrm.predict(study, first)["answer"]) == list(TITLES[:12])
+    pd.DataFrame({"text": ["vet", "nurse", "carer"], "code": [99, 11, 11]}).to_csv(
+        "index.csv", index=False
+    )
+    assert (
+        "lacks 1 code of the column “code”: “99”"
+        in run("learn", jobs, "--index", "index.csv").error
+    )

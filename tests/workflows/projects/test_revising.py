@@ -1,0 +1,155 @@
+"""A classification that changes in the midst of a project."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import lbrm
+from tests.workflows.projects.conftest import CODES, classification
+from tests.workflows.review.team import JOBS, TITLES, coded, job_titles, true_class
+
+#: Nurses are split, Doctors renamed, Drivers moved, and Clerks and Managers merged. The code 31
+#: is given to a new class.
+REVISED = {
+    "1": ("", "Health"),
+    "13": ("1", "Midwives"),
+    "14": ("1", "Other nurses"),
+    "12": ("1", "Physicians"),
+    "2": ("", "Trades"),
+    "21": ("2", "Builders"),
+    "23": ("2", "Welders"),
+    "3": ("", "Office"),
+    "22": ("3", "Drivers"),
+    "31": ("3", "Lawyers"),
+    "33": ("3", "Office staff"),
+}
+TABLE = "Title,New code,Old code\nNurses,13,11\nNurses,14,11\nClerks,33,31\nManagers,33,32\n"
+BECOMES = {
+    "Health > Nurses": "Health",
+    "Health > Doctors": "Health > Physicians",
+    "Trades > Builders": "Trades > Builders",
+    "Trades > Drivers": "Office > Drivers",
+    "Office > Clerks": "Office > Office staff",
+    "Office > Managers": "Office > Office staff",
+}
+
+
+def new_class(titles):
+    nurses = titles.str.contains("midwife", case=False).map(
+        {True: "Midwives", False: "Other nurses"}
+    )
+    return true_class(titles).map(BECOMES).replace("Health", None).fillna("Health > " + nurses)
+
+
+def write_revision():
+    Path("revised.csv").write_text(classification(REVISED))
+    Path("table.csv").write_text(TABLE)
+    return "revised.csv", "--correspondence", "table.csv"
+
+
+def test_every_kind_of_change_accounts_for_every_label(jobs, run):
+    revision, before = write_revision(), lbrm.labels(jobs)
+    first_round = Path("jobs/round-1.lbrm").read_bytes()
+    decided = before.assign(title=before["title"].str.lower().str.split().str.join(" "))
+    labels = decided.drop_duplicates("title")["class"].str.split(" > ").str[1].value_counts()
+    out_before = lbrm.review(jobs, job_titles(1_500, 1), batch="february", audit=60)[:30]
+
+    refused = run("revise", jobs, "revised.csv")
+    assert f"“Health > Nurses” ({labels['Nurses']})" in refused.error
+    assert "Nothing was changed" in run("revise", jobs, *revision, "--dry-run").err
+    assert lbrm.inspect(jobs).figures()["promise"]
+    assert run("revise", jobs, *revision, "--json").json["changes"] == {
+        "same": {"classes": 4, "labels": labels["Builders"]},
+        "renamed": {"classes": 1, "labels": labels["Doctors"]},
+        "moved": {"classes": 1, "labels": labels["Drivers"]},
+        "merged": {"classes": 2, "labels": labels["Clerks"] + labels["Managers"]},
+        "split": {"classes": 1, "labels": labels["Nurses"]},
+        "new": {"classes": 2, "labels": 0},
+        "gone": {"classes": 0, "labels": 0},
+    }
+    found, study = lbrm.inspect(jobs).figures(), lbrm.load(jobs)
+    assert (found["decisions"], found["rounds"], found["promise"]) == (labels.sum(), 2, None)
+    assert Path("jobs/round-1.lbrm").read_bytes() == first_round
+    expected = true_class(study.dataset.features.words["title"]).map(BECOMES)
+    assert list(study.hierarchy.paths[study.dataset.labels]) == list(expected)
+    january = lbrm.code(jobs, batch="january").table.query("decided_by != ''")
+    assert list(january["class"]) == list(before.query("batch == 'january'")["class"].map(BECOMES))
+    assert set(january.query("`class` == 'Health'")["source"]) == {"needs review"}
+    assert "promise is gone" in run("inspect", jobs).out
+    assert lbrm.learn(jobs).policy.promise is None
+
+    # It went out with the old codes, of which 31 now means something else.
+    ids = {f"{CODES[up][1]} > {name}": code for code, (up, name) in CODES.items() if up}
+    filled = out_before.assign(decision=true_class(out_before["title"]).map(ids))
+    assert "31" in set(filled["decision"])
+    with pytest.raises(lbrm.InputError, match="another version of the classes"):
+        lbrm.check(jobs, filled)
+    lbrm.learn(jobs, filled)
+    assert "Office > Lawyers" not in set(lbrm.labels(jobs)["class"])
+    assert "have been used" not in run("set-aside", jobs).error
+
+    queue = lbrm.review(jobs, job_titles(1_500, 2), batch="march")
+    again = queue[queue["earlier_decisions"] != ""]
+    assert len(again) == labels["Nurses"] + (filled["decision"] == "11").sum()
+    assert set(again["candidate_1"] + again["candidate_2"]) == {
+        "Health > MidwivesHealth > Other nurses"
+    }
+    study = lbrm.learn(jobs, queue.assign(decision=new_class(queue["title"])))
+    assert study.policy.promise.accuracy == 0.8
+    assert list(study.hierarchy.paths[study.dataset.truth]) == list(
+        new_class(study.dataset.features.words["title"])
+    )
+    after = lbrm.labels(jobs)
+    assert list(after["class"]) == list(new_class(after["title"]))
+    run("set-aside", jobs)
+    while not (error := run("set-aside", jobs).error):
+        pass
+    assert "have been used since" in error
+
+
+def test_a_revision_that_nobody_has_used_can_be_set_aside(jobs, run):
+    before = lbrm.labels(jobs)
+    run("revise", jobs, *write_revision())
+    assert lbrm.set_aside(jobs).figures()["promise"]["accuracy"] == 0.8
+    pd.testing.assert_frame_equal(lbrm.labels(jobs), before)
+
+
+def test_the_labels_that_a_project_began_with_are_asked_again_once_for_each_text(jobs):
+    rows = job_titles(1_200, 5)
+    rows.assign(job=true_class(rows["title"])).to_csv("old.csv", index=False)
+    lbrm.new(
+        "begun",
+        "old.csv",
+        label="job",
+        hierarchy="classes.csv",
+        model="linear",
+        roles={"title": "text"},
+    )
+    write_revision()
+    lbrm.revise("begun", "revised.csv", "table.csv")
+    queue = lbrm.review("begun")
+    nurses = rows["title"][true_class(rows["title"]) == "Health > Nurses"]
+    assert len(queue) == nurses.str.lower().str.replace("  ", " ").nunique()
+    assert lbrm.inspect("begun").figures()["decisions"] == 0
+    study = lbrm.learn("begun", queue.assign(decision=new_class(queue["title"])))
+    for labels in (study.dataset.labels, study.dataset.truth):
+        assert list(study.hierarchy.paths[labels]) == list(new_class(rows["title"]))
+
+
+def test_without_ids_classes_match_by_path_also_before_any_round(jobs):
+    lbrm.new("paths", list(JOBS))
+    with pytest.raises(lbrm.InputError, match="keeps those"):
+        lbrm.learn("paths", coded(lbrm.review("paths", pd.DataFrame({"title": TITLES.index[:8]}))))
+    used = set(TITLES[:8])
+    changes = lbrm.revise("paths", [*used, "Farming > Shepherds"]).changes
+    assert changes["gone"]["labels"] == 0 < changes["gone"]["classes"]
+    assert set(lbrm.labels("paths")["class"]) == used
+
+
+def test_ids_that_were_dealt_anew_are_refused(jobs):
+    Path("swapped.csv").write_text(classification(CODES | {"11": CODES["12"], "12": CODES["11"]}))
+    with pytest.raises(lbrm.InputError, match="“Health > Nurses” has another id now"):
+        lbrm.revise(jobs, "swapped.csv")
+    table = pd.DataFrame({"2008": [11, 12], "2028": [12, 11]})
+    assert lbrm.revise(jobs, "swapped.csv", table, dry_run=True).changes["same"]["classes"] == 9
