@@ -42,11 +42,11 @@ def draw(opened: OpenProject, batch: Batch | None) -> Overview:
 
 
 def _promise(overview: Overview) -> str:
-    if not (overview.study and overview.study.policy):
-        return "There is no round yet: decide a few hundred lines, and learn from them."
-    promise, agreement = overview.study.policy.promise, overview.agreement
-    words = f"Round {overview.figures()['round']} "
-    words += f"promises {exact_percent(promise.accuracy)}." if promise else "makes no promise."
+    words, agreement = "There is no round yet, and so no promise.", overview.agreement
+    if overview.study and overview.study.policy:
+        promise = overview.study.policy.promise
+        words = f"Round {overview.figures()['round']} "
+        words += f"promises {exact_percent(promise.accuracy)}." if promise else "makes no promise."
     if agreement and agreement.levels:
         share = share_in_words(agreement.levels[max(agreement.levels)])
         words += f" Two people agree on {share} of {count(agreement.lines, 'line')}."
