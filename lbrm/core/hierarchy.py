@@ -56,7 +56,7 @@ class Hierarchy:
             raise InputError("a hierarchy has descriptions for each of its nodes, or for none.")
         limits.at_most(len(self), limits.NODES, "nodes", limits.PRUNE)
         ordered = all(
-            bool(above) == (node != ROOT) and all(0 <= parent < node for parent in above)
+            min(above) >= 0 and max(above) < node if above else node == ROOT
             for node, above in enumerate(self.parents)
         )
         if not (ordered and 0 < len(self.names) == len(self.parents) == len(self.ids)) or not all(
@@ -231,7 +231,7 @@ class Hierarchy:
         """Each node's depth, along its longest path from the root."""
         levels: list[int] = []
         for above in self.parents:
-            levels.append(max((levels[parent] + 1 for parent in above), default=0))
+            levels.append(max(map(levels.__getitem__, above)) + 1 if above else 0)
         return np.array(levels)
 
     @cached_property

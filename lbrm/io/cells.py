@@ -21,7 +21,9 @@ BLANKS = frozenset(
 
 def tidy(text: str) -> str:
     """One spelling for text that looks the same: composed accents, and single plain spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    return " ".join(text.split())
 
 
 def fold(text: str) -> str:

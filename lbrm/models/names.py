@@ -1,4 +1,4 @@
-"""Class names as evidence: members that compare a row's text with the classes' own names."""
+"""Members that compare a row's text with the classes' own names and descriptions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ from lbrm.models.preprocessing import Columns, Vocabulary, side_by_side
 _ANCESTORS = 0.5  # what the names above a class count together, beside its own
 _SAMPLED_TEXTS = 300  # which show, beside the names, what terms are too common to matter
 _WORDS = 0.3  # what whole words count, beside letters
+#: How much of its descriptions is read. A branch's terms are stored again for each of its leaves.
+_LEAF_LETTERS, _BRANCH_LETTERS = 10_000, 200
 #: What a cosine counts where no labelled row says so. The encoder's spread less than the letters'.
 _UNFITTED_WEIGHTS = {Vocabulary: 6.0, Columns: 16.0}
 
@@ -35,18 +37,31 @@ def name_members(
 ) -> Iterator[NameMember]:
     """For each text column, one by letters and words, and one by the encoder if there is one."""
     lineages, no_bias = _lineages(hierarchy, classes), np.zeros(len(classes))
+    said, shares = _said_of(hierarchy)
     for column in features.schema.texts:
-        names = pd.Series(hierarchy.names)
         texts = features.words[column]
-        corpus = pd.concat([names, texts.iloc[:: len(texts) // _SAMPLED_TEXTS + 1]])
+        corpus = pd.concat([said, texts.iloc[:: len(texts) // _SAMPLED_TEXTS + 1]])
         letters, words = (Vocabulary.fit(column, corpus, kind) for kind in ("letters", "words"))
-        spelt = [letters.encode_texts(names), _WORDS * words.encode_texts(names)]
-        weights = (lineages @ sparse.hstack(spelt, "csr")).T.tocsr().astype(np.float32)
+        spelt = [letters.encode_texts(said), _WORDS * words.encode_texts(said)]
+        weights = (lineages @ (shares @ sparse.hstack(spelt, "csr"))).T.tocsr().astype(np.float32)
         yield NameMember((letters, words), Linear(weights, no_bias))
     if vectors:
         weights = (lineages @ vectors.of(hierarchy.names)).T.astype(np.float32)
         for first in map(features.schema.numbers.index, vectors.first_features):
             yield NameMember((Columns(first, first + len(weights)),), Linear(weights, no_bias))
+
+
+def _said_of(hierarchy: Hierarchy) -> tuple["pd.Series[str]", Matrix]:
+    """The names, and each class's descriptions as one text; and nodes × texts, what each counts.
+
+    A description counts as much as a name, and does not put its class ahead of those without one.
+    """
+    described = [node for node, texts in enumerate(hierarchy.descriptions) if texts]
+    lengths = np.where(hierarchy.is_leaf, _LEAF_LETTERS, _BRANCH_LETTERS)
+    texts = [" ".join(hierarchy.descriptions[node])[: lengths[node]] for node in described]
+    nodes = np.array([*range(len(hierarchy)), *described])
+    shares = sparse.csr_array((np.bincount(nodes)[nodes] ** -0.5, (nodes, np.arange(len(nodes)))))
+    return pd.Series([*hierarchy.names, *texts]), shares
 
 
 def _lineages(hierarchy: Hierarchy, classes: Ints) -> Matrix:
@@ -60,7 +75,7 @@ def _lineages(hierarchy: Hierarchy, classes: Ints) -> Matrix:
 def probabilities_by_name(
     hierarchy: Hierarchy, features: Features, vectors: NameVectors | None = None
 ) -> Floats:
-    """Rows × leaves, from the class names alone. They rank the leaves, but are not calibrated."""
+    """Rows × leaves, from the hierarchy alone. They rank the leaves, but are not calibrated."""
     total = np.zeros((len(features), len(hierarchy.leaves)))
     for member in name_members(hierarchy, features, hierarchy.leaves, vectors):
         inputs = side_by_side([block.encode(features) for block in member.blocks])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -83,8 +84,14 @@ def encode_names(
     names = tuple(dict.fromkeys(hierarchy.names))
     if not texts or len(names) > _MOST_NAMES:
         return None
-    found = embed(texts[0].encoder, names, str.encode, workers)
-    vectors = np.array([found[name].vector for name in names])
+    said = {name: [name] for name in names}
+    for name, descriptions in zip(hierarchy.names, hierarchy.descriptions, strict=True):
+        said[name] += ["; ".join(descriptions)] if descriptions else []
+    found = embed(texts[0].encoder, list(chain(*said.values())), str.encode, workers)
+    # As with letters, a description counts as much as the name.
+    vectors = np.array(
+        [sum(found[t].vector for t in each) / len(each) ** 0.5 for each in said.values()]
+    )
     return NameVectors(names, vectors, tuple(column.features[0] for column in texts))
 
 

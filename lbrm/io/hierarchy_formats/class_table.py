@@ -78,8 +78,14 @@ class ClassTable:
         """A column's cells with their line breaks, unless they are codes."""
         return self.columns[at] if self.holds_codes(at) else self.typed[at]
 
+    @cached_property
+    def _pairs(self) -> dict[tuple[int, int], set[tuple[str, str]]]:
+        return {}
+
     def pairs(self, one: int, other: int) -> set[tuple[str, str]]:
-        return set(zip(self.columns[one], self.columns[other], strict=True))
+        if (one, other) not in self._pairs:
+            self._pairs[one, other] = set(zip(self.columns[one], self.columns[other], strict=True))
+        return self._pairs[one, other]
 
     @cached_property
     def _labels(self) -> list[set[str]]:

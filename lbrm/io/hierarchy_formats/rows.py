@@ -4,6 +4,7 @@ import re
 import statistics
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 from lbrm._utils.errors import InputError
 from lbrm._utils.formulas import unguard
@@ -91,11 +92,12 @@ def class_table_of(
     rows: Sequence[Row], labels: Collection[str], header: list[str] | None = None
 ) -> ClassTable:
     """Without a ``header``, one is looked for. Empty columns are left out."""
-    rows = [row for row in rows if filled(row[1]) and not row[1][0].startswith("# ")]
+    rows = [row for row in rows if "".join(row[1]).strip() and not row[1][0].startswith("# ")]
     if not rows:
         raise InputError("the file is empty, or holds only comments.")
     width = max(len(header or ()), *(len(cells) for _, cells in rows))
-    grid = [[tidy(unguard(c)) for c in cells] + [""] * (width - len(cells)) for _, cells in rows]
+    tidied = {cell: tidy(unguard(cell)) for cell in set().union(*(cells for _, cells in rows))}
+    grid = [[*map(tidied.__getitem__, cells), *[""] * (width - len(cells))] for _, cells in rows]
     notes: list[str] = []
     start = 0
     if header is None:
@@ -124,7 +126,7 @@ def _whole_numbers(cells: list[str]) -> list[str]:
 
 
 def _count_footers(grid: list[list[str]], labels: Collection[str], notes: list[str]) -> int:
-    is_wide = 2 * sum(filled(row) > 1 for row in grid) >= len(grid)
+    is_wide = 2 * sum(len(row) - row.count("") > 1 for row in grid) >= len(grid)
 
     def is_data(cells: Cells) -> bool:
         first = first_cell(cells)
@@ -145,7 +147,7 @@ def _find_header(
 ) -> tuple[list[str], int]:
     """The columns' names, which are "" if there is no header; and where the data starts."""
     top = _FirstRows(grid, labels)
-    is_list = max(map(filled, grid)) == 1  # an outline or paths, whose layout finds the titles
+    is_list = max(top.widths) == 1  # an outline or paths, whose layout finds the titles
     titles = 0 if is_list else count_titles(grid[:LOOK_AT], top.header_words, top.is_data)
     if titles:
         notes.append(note("Skipped as a title", titles, "line", first_cell(grid[0])))
@@ -155,7 +157,7 @@ def _find_header(
     if is_list or not any(map(headers.is_header_word, header)):
         notes.append(note("Read as a header", 1, "line", ", ".join(filter(None, header))))
     for number, cells in rows[titles + 1 :]:
-        if filled(cells[len(rows[titles][1]) :]):
+        if any(map(str.strip, cells[len(rows[titles][1]) :])):
             raise InputError(
                 f"line {number} has more cells than the header. Put quotes round names that "
                 "hold the separator."
@@ -168,9 +170,10 @@ class _FirstRows:
 
     def __init__(self, grid: list[list[str]], labels: Collection[str]) -> None:
         self.grid = grid
-        self.usual_width = statistics.mode(map(filled, grid))
-        distinct = dict.fromkeys(map(tuple, grid))
-        uses = Counter(fold(cell) for row in distinct for cell in set(row))
+        self.widths = [len(row) - row.count("") for row in grid]
+        self.usual_width = statistics.mode(self.widths)
+        distinct = map(set, set(map(tuple, grid)))
+        uses = Counter(map(str.casefold, chain.from_iterable(distinct)))
         first_rows = grid[: min(HEADER_WITHIN, len(grid) - 1)]
         naming_a_class = (
             at

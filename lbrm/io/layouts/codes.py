@@ -66,6 +66,19 @@ def read(source: HierarchySource) -> Reading:
     return reading.using(at, name_at, chapter_at, inferred_from="the beginnings of its codes")
 
 
+def _are_the_last_level(table: ClassTable, at: int) -> bool:
+    """Whether the padded codes above them stand in a column of their own, and have no rows."""
+    return any(
+        1 < len(table.values(other)) < len(table.values(at))
+        and table.values(other).isdisjoint(table.values(at))
+        and all(
+            len(above) == len(code) and code.startswith(above.rstrip("0"))
+            for above, code in zip(table.columns[other], table.columns[at], strict=True)
+        )
+        for other in range(table.width)
+    )
+
+
 def _check_zeros(codes: list[str], titles: list[str]) -> None:
     """A spreadsheet makes one code of 011 and 11, or of 10.2 and 10.20."""
     title_of = dict(zip(codes[::-1], titles[::-1], strict=True))
@@ -116,7 +129,8 @@ def _may_be_codes(table: ClassTable, at: int) -> bool:
     """In a full column, many codes may be alike for having lost their zeros."""
     is_list = table.width <= 2 and all(table.columns[at])
     least = 0.5 if is_list else _DISTINCT_CODES
-    return table.holds_codes(at) and len(table.values(at)) > least * len(table)
+    are_own = table.holds_codes(at) and len(table.values(at)) > least * len(table)
+    return are_own and not _are_the_last_level(table, at)
 
 
 def _require_order(source: HierarchySource, at: int, parents: dict[str, str]) -> None:

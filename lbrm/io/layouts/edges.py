@@ -49,10 +49,10 @@ def read_children(source: HierarchySource) -> Reading:
     if table.width < 3 or not all(table.columns[0]):
         raise MismatchError
     source.require(set(table.headed(headers.PARENT)) <= {0})
+    source.require(table.is_unique(0))
     parents = table.columns[0]
     families = [list(filter(None, cells)) for cells in zip(*table.columns[1:], strict=True)]
     children = [child for family in families for child in family]
-    source.require(table.is_unique(0))
     source.require(len(set(children)) >= _CHILDREN_LISTED_ONCE * len(children))
     links = [(up, child) for up, family in zip(parents, families, strict=True) for child in family]
     inner = set(parents) & {child for parent, child in links if parent != child}
@@ -155,6 +155,8 @@ def _check_parents_are_unique(parents: list[str], names: list[str], keys: list[s
 
 def _held_share(table: ClassTable, parent_at: int, child_at: int) -> float:
     """The share of the parents that are children on another row."""
+    if table.values(parent_at).isdisjoint(table.values(child_at)):
+        return 0.0
     pairs = table.pairs(parent_at, child_at)
     parents = {
         parent for parent, child in pairs if fold(parent) not in _NO_PARENT and parent != child
@@ -266,6 +268,8 @@ def _columns_by_value(source: HierarchySource) -> tuple[int, int]:
         return sum(map(source.is_label, leaves)), len(leaves), -pair[0]
 
     def is_linked(pair: tuple[int, int]) -> bool:
+        if table.values(pair[0]).isdisjoint(table.values(pair[1])):
+            return False
         if table.width > 2 and (pair[0] in groups or _gives_depths(table, *pair)):
             return False
         if table.width == 2 or (table.width == 3 and set(pair) == {0, 1}):

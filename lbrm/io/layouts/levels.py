@@ -193,7 +193,7 @@ def _is_remark(table: ClassTable, at: int) -> bool:
         return True  # a supercategory, which cuts across the ranks
     if at in table.headed(headers.LEVEL, headers.ID) and not table.is_flag(at):
         return headers.describes(table.header[at]) and _is_named_elsewhere(table, at)
-    titles_a_code = at > 0 and _are_one(table, at - 1, at) and not table.holds_codes(at)
+    titles_a_code = at > 0 and not table.holds_codes(at) and _are_one(table, at - 1, at)
     is_last = at == table.width - 1 > 1 and at not in table.headed(headers.GROUP)
     is_aside = (is_last and table.holds_numbers(at)) or (table.is_aside(at) and not titles_a_code)
     return is_aside and 2 * table.count_labels(at) <= min(len(table.values(at)), len(table.labels))

@@ -5,7 +5,7 @@ The depth may be an indent, the column in which the entry stands, a number or a 
 
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from lbrm._utils.errors import InputError, quote
 from lbrm._utils.notes import note
@@ -22,7 +22,7 @@ _BULLET = re.compile(r"^[-*•+] ")
 _NUMBERED = re.compile(r"^( *)\d+[.)] ")
 _HEADING = re.compile(r"(#{1,6}) (.*)")
 _DEPTH = re.compile(r"((?:level|tier|lvl|l) ?)?(\d{1,2})", re.I)
-_MARKS = re.compile(r"^[-–—.\s]*")
+_MARKS = re.compile(r"^[-–—.\s]+")
 _MOST_RANKS = 12
 _INNER_LABELS = 0.1
 _TOPS_WITH_CHILDREN = 0.9
@@ -78,6 +78,8 @@ def _is_class(source: HierarchySource, line: str) -> bool:
 def read_stairs(source: HierarchySource) -> Reading:
     """One entry a row, in the column of its level, and perhaps its title beside it."""
     table, options = source.table, source.options
+    if all(map(all, table.columns)):
+        raise MismatchError
     if stepped := _codes_with_titles(table):
         return stepped
     depths = _entry_columns(table)
@@ -137,7 +139,7 @@ def _code_and_title(cells: tuple[str, ...]) -> int | None:
 def depth_column(table: ClassTable) -> tuple[int, list[int]] | None:
     """The column whose header or cells say that it holds levels, and those levels."""
     for at, cells in enumerate(table.columns):
-        found = [match for cell in cells if (match := _DEPTH.fullmatch(cell))]
+        found = list(filter(None, takewhile(bool, map(_DEPTH.fullmatch, cells))))
         said = at in table.headed(headers.DEPTH) and at not in table.headed(headers.LEVEL)
         if len(found) == len(cells) and (said or all(len(m[1] or "") > 2 for m in found)):
             return at, [int(match[2]) for match in found]
@@ -174,11 +176,10 @@ def read_ranks(source: HierarchySource) -> Reading:
     table = source.table
     for at, cells in enumerate(table.columns):
         depth_of = {rank: depth for depth, rank in enumerate(dict.fromkeys(cells))}
-        depths = [depth_of[cell] for cell in cells]
         is_ranks = (
             len(depth_of) <= _MOST_RANKS and "" not in depth_of and not table.holds_numbers(at)
         )
-        if is_ranks and _is_outline(depths):
+        if is_ranks and _is_outline(depths := [depth_of[cell] for cell in cells]):
             reading = _from_column(source, at, depths)
             # Kinds that happen to take turns so would put labels under labels.
             tree = reading.hierarchy
@@ -195,8 +196,9 @@ def read_indents(source: HierarchySource) -> Reading:
     """Spaces or dashes before each name show its level."""
     table = source.table
     for at, cells in enumerate(table.typed):
-        marks = [_MARKS.findall(cell)[0] for cell in cells]
-        depths = list(map(len, marks))
+        if not any(map(_MARKS.match, {cell[:1] for cell in cells})):
+            continue
+        depths = [len(cell) - len(_MARKS.sub("", cell)) for cell in cells]
         if _is_outline(depths) and not table.holds_codes(at):
             id_at = table.id_column([at], source.options.code_column)
             names = [_MARKS.sub("", name) for name in table.columns[at]]
