@@ -5,7 +5,7 @@ With names as arguments, only those benchmarks run, and the manual is left alone
 
 import sys
 
-from benchmarks import app, encoding, scoring, serving, training
+from benchmarks import app, encoding, reading, scoring, serving, training
 from benchmarks.measure import machine, markdown, write_section
 
 BENCHMARKS = (
@@ -20,6 +20,8 @@ BENCHMARKS = (
     serving.one_row,
     serving.one_row_of_samples,
     serving.numeric_csv,
+    reading.level_columns,
+    reading.proposing,
     serving.top_k,
     scoring.large_file,
     encoding.pictures,

@@ -123,9 +123,16 @@ def closest(word: str, known: Iterable[str], likeness: float = 0.75) -> str | No
 
     >>> closest("Dressex", ["Dresses", "Hoses"]), closest("Toasters", ["Dresses", "Hoses"])
     ('Dresses', None)
+    >>> closest("Hrose", ["Rose", "Horse"])
+    'Horse'
     """
-    by_fold = {name.casefold(): name for name in known}
-    close = difflib.get_close_matches(word.casefold(), by_fold, n=1, cutoff=likeness)
+    by_fold, word = {name.casefold(): name for name in known}, word.casefold()
+    # Two letters that have changed places are one slip, which difflib counts as two.
+    swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
+    close = (
+        [each for each in (word, *swaps) if each in by_fold] if len(word) < _LONGEST_QUOTE else []
+    )
+    close = close or difflib.get_close_matches(word, by_fold, n=1, cutoff=likeness)
     return by_fold[close[0]] if close else None
 
 

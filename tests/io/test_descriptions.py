@@ -2,10 +2,14 @@
 
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import lbrm
 from lbrm.io.descriptions import without_exclusions
 from lbrm.io.files import File
+from lbrm.models.names import probabilities_by_name
 from tests.io.test_twins import SKOS, read
 
 NOTES = {
@@ -76,3 +80,39 @@ def test_each_class_keeps_its_own_descriptions(name):
 def test_a_label_may_be_a_synonym(name):
     data = read(["Ox", "Lamb"], File(name, FILES[name].encode()))
     assert [data.hierarchy.names[node] for node in data.labels] == ["Beef", "Lamb"]
+
+
+KINDS = pd.DataFrame(
+    {
+        "code": ["1", "11", "12", "2", "21", "22"],
+        "title": ["A", "A one", "A two", "B", "B one", "B two"],
+        "includes": ["", "oak elm", "rye oats. Excludes: salmon", "", "cod salmon", "iron zinc"],
+        "excludes": ["", "zinc zinc", "", "", "", ""],
+    }
+)
+
+
+def described_rows():
+    words = {"11": ["oak", "elm"], "12": ["rye", "oats"], "21": ["cod", "salmon"]}
+    words["22"] = ["iron", "zinc"]
+    rows = [
+        (f"{word} lot {at}", code) for code in words for word in words[code] for at in range(15)
+    ]
+    table = pd.DataFrame(rows, columns=["text", "code"])
+    return lbrm.read(table, label="code", hierarchy=KINDS, roles={"text": "text"})
+
+
+def test_descriptions_give_the_first_candidates_and_exclusions_do_not():
+    data = described_rows()
+    chances = probabilities_by_name(data.hierarchy, data.features)
+    assert data.hierarchy.leaves[chances.argmax(axis=1)].tolist() == data.labels.tolist()
+
+
+def test_a_saved_study_keeps_them_and_answers_a_class_without_rows(tmp_path):
+    data = described_rows()
+    study = lbrm.study(data.take(np.flatnonzero(data.labels != data.labels[-1])), jobs=1)
+    study.save(tmp_path / "s.lbrm", study.choose("likeliest-leaf"))
+    loaded = lbrm.load(tmp_path / "s.lbrm")
+    assert loaded.hierarchy.descriptions == data.hierarchy.descriptions
+    chances = loaded.model.beliefs(data.features).leaves[data.labels == data.labels[-1]]
+    assert (chances[:, -1] > 0).all()

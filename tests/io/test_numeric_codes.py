@@ -64,6 +64,22 @@ def test_the_classes_of_a_top_k_log_are_read_likewise():
         lbrm.read(table, label="truth", hierarchy=tree("1.1", "1.10", "2.5"), probabilities=True)
 
 
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["１２", "34", "５"], [12, 34, 5]),
+        (["１．５", "１，２００．５", "－３"], [1.5, 1200.5, -3]),
+        (["５０％", "5%", "１％"], [0.5, 0.05, 0.01]),
+        (["٣", "12", "१२"], [3, 12, 12]),
+    ],
+)
+def test_digits_may_be_full_width_or_of_any_script(cells, numbers):
+    table = pd.DataFrame({"x": cells, "code": ["１１", "other", "11"]})
+    data = lbrm.read(table, label="code", hierarchy=tree("11"))
+    assert data.features.numbers[:, 0].tolist() == pytest.approx(numbers)
+    assert data.labels[0] == data.labels[2]
+
+
 def test_long_ids_beside_a_null_keep_their_digits_in_parquet(tmp_path):
     ids = [10**17 + 1, 10**17 + 2, None]
     columns = {"ref": ids, "x": [1, None, 3], "y": ["A", "B", "A"]}

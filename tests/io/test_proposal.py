@@ -7,8 +7,10 @@ import pytest
 import lbrm
 from lbrm.dataset.pitfalls import pitfalls
 from lbrm.io.columns.proposal import Proposal, propose
+from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.samples import SAMPLES, sample_source
 from lbrm.io.tables.formats import read_table
+from lbrm.workflows.review.beginning import has_labels
 from tests.synthetic import PRODUCTS, known_probabilities, products
 
 TREE = lbrm.Hierarchy.from_paths(PRODUCTS)
@@ -110,3 +112,50 @@ def test_many_classes_are_preferred_to_a_status():
     status = np.where(rows % 3, "open", "closed")
     table = pd.DataFrame({"hours": rows * 1.5, "Finding": faults, "Status": status})
     assert proposal(table).label == ("Finding",)
+
+
+def shop(paths, header, **more):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        [paths[at] for at in random.integers(len(paths), size=300)], columns=header
+    )
+    return table.assign(price=random.random(300), **more)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_id_is_no_level_though_it_tells_namesakes_apart(order):
+    kinds = {"Meat": ["Beef", "Lamb"], "Fish": ["Cod", "Eel"], "Nuts": ["Pecan", "Almond"]}
+    paths = [(top, leaf) for top, leaves in kinds.items() for leaf in (*leaves, "Other")]
+    rows = [(100 + at, *path) for at, path in enumerate(paths)]
+    table = shop(rows, ["Category ID", "Department", "Category"])
+    assert proposal(table.iloc[:, ::order]).label == ("Department", "Category")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ("Department", "Category", "Subcategory"),
+        ("Division", "Group", "Product type"),
+        ("Level 1", "Level 2", "Level 3"),
+    ],
+)
+def test_branches_may_share_their_leaves(header):
+    tree = {"Wear": (["Men", "Women", "Boys"], ["Shoes", "Shirts"])}
+    tree["Pets"] = (["Cats", "Dogs", "Birds"], ["Food", "Toys"])
+    paths = [(top, a, b) for top, (mids, ends) in tree.items() for a in mids for b in ends]
+    table = shop(paths, header, **{"Age group": np.resize(["young", "old", "any"], 300)})
+    assert proposal(table).label == header
+
+
+@pytest.mark.parametrize(("name", "at"), [("kind", 0), ("digit", 300), ("label", 150)])
+def test_a_label_is_found_among_many_numbers(name, at):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(256, size=(60, 300))).add_prefix("pixel")
+    table.insert(at, name, np.arange(60) % 3)
+    assert propose(read_table(table)).label == (name,)
+
+
+def test_labels_may_start_far_down():
+    table = pd.DataFrame({"x": range(303), "kind": ["", "NA"] * 150 + [PRODUCTS[0]] * 3})
+    assert has_labels(read_table(table), NodeLookup(TREE))
+    assert not has_labels(read_table(table[:300]), NodeLookup(TREE))

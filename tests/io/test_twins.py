@@ -140,6 +140,17 @@ def padded_codes_after_a_legend(r):
     return saved(r, rows), nodes, by(lambda node: code[node], nodes)
 
 
+def a_code_and_a_title_for_each_level(r):
+    """Some leaves end in a zero, as padded codes do, and one title is spelt in two ways."""
+    nodes = grown(r, 4, (3, 4))
+    code = {n: "".join(str(9 + at) for at in n.code).ljust(8, "0") for n in nodes}
+    rows = [[cell for n in leaf.lineage for cell in (code[n], n.name)] for leaf in leaves(nodes)]
+    rows[1][3] += " and the like"
+    ranks = ["Segment", "Family", "Class", "Commodity"]
+    header = [rank + part for rank in ranks for part in ("", " Name")]
+    return saved(r, [header, *rows]), nodes, by(code.get, nodes)
+
+
 def codes_padded_with_letters(r):
     nodes = grown(r, 3)
     forms = ("{0:02}-XX", "{0:02}{1}xx", "{0:02}{1}{2:02}")
@@ -269,7 +280,7 @@ def owl(r):
 
 WRITERS = [staircase, attributes, dotted_under_a_group, codes_beside_addresses, parents_by_key]
 WRITERS += [padded_codes_after_a_legend, codes_padded_with_letters, concept_set, checklist]
-WRITERS += [zeros_in_a_format, trailing_zeros, skos, owl]
+WRITERS += [a_code_and_a_title_for_each_level, zeros_in_a_format, trailing_zeros, skos, owl]
 
 
 def read(labels, hierarchy, **options):

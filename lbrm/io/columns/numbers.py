@@ -27,8 +27,8 @@ _WRITTEN = re.compile(
 )
 _SPELLING = str.maketrans(
     {"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
-)
-_PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+) | str.maketrans("０１２３４５６７８９．，－＋％￥", "0123456789.,-+%¥")
+_PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _INFINITE = r"[-+]?(?i:inf|infinity|∞)"
 #: What reads as a number with each decimal mark.
 _VALID = {
@@ -95,7 +95,9 @@ class _Cells:
 
     @cached_property
     def texts(self) -> "pd.Series[str]":
-        return as_text(self.table.frame[self.name].mask(~np.isnan(self.typed), "")).str.strip()
+        texts = as_text(self.table.frame[self.name].mask(~np.isnan(self.typed), "")).str.strip()
+        is_wide = texts.str.contains("[．，０-９]").any()
+        return texts.str.translate(_SPELLING) if is_wide else texts
 
     @cached_property
     def proofs(self) -> dict[str, str]:
@@ -228,7 +230,9 @@ def _read(
     if cells.plain and not (mark == "," and cells.has(".")) and unit != "%":
         return cells.plain.values
     texts, values = cells.texts, cells.typed.copy()
-    plain = texts.str.fullmatch(r"[-+]?\d+" if mark == "," else _PLAIN).to_numpy() & (unit != "%")
+    plain = texts.str.fullmatch(r"[-+]?[0-9]+" if mark == "," else _PLAIN).to_numpy() & (
+        unit != "%"
+    )
     values[plain] = texts[plain].astype("float64[pyarrow]").to_numpy(float)
     rest = ~plain & ~is_blank(texts).to_numpy()
     parsed = {}

@@ -6,13 +6,15 @@ The values decide. Headers only break ties.
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cmp_to_key, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lbrm._utils.arrays import Floats
+from lbrm._utils.arrays import Floats, Ints
 from lbrm._utils.errors import InputError
 from lbrm.io.cells import as_text, fold, is_blank, is_typed, map_distinct
 from lbrm.io.columns.features import fit_spec, read_features
@@ -33,6 +35,8 @@ _LEVEL_NAME = re.compile(
 )
 _PREDICTION_NAME = re.compile(r"pred|guess|output|model|argmax|top.?1|_hat", re.I)
 _ID_NAME = re.compile(r"(?i:(\b|_)(id|code|no|nr|number|key))$|[a-z](Id|ID|Code)$")
+_OUTPUT_NAME = re.compile(r"label|class|pred|score|prob|conf|true", re.I)
+_MANY_NUMBERS, _AT_AN_END = 100, 2  # columns
 _ROWS_A_CLASS, _MORE_THAN_A_STATUS = 3, 5
 _SPLIT_WORDS = {"train", "training", "validation", "valid", "val", "dev", "test", "testing", ""}
 #: A column with more distinct values than this share of the rows is no label.
@@ -43,6 +47,8 @@ _MOST_ROWS, _NEARLY_ALL_ROWS, _ALL_BUT_A_FEW_ROWS = 0.5, 0.9, 0.99
 _REPEATS_BEST_SCORE = 0.95
 #: One column is a level above another if this share of the narrower values has one broader.
 _UNDER_ONE_BROADER = 0.75
+#: Or if at most this share occurs of the pairs that unrelated columns would have.
+_FEW_PAIRS = 0.7
 
 
 @dataclass(frozen=True)
@@ -56,8 +62,11 @@ class Proposal:
 
 
 def propose(table: Table) -> Proposal:
-    sample = table.take(np.arange(0, len(table), max(1, math.ceil(len(table) / LOOK_AT))))
-    roles = {name: propose_role(sample, name)[0] for name in sample.columns}
+    rows = np.arange(0, len(table), max(1, math.ceil(len(table) / LOOK_AT)))
+    bulk = _bulk_of_numbers(table)
+    sample = replace(table, frame=table.frame.drop(columns=bulk)).take(rows)
+    roles = dict.fromkeys(table.columns, "number")
+    roles |= {name: propose_role(sample, name)[0] for name in sample.frame.columns}
     cells = {name: map_distinct(as_text(sample.frame[name]), fold) for name in sample.frame.columns}
     cells = {name: texts.mask(is_blank(texts), "") for name, texts in cells.items()}
     split = next(
@@ -73,11 +82,20 @@ def propose(table: Table) -> Proposal:
     if truths := _beside_ranks(sample, cells):
         others = {name: texts for name, texts in classes.items() if name in truths}
         return Proposal(_levels(others, roles), split, "probabilities")
-    if output := _model_output(sample, roles, classes, split):
+    if output := _model_output(table, rows, roles, classes, split):
         return output
     if table.label:
         return Proposal((table.label,), split)
     return Proposal(_levels(classes, roles) or tuple(sample.frame.columns[-1:]), split)
+
+
+def _bulk_of_numbers(table: Table) -> list[str]:
+    """Among very many numbers, such as pixels, a label stands at an end or says what it is."""
+    numbers = [name for name in table.frame.columns if name in table.plain or name in table.typed]
+    said = {name for name in numbers if _says_label(name) or _OUTPUT_NAME.search(name)}
+    kept = said if len(said) <= _MANY_NUMBERS else set()  # else they are a score for each leaf
+    bulk = [name for name in numbers[_AT_AN_END:-_AT_AN_END] if name not in kept]
+    return bulk if len(bulk) > _MANY_NUMBERS else []
 
 
 def _is_split(values: set[str]) -> bool:
@@ -112,21 +130,27 @@ def _last_name(text: str) -> str:
 
 
 def _model_output(
-    table: Table, roles: dict[str, str], classes: dict[str, "pd.Series[str]"], split: str | None
+    table: Table,
+    rows: Ints,
+    roles: dict[str, str],
+    classes: dict[str, "pd.Series[str]"],
+    split: str | None,
 ) -> Proposal | None:
     """Columns that are named by the values of another, which is then the truth or a prediction."""
     numbers = [name for name in roles if roles[name] == "number"]
-    listed = [
-        n for n in table.frame if not is_typed(table.frame[n]) and holds_scores(table.frame[n])
-    ]
+    worded = [name for name in table.frame if name not in table.plain and name not in table.typed]
+    listed = [name for name in worded if holds_scores(table.frame[name].iloc[rows])]
+    ends = {name: map_distinct(texts, _last_name).to_numpy() for name, texts in classes.items()}
+    if not listed and set(_leaves(numbers)).isdisjoint(set().union(*ends.values())):
+        return None
+    table = table.take(rows)
     try:
         given = dict.fromkeys(listed[:1], "scores") or dict.fromkeys(numbers, "number")
         features = read_features(table, fit_spec(table, given, None), None, [])
     except InputError:  # the reader will report it
         return None
     names = features.schema.numbers
-    leaves = np.array([_last_name(without_prefix(name)) for name in names], dtype=object)
-    ends = {name: map_distinct(texts, _last_name).to_numpy() for name, texts in classes.items()}
+    leaves = _leaves(names)
     naming = [name for name in ends if pd.Series(ends[name]).isin(leaves).mean() > _MOST_ROWS]
     if not naming:
         return None
@@ -148,6 +172,10 @@ def _model_output(
     label = _levels({n: classes[n] for n in classes if n == truth or n not in naming}, roles, truth)
     ignore = tuple(name for name in numbers if name not in outputs and name not in label)
     return Proposal(label, split, _kind_of_output(values[:, is_output]), ignore)
+
+
+def _leaves(columns: Sequence[str]) -> Any:
+    return np.array([_last_name(without_prefix(name)) for name in columns], dtype=object)
 
 
 def _kind_of_output(values: Floats) -> str:
@@ -208,7 +236,19 @@ def _chain(classes: dict[str, "pd.Series[str]"], anchor: str, candidates: list[s
         if not any(_says_the_same(classes, name, other) for other in levels):
             levels.append(name)
     in_table_order = [name for name in classes if name in levels]
-    return sorted(in_table_order, key=cmp_to_key(partial(_breadth, classes)))
+    levels = sorted(in_table_order, key=cmp_to_key(partial(_breadth, classes)))
+    return [name for name in levels if not _numbers_the_paths(classes, name, levels)]
+
+
+def _numbers_the_paths(classes: dict[str, "pd.Series[str]"], name: str, levels: list[str]) -> bool:
+    """Whether it has an id for each path of names, where a name such as "Other" comes again."""
+    worded = [level for level in levels if _as_level(classes, level)[1]]
+    for depth in range(2, len(worded) + 1) if name not in worded else ():
+        paths = pd.DataFrame({each: classes[each] for each in (*worded[:depth], name)})
+        paths = paths.drop_duplicates()
+        if paths[name].is_unique and not paths.duplicated(worded[:depth]).any():
+            return True
+    return False
 
 
 def _as_level(classes: dict[str, "pd.Series[str]"], name: str) -> tuple[bool, bool, int]:
@@ -239,9 +279,28 @@ def _both_filled(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> 
 
 def _breadth(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> int:
     """Negative if ``one`` is the broader: it has fewer values, or is filled more often."""
-    pairs = _both_filled(classes, one, other)
+    pairs = _both_filled(classes, one, other).drop_duplicates()
+    sizes = pairs.nunique()
+    # Where branches share their leaves, there may be fewer of those than branches.
+    if (
+        _says_label(one)
+        and _says_label(other)
+        and all(2 * pairs[side].drop_duplicates(keep=False).size < sizes[side] for side in pairs)
+    ):
+        return _breadth_by_headers(one, other)
     blanks = int((classes[one] == "").sum() - (classes[other] == "").sum())
-    return pairs["one"].nunique() - pairs["other"].nunique() or blanks
+    return int(sizes["one"] - sizes["other"]) or blanks
+
+
+def _breadth_by_headers(one: str, other: str) -> int:
+    """Of two such as "Level 1" and "Level 2", or "Category" and "Subcategory"; else 0."""
+    stems = {_stem(re.sub(r"sub|main|\d", "", name.lower())) for name in (one, other)}
+    if len(stems) > 1:
+        return 0
+    first, second = (
+        name.lower().count("sub") + int(re.sub(r"\D", "", name) or 0) for name in (one, other)
+    )
+    return first - second
 
 
 def _nested(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> bool:
@@ -251,10 +310,24 @@ def _nested(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> bool:
     fine, broad = (one, other) if _breadth(classes, one, other) > 0 else (other, one)
     by_value = _both_filled(classes, fine, broad).groupby("one")["other"].agg(["size", "nunique"])
     repeated = by_value[by_value["size"] > 1]
+    are_said = _says_label(one) and _says_label(other)
+    if are_said and len(repeated) and _share_leaves(classes, fine, broad):
+        return True
     # Anything nests in a column that nearly always has one value.
-    informative = classes[broad].value_counts(normalize=True).max() < _NEARLY_ALL_ROWS or (
-        _says_label(one) and _says_label(other)
-    )
+    informative = are_said or classes[broad].value_counts(normalize=True).max() < _NEARLY_ALL_ROWS
     return bool(
         len(repeated) and informative and (repeated["nunique"] == 1).mean() >= _UNDER_ONE_BROADER
     )
+
+
+def _share_leaves(classes: dict[str, "pd.Series[str]"], fine: str, broad: str) -> bool:
+    """Whether the finer is a level all the same: by its header, or as few of the pairs occur."""
+    if _PREDICTION_NAME.search(fine + broad):
+        return False
+    if re.match(r"(.*[ _])?sub", fine, re.I):
+        return True
+    pairs = _both_filled(classes, fine, broad)
+    shares = np.outer(*(pairs[side].value_counts(normalize=True) for side in pairs))
+    by_chance = (1 - (1 - shares) ** len(pairs)).sum()
+    are_alike = not set(pairs["one"]).isdisjoint(set(pairs["other"]) - {"other"})
+    return len(pairs.drop_duplicates()) <= _FEW_PAIRS * by_chance and not are_alike

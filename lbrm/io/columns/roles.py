@@ -36,9 +36,10 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
     if name in table.roles:
         return table.roles[name], "it is the table’s index"
     plain = table.plain.get(name)
-    if (not plain or plain.has_leading_zero) and _is_padded(table.frame[name]):
+    is_number = plain or name in table.typed
+    if (not is_number or (plain and plain.has_leading_zero)) and _is_padded(table.frame[name]):
         return _role_of_codes(as_text(table.frame[name]).str.strip())
-    if plain and not _ID_NAME.fullmatch(name):
+    if is_number and not _ID_NAME.fullmatch(name):
         return "number", ""
     column: pd.Series[Any] = table.frame[name].dropna()
     column = column.iloc[:: max(1, len(column) // LOOK_AT)]

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import product
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -97,6 +98,8 @@ class NodeLookup:
         whole = re.fullmatch(r"(\d+)\.0+", label)  # a whole number that passed through floats
         if whole:
             return self.candidates(whole[1])
+        if (narrow := normalize("NFKC", label)) != label:  # as with full-width digits
+            return self.candidates(narrow)
         return self._by_number.get(label) or self._by_other_spelling(label)
 
     def _by_other_spelling(self, label: str) -> list[int]:

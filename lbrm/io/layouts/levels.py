@@ -16,8 +16,8 @@ from lbrm.io.layouts.level_order import Level, attributes, grows, top_down
 
 #: A column of titles has at least this many for each code: some are alike, such as "Other".
 _DISTINCT_TITLES = 0.7
-#: And at most this many, as a few are spelt in two ways.
-_SLIPS = 1.02
+#: Among more codes than this, one title, and this share besides, may be spelt in two ways.
+_LONG_LIST, _SLIPS = 8, 0.02
 _BLANK = Step("")
 
 
@@ -223,10 +223,11 @@ def _row_id(source: HierarchySource, columns: list[int]) -> int | None:
 def _are_one(table: ClassTable, one: int, other: int) -> bool:
     """Whether one column holds codes, and the other a title for each."""
     code, title = (one, other) if table.holds_ids(one) else (other, one)
+    codes = len(set(table.columns[code]))
     return (
         table.holds_ids(one) != table.holds_ids(other)
         and all(bool(a) == bool(b) for a, b in table.pairs(one, other))
-        and len(table.pairs(one, other)) <= _SLIPS * len(set(table.columns[code]))
+        and len(table.pairs(one, other)) <= codes + (codes > _LONG_LIST) + _SLIPS * codes
         and len(table.values(title)) >= _DISTINCT_TITLES * len(table.values(code))
     )
 

@@ -66,6 +66,12 @@ class Table:
         """The text columns that hold plain numbers. Their text stays, as 007 may be a code."""
         return plain_columns(self.frame)
 
+    @cached_property
+    def typed(self) -> set[str]:
+        """The columns that hold numbers already, and are not empty."""
+        is_filled = self.frame.select_dtypes(["integer", "floating"], "timedelta").notna().any()
+        return set(is_filled.index[is_filled])
+
     def place(self, position: int) -> str:
         return f"{self.place_word} {self.frame.index[position]}"
 

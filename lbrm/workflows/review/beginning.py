@@ -16,7 +16,7 @@ from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.spec import TEXTS, LabelSpec
 from lbrm.encoders.weights import identify
-from lbrm.io.cells import as_text
+from lbrm.io.cells import as_text, is_blank, is_typed
 from lbrm.io.columns.roles import all_roles, given_roles, propose_role
 from lbrm.io.hierarchies import read_hierarchy
 from lbrm.io.labels.lookup import NodeLookup
@@ -52,8 +52,9 @@ def read_classes(options: Options, notes: list[str]) -> NodeLookup:
 def has_labels(table: Table, lookup: NodeLookup) -> bool:
     """Whether some column names classes. A few texts may well be a class's name by chance."""
     for _, column in table.frame.iloc[:, :_MOST_COLUMNS].items():
-        cells = as_text(column.head(_LOOK_AT))
-        named = [bool(lookup.candidates(cell)) for cell in cells[cells != ""].unique()]
+        # The first values, and not the first rows, which may be the ones without a label.
+        cells = as_text(column.drop_duplicates() if is_typed(column) else column).drop_duplicates()
+        named = [bool(lookup.candidates(cell)) for cell in cells[~is_blank(cells)][:_LOOK_AT]]
         if named and np.mean(named) >= _LEAST_SHARE_OF_CLASSES:
             return True
     return False
