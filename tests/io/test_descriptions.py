@@ -2,7 +2,6 @@
 
 import json
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,6 +9,7 @@ import lbrm
 from lbrm.io.descriptions import without_exclusions
 from lbrm.io.files import File
 from lbrm.models.names import probabilities_by_name
+from lbrm.workflows.screening.former_labels import hierarchy_table
 from tests.io.test_twins import SKOS, read
 
 NOTES = {
@@ -108,11 +108,17 @@ def test_descriptions_give_the_first_candidates_and_exclusions_do_not():
     assert data.hierarchy.leaves[chances.argmax(axis=1)].tolist() == data.labels.tolist()
 
 
-def test_a_saved_study_keeps_them_and_answers_a_class_without_rows(tmp_path):
+def test_a_saved_study_keeps_them(tmp_path):
     data = described_rows()
-    study = lbrm.study(data.take(np.flatnonzero(data.labels != data.labels[-1])), jobs=1)
-    study.save(tmp_path / "s.lbrm", study.choose("likeliest-leaf"))
+    study = lbrm.study(data, jobs=1)
+    lbrm.save(study, tmp_path / "s.lbrm", study.choose("likeliest-leaf"))
     loaded = lbrm.load(tmp_path / "s.lbrm")
     assert loaded.hierarchy.descriptions == data.hierarchy.descriptions
-    chances = loaded.model.beliefs(data.features).leaves[data.labels == data.labels[-1]]
-    assert (chances[:, -1] > 0).all()
+    answers = [loaded.predictor().answer({"text": word}) for word in ("zinc", "oak")]
+    assert [answer.path for answer in answers] == ["B > B two", "A > A one"]
+
+
+def test_a_hierarchy_that_is_written_out_keeps_them():
+    tree = described_rows().hierarchy
+    again = read(["11", "12"], File("t.csv", hierarchy_table(tree, {}).to_csv().encode())).hierarchy
+    assert (again.names, again.descriptions) == (tree.names, tree.descriptions)

@@ -52,12 +52,19 @@ def hierarchy_table(tree: Hierarchy, former: Mapping[str, int]) -> pd.DataFrame:
         labels.setdefault(node, []).append(label)
     lists = {node: json.dumps(each, ensure_ascii=False) for node, each in labels.items()}
     lines = [
-        (keys[node], parent, tree.names[node], lists.get(node, ""))
+        (
+            keys[node],
+            parent,
+            tree.names[node],
+            lists.get(node, ""),
+            "\n".join(tree.descriptions[node]),
+        )
         for node, above in enumerate(tree.parents)
         if node not in tree.others  # which reading adds again
         for parent in [keys[each] for each in above] or [""]
     ]
-    return pd.DataFrame(lines, columns=["id", "parent", "name", "formerly"])
+    table = pd.DataFrame(lines, columns=["id", "parent", "name", "formerly", "description"])
+    return table if any(tree.descriptions) else table.drop(columns="description")
 
 
 def _keys(tree: Hierarchy) -> list[str]:
