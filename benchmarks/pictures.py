@@ -51,7 +51,7 @@ def animation(tab: Tab) -> None:
     # It starts where it ends, at the bold end. The cautious end has the most colours.
     frames.insert(0, frames.pop())
     durations.insert(0, durations.pop())
-    palette = frames[len(frames) // 2].quantize(255)
+    palette = frames[len(frames) // 2].quantize(255, Image.Quantize.MAXCOVERAGE)
     first, *others = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
     first.save(
         PROJECT / "docs/explore.gif",

@@ -140,13 +140,8 @@ function paintNames(pen, { layout, labels, rowsPerDot, fontFamily }, { dotsAt, c
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Drawing} drawing @param {Frame} frame */
-function paintDots(pen, { layout, dots }, { colours, dotsAt }) {
+function paintDots(pen, { layout, dots }, { colours }) {
   const radius = DOT_RADIUS * layout.pitch;
-  pen.fillStyle = colours["--faint"];
-  for (const place of layout.places.filter((each) => each.children.length && !dotsAt.get(each)?.length)) {
-    circle(pen, place, Math.min(2, radius - 0.5));
-    pen.fill();
-  }
   const shown = dots.filter(({ place, timeLeft }) => place || timeLeft);
   // A dot on its way is a little larger, to catch the eye.
   const paint = (/** @type {Dot} */ dot) => {
