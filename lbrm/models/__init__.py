@@ -71,7 +71,7 @@ NODE_RECIPES = {
     "quick": NodeRecipe(
         logistic.fit_in_folds, letters=True, planner=quick_plans, scout=scouting_plans
     ),
-    "auto": NodeRecipe(logistic.fit_in_folds, scaling="ranks", planner=_auto_plans),
+    "auto": NodeRecipe(logistic.fit_in_folds, scaling="ranks", letters=True, planner=_auto_plans),
     "linear": NodeRecipe(logistic.fit_tuned, letters=True),
     "paper": NodeRecipe(learners.liblinear),
     # The second paper's ensembles, which `lbrm.discover` builds.

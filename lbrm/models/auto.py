@@ -22,10 +22,11 @@ def auto_plans(blocks: Blocks) -> list[Plan]:
     phrases, letters, ends = map(blocks.texts, ("phrases", "letters", "ends"))
     plans = []
     if blocks.is_narrow(standard):
+        trees = partial(extra_trees, most_tries=30)
         radial = partial(radial_ridge, most_centres=3_000)
         plans += [
             Plan(standard, network),
-            Plan(standard, partial(extra_trees, number=150, most_tries=30)),
+            Plan(standard, partial(trees, number=150), in_folds=partial(trees, number=75)),
             Plan(standard, radial),
             Plan(ranks, radial),
             Plan(ranks, partial(fourier_ridge, most_waves=3_000)),
@@ -37,6 +38,7 @@ def auto_plans(blocks: Blocks) -> list[Plan]:
         Plan(letters, partial(linear_svm, c=1.0)),
         Plan(phrases, naive_bayes),
         Plan(letters, naive_bayes),
+        Plan(phrases + letters + ends, naive_bayes),
         Plan(phrases + letters + ends, partial(naive_bayes, complement=True)),
         Plan(phrases + letters + ends, partial(linear_svm, c=0.3)),
     ]
