@@ -1,11 +1,14 @@
 """``make results``: every rule and model on every dataset, written into docs/results.md.
 
-The argument, if any, is the folder of the public benchmark files.
+The first argument, if any, is the folder of the public benchmark files. Any others name the
+sections to write.
 """
 
 import statistics
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +17,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 import lbrm
 from benchmarks.measure import PROJECT, markdown, write_section
+from lbrm._utils.arrays import Floats
 from lbrm._utils.parallel import Workers
 from lbrm.core.rules import RULES
 from lbrm.dataset.dataset import Imported
@@ -174,6 +178,20 @@ def _prices() -> str:
     )
 
 
+def _promises() -> str:
+    """At 95%, with the default model and LBRM."""
+
+    def shares(dataset: lbrm.Dataset) -> Floats:
+        studies = (lbrm.study(dataset, seed=seed) for seed in range(_RUNS))
+        scores = [study.score(study.promise(0.95)) for study in studies]
+        return np.mean([[each.named, each.ha] for each in scores], axis=0)
+
+    found = {name: shares(lbrm.read(name)) for name in (*SAMPLES, "drawings")}
+    found["The five samples without drawings"] = np.mean([found[n] for n in SAMPLES], axis=0)
+    rows = [[name, f"{named:.2f}", f"{ha:.3f}"] for name, (named, ha) in found.items()]
+    return markdown(("Data", "Named exactly", "Not wrong"), rows)
+
+
 def _genetic() -> str:
     searches = [genetic_search(lbrm.study(name, model="linear"), "lbrm", 1.0) for name in SAMPLES]
     return markdown(
@@ -282,19 +300,7 @@ def _pictures(folder: Path) -> str:
     return markdown(("Data", "Accuracy, never stopping", "Its WTIE", "LBRM’s WTIE"), rows)
 
 
-def main(folder: Path) -> None:
-    datasets = _datasets(folder)
-    write_section("results.md", "discovery", _discovery(datasets))
-    write_section("results.md", "genetic", _genetic())
-    write_section("results.md", "pictures", _pictures(folder))
-    write_section("results.md", "texts", _text_encoder())
-    write_section("results.md", "names", _names())
-    write_section("results.md", "calibration", _calibration(folder))
-    write_section("results.md", "prices", _prices())
-    _write_models(datasets)
-
-
-def _write_models(datasets: dict[str, lbrm.Dataset]) -> None:
+def _experiments(datasets: dict[str, lbrm.Dataset]) -> Experiments:
     experiments = {}
     for name, dataset in datasets.items():
         for model in (
@@ -302,10 +308,28 @@ def _write_models(datasets: dict[str, lbrm.Dataset]) -> None:
         ):
             experiments[name, model] = _repeat(dataset, model)
             print(name, model, flush=True)
-    write_section("results.md", "models", _models(experiments))
-    write_section("results.md", "rules", _rules(experiments))
-    write_section("results.md", "claims", _claims(experiments))
+    return experiments
+
+
+def main(folder: Path, wanted: list[str]) -> None:
+    datasets = _datasets(folder)
+    experiments = cache(lambda: _experiments(datasets))
+    sections: dict[str, Callable[[], str]] = {
+        "models": lambda: _models(experiments()),
+        "rules": lambda: _rules(experiments()),
+        "claims": lambda: _claims(experiments()),
+        "promises": _promises,
+        "prices": _prices,
+        "names": _names,
+        "calibration": lambda: _calibration(folder),
+        "genetic": _genetic,
+        "discovery": lambda: _discovery(datasets),
+        "texts": _text_encoder,
+        "pictures": lambda: _pictures(folder),
+    }
+    for name in wanted or sections:
+        write_section("results.md", name, sections[name]())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else PROJECT.parent / "shared/reference")
+    main(Path(sys.argv[1]) if sys.argv[1:] else PROJECT.parent / "shared/reference", sys.argv[2:])
