@@ -78,7 +78,7 @@ def _release_check() -> Callable[[], str]:
 
     def fault() -> str:
         try:
-            release = import_module(f"{package}.base.version").VERSION
+            release = import_module(f"{package}._utils.version").VERSION
             import_module(f"{package}.studies.training")
         except Exception as error:  # a broken installation fails in any way
             return f"cannot import lbrm ({error})"
