@@ -25,6 +25,7 @@ results: .venv/dev
 
 manual: .venv/dev
 	$(BIN)/python -m tools.reference
+	$(BIN)/python -m tools.examples
 	$(BIN)/python -m tools.tutorial
 
 pictures: .venv/dev

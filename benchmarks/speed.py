@@ -5,7 +5,7 @@ With names as arguments, only those benchmarks run, and the manual is left alone
 
 import sys
 
-from benchmarks import app, encoding, reading, scoring, serving, training
+from benchmarks import app, encoding, projects, reading, scoring, serving, training
 from benchmarks.measure import machine, markdown, write_section
 
 BENCHMARKS = (
@@ -29,6 +29,8 @@ BENCHMARKS = (
     app.dragging,
     app.shared_server,
     app.long_run,
+    projects.long_project,
+    projects.team,
 )
 
 

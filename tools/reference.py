@@ -29,7 +29,8 @@ SECTIONS = {
         "Study.plot_curves Study.plot_tree Study.predictor Policy compare what_if"
     ),
     "Shipping it": "save load report predict Predictor Predictor.answer",
-    "Keeping it true": "check review learn diff audit discover",
+    "The monthly work": "new review check learn diff set_aside code totals labels revise",
+    "Improving the labels and the hierarchy": "audit discover",
     "scikit-learn": (
         "LBRMClassifier LBRMClassifier.fit LBRMClassifier.predict LBRMClassifier.predict_proba "
         "LBRMClassifier.score scorer HierarchicalClassifier HierarchicalClassifier.fit "

@@ -64,7 +64,7 @@ def _run(arguments: list[str]) -> tuple[str, str]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        Path("sample_data").symlink_to(PROJECT / "sample_data")
+        Path("examples").symlink_to(PROJECT / "examples")
         text = follow(PAGE.read_text(encoding="utf-8"), _run)
     PAGE.write_text(text, encoding="utf-8")
 

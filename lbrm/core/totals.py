@@ -50,15 +50,21 @@ def estimate(tree: Hierarchy, sums: Sums, skipped_share: float = 0.0) -> Shares:
     """With 95% intervals. Any class may hold the ``skipped_share`` of the sample."""
     rest, rows = float(sums.rest.weights.sum()), sums.effective_rows
     raw, margin = sums.settled + sums.predicted, np.full(len(sums.settled), rest)
+    shift = np.zeros(len(raw))
     if rest and rows:
         mean = np.average(sums.residuals, 0, sums.sample.weights)
-        seen = np.average((sums.residuals - mean) ** 2, 0, sums.sample.weights)
+        seen, third = (
+            np.average((sums.residuals - mean) ** x, 0, sums.sample.weights) for x in (2, 3)
+        )
         variance = np.maximum(seen, sums.variance / rest) + _UNSEEN_MISTAKES / rows
         error = np.sqrt(variance * (1 / rows + 1 / sums.rest.effective_rows))
         raw, margin = raw + rest * mean, rest * (_Z * error + 0.5 / rows)
+        # A few mistakes of one sign understate their own variance (Cornish–Fisher).
+        shift = rest * (2 * _Z**2 + 1) / 6 * third / variance / rows
     of_open = raw - sums.decided
     share = _adding_up(tree, of_open, sums.open_weight)
-    low, high = np.minimum(of_open, share) - margin, np.maximum(of_open, share) + margin
+    low = np.minimum(of_open, share) - margin + shift
+    high = np.maximum(of_open, share) + margin + shift
     low, high = low * (1 - skipped_share), high + skipped_share * (rest - high).clip(0)
     bounded = (each.clip(0, sums.open_weight) for each in (share, low, high))
     return Shares(*((sums.decided + each) / sums.total for each in bounded))

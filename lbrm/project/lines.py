@@ -62,17 +62,19 @@ class Lines:
         with self._database.transaction():
             statement = "UPDATE lines SET rank = 0, place = NULL WHERE batch = ? AND draws = '[]'"
             self._database.write(statement, [(batch,)])
-            self._database.write(
-                """
-                INSERT INTO lines (batch, row, value, queue, source, position, rows, draws, rank,
-                    place, answer, candidates)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-                ON CONFLICT DO UPDATE SET draws = excluded.draws, rank = excluded.rank,
-                    place = excluded.place, answer = excluded.answer,
-                    candidates = excluded.candidates
-                """,
-                map(_as_stored, lines),
-            )
+            self.add(lines)
+
+    def add(self, lines: Iterable[Line]) -> None:
+        self._database.write(
+            """
+            INSERT INTO lines (batch, row, value, queue, source, position, rows, draws, rank,
+                place, answer, candidates)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET draws = excluded.draws, rank = excluded.rank,
+                place = excluded.place, answer = excluded.answer, candidates = excluded.candidates
+            """,
+            map(_as_stored, lines),
+        )
 
     def find(self, key: Key) -> Line | None:
         where = "queue = ? AND source = ? AND position = ?"

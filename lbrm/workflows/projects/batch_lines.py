@@ -27,6 +27,8 @@ class BatchLines:
     shown: Ints
     of_row: Ints
     sizes: Ints
+    #: Each line's place in the batch's random order.
+    order: Ints
     #: For each line, as in `resolution_of_each`: the one that codes it; that of earlier batches.
     resolved: pd.DataFrame
     remembered: pd.DataFrame
@@ -44,7 +46,7 @@ class BatchLines:
         drawn = of_row[[decided[at].row for at, _ in sample]]
         return cls(
             batch,
-            *(shown, of_row, sizes),
+            *(shown, of_row, sizes, identities["order"][shown]),
             resolution_of_each(known, batch.id, values),
             resolution_of_each(known[known["batch"] < batch.id], batch.id, values),
             np.bincount(drawn, minlength=len(shown)),

@@ -41,6 +41,14 @@ PERSON, REMEMBERED, INDEX, MODEL, NEEDS_REVIEW, DISPUTED, UNCODABLE = SOURCES = 
     str(State.DISPUTED),
     str(State.UNCODABLE),
 )
+_IN_A_KEY = (
+    "by people",
+    "remembered",
+    "by the index",
+    "by the model",
+    "need review",
+    *SOURCES[-2:],
+)
 _LAST_COLUMNS = ("source", "decided_by", "decided_at", "round")
 OUTPUT = targets.table_ending_in("a coded file", _LAST_COLUMNS)
 
@@ -204,7 +212,7 @@ class Coded(Result):
             f"done ({percent(1 - left / max(batch.rows, 1))}), and {left:,} need a person.",
             is_lead=True,
         )
-        parts = zip(sources.values(), palette.SOURCES, SOURCES, strict=True)
+        parts = zip(sources.values(), palette.SOURCES, _IN_A_KEY, strict=True)
         listed = {source: f"{rows:,}" for source, rows in sources.items() if rows}
         yield Drawing(split_bar([each for each in parts if each[0]]), Facts(listed))
 

@@ -68,7 +68,8 @@ def sums_by_domain(
     """Without a ``study``, every leaf is predicted to be as likely as any other."""
     tree, weights = project.classes.hierarchy, domains.weights
     is_reached = _reached(project, lines, study, workers)
-    is_settled, is_sampled = is_reached | (lines.draws > 0), ~is_reached & (lines.draws == 1)
+    draws = lines.draws if study else lines.draws + _beyond_the_audit(lines)
+    is_settled, is_sampled = is_reached | (draws > 0), ~is_reached & (draws == 1)
     settled, decided, predicted, variance = np.zeros((4, len(domains.names), len(tree) + 1))
     residuals, start = [], 0
     for chances in _chances(project, lines, study, workers):
@@ -101,6 +102,15 @@ def _expected_rows(weights: Floats, chances: Floats, is_rest: Bools, is_sampled:
         return np.inf
     mean, square = (np.average(weights[is_rest] ** x, weights=chances[is_rest]) for x in (1, 2))
     return float(np.count_nonzero(weights[is_sampled]) * mean**2 / square)
+
+
+def _beyond_the_audit(lines: BatchLines) -> Bools:
+    """A queue that no model has ordered goes on at random, once every repeated line is decided."""
+    is_open = ~lines.is_resolved
+    if (lines.sizes[is_open] > 1).any() or lines.is_remembered.any():
+        return np.zeros(len(is_open), bool)
+    is_before = lines.order < lines.order[is_open].min(initial=lines.batch.rows)
+    return is_before & (lines.sizes == 1) & (lines.draws == 0)
 
 
 def _reached(project: Project, lines: BatchLines, study: Study | None, workers: Workers) -> Bools:

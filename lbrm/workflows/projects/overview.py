@@ -125,7 +125,7 @@ class Overview(Result):
             names = ["Batch", "Rows", "Decided rows", "Audit rows", "Open in audit", "Open others"]
             table = pd.DataFrame(self.batches).set_index("name").map("{:,}".format).reset_index()
             yield Table(table.set_axis(names, axis=1), "The batches")
-        if self.rounds:
+        if len(self.rounds) > 1:
             rounds = [
                 (each.number, each.learned_at[:10], "set aside" if each.is_set_aside else "")
                 for each in self.rounds

@@ -30,7 +30,7 @@ from lbrm.project.project import Project
 from lbrm.studies.queue_file import DECIDED_BY, DECISION
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
-from lbrm.workflows.projects.correspondence import KINDS, NEW, SAME, Correspondence
+from lbrm.workflows.projects.correspondence import KINDS, NEW, SAME, SPLIT, Correspondence
 from lbrm.workflows.review import values
 from lbrm.workflows.review.beginning import read_classes
 from lbrm.workflows.review.handing_back import hand_back
@@ -87,7 +87,7 @@ class Revision(Result):
         return {"changes": self.changes, "revised": self.is_made, "round": self.round}
 
     def sections(self) -> Iterator[Section]:
-        yield Paragraph(f"Of the classes, {self.in_words()}.", is_lead=True)
+        yield Paragraph(f"The classes: {self.in_words()}.", is_lead=True)
         old, new, kinds = (
             self.correspondence.old,
             self.correspondence.new,
@@ -100,10 +100,12 @@ class Revision(Result):
             for kind, each in self.changes.items()
         ]
         yield Table(pd.DataFrame(rows, columns=["", "Classes", "Labels", "Such as"]), "The changes")
-        yield Paragraph(
-            "A label of a split class says only which classes it may be, until someone decides it "
-            "again in the next queue. A promise is gone until a new audit earns it."
-        )
+        if self.changes[SPLIT]["labels"]:
+            yield Paragraph(
+                "A label of a split class says only which classes it may be, until someone decides "
+                "it again in the next queue."
+            )
+        yield Paragraph("Any promise is gone until a new audit earns it.")
 
     def written(self) -> Iterator[str]:
         if not self.is_made:

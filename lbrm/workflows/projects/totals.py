@@ -197,7 +197,7 @@ def _of_batch(
     if len(domains.names) * len(tree) > _MOST_CELLS:
         raise InputError(f"{quote(by)} has {len(domains.names):,} values, which are too many.")
     if not (number := unspoilt_round(project, batch)) and not lines.is_resolved.all():
-        notes.append("No model had today’s classes before this batch, so its audit stands alone.")
+        notes.append("No model had today’s classes before this batch, so none narrows the margins.")
     if lines.skipped:
         words = f"Skipped in the midst of the audit: {count(lines.skipped, 'row')}."
         notes.append(as_warning(f"{words} The intervals are wider until those are decided."))

@@ -57,6 +57,7 @@ def hand_back(
         decisions: list[Decision] = []
         for queue, own, name in zip(queues, classes, _file_names(queues), strict=True):
             notes += queue.table.notes
+            _add_to_known_batches(project, queue)
             _adopt_unknown_lines(project, queue, reading.decimal, notes)
             decisions += _decisions(project, queue, own, name)
         new = _new_ones(project, _told_apart(decisions), notes)
@@ -147,6 +148,27 @@ def _with_own_keys(
     return replace(queue, keys=tuple(keys))
 
 
+def _add_to_known_batches(project: Project, queue: FilledQueue) -> None:
+    """A copy of the project, or another model, may have chosen other lines of the same rows."""
+    for batch in project.batches:
+        keys = [
+            key
+            for key in queue.keys
+            if (key.queue, key.source) == (batch.queue, batch.hash)
+            and not (key.is_audit or project.lines.find(key))
+        ]
+        if not keys:
+            continue
+        rows = pd.DataFrame(project.batches.identities(batch)).reset_index().set_index("position")
+        rows["size"] = rows.groupby("value")["value"].transform("size")
+        keys = [key for key in keys if key.position in rows.index]
+        found = rows.loc[[key.position for key in keys], ["index", "value", "size"]]
+        project.lines.add(
+            Line(batch.id, row, value, key.queue, *key.row, size, (), key.place, "", ())
+            for key, (row, value, size) in zip(keys, found.to_numpy().tolist(), strict=True)
+        )
+
+
 def _adopt_unknown_lines(
     project: Project, queue: FilledQueue, decimal: str | None, notes: list[str]
 ) -> None:
@@ -183,7 +205,7 @@ def _adopt_unknown_lines(
         )
         for at, (row, key) in enumerate(zip(rows, keys, strict=True))
     )
-    project.lines.put(batch.id, lines)
+    project.lines.add(lines)
     if any(key.is_own and key.columns is None for key in keys):
         project.settle(MENDED, True)
 

@@ -105,7 +105,10 @@ def learn_round(
     _check_decisions(project, decisions)
     found = labelled_rows(project, earlier, decisions, workers, notes)
     parts = place_rows(found, audit_rows_needed(goal, earlier))
-    study = _trained(earlier, replace(found.dataset, parts=parts), model, seed, workers)
+    dataset = replace(found.dataset, parts=parts)
+    if project.folder and not earlier:
+        dataset = replace(dataset, card=replace(dataset.card, name=project.name))
+    study = _trained(earlier, dataset, model, seed, workers)
     study, renewal = _with_policy(project, study, found, decisions, goal, parameter)
 
     added = _sizes(parts[len(found.parts) :])
@@ -115,7 +118,6 @@ def learn_round(
         Note(learned.summary, kind=SUMMARY),
         Note(renewal.words, kind=SUMMARY),
         *notes,
-        *_on_disputes(project),
         *_on_doubts(study),
     ]
     learned = compared(earlier, replace(learned, study=_with_notes(study, earlier, notes)))
@@ -123,7 +125,8 @@ def learn_round(
         project.note_seen(last_decision)
     else:
         number = project.add_round(learned.study, last_decision, after=number)
-    return replace(learned, round=number if project.folder else None)
+    remarks = (*_on_disputes(project), *learned.remarks)  # which name people, and so are not stored
+    return replace(learned, round=number if project.folder else None, remarks=remarks)
 
 
 def _first_terms(stored: Mapping[str, Any]) -> dict[str, Any]:

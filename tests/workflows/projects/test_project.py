@@ -193,3 +193,13 @@ def test_too_few_decisions_for_a_first_round_are_kept():
     with pytest.raises(lbrm.InputError, match="The project keeps those"):
         lbrm.learn("jobs", coded(lbrm.review("jobs", "january.csv"))[:5])
     assert lbrm.inspect("jobs").figures()["decisions"] == 5
+
+
+def test_lines_that_a_copy_of_the_project_chose_belong_to_the_same_batch(jobs):
+    shutil.copytree(jobs, "copy")
+    cautious = lbrm.load(jobs).choose("rej-rt", parameter=0.999)
+    elsewhere = coded(lbrm.review("copy", job_titles(900, 1), cautious, batch="february"))
+    assert len(lbrm.review(jobs, job_titles(900, 1), batch="february")) < len(elsewhere)
+    lbrm.learn(jobs, elsewhere)
+    assert lbrm.code(jobs).sources["person"] == elsewhere["rows"].sum()
+    assert len(lbrm.inspect(jobs).figures()["batches"]) == 2

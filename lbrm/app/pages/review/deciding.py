@@ -36,19 +36,20 @@ def draw(opened: OpenProject, batch: Batch | None) -> None:
     cards = own.memo("cards", (desk, project.round), lambda: LineCards(desk))
     lines = count_open(project, batch) + project.decisions.lines_decided(batch.id)
     st.session_state.pop("deciding has classes", None)
-    _component(desk, cards, lines, bool(project.folder))
+    desk.refresh()
+    _component(desk, cards, lines, _stage(desk))
     if not opened.is_practice:
         spreadsheets.draw(opened, batch)
     show.remarks(opened.notes, ())
 
 
 @st.fragment
-def _component(desk: Desk, cards: LineCards, lines: int, was_on_disk: bool) -> None:
-    """Only this runs again after a decision."""
+def _component(desk: Desk, cards: LineCards, lines: int, stage: object) -> None:
+    """Only this runs again after a decision, until the work reaches another ``stage``."""
     opened, project = desk.opened, desk.opened.project
-    if bool(project.folder) != was_on_disk:
-        st.rerun()
     desk.refresh()
+    if _stage(desk) != stage:
+        st.rerun()
     classes, last = project.classifications.present, desk.steps[-1] if desk.steps else None
     key = f"{id(classes):x}"
     data: dict[str, Any] = {
@@ -79,6 +80,12 @@ def _component(desk: Desk, cards: LineCards, lines: int, was_on_disk: bool) -> N
         isolate_styles=False,
     )
     component(key="deciding", data=data, on_step_change=lambda: _receive(desk))
+
+
+def _stage(desk: Desk) -> object:
+    """What the top of the page depends on, but for its counts."""
+    line = desk.line
+    return desk.opened.key, line and (line.is_audit, line.earlier and line.earlier.state)
 
 
 def _receive(desk: Desk) -> None:

@@ -43,7 +43,9 @@ def draw(opened: OpenProject, overview: Overview) -> None:
         is_ready = overview.has_unlearned_decisions and is_idle
         if st.button("Learn from the decisions", "learn", type="primary", disabled=not is_ready):
             if not task.job:  # someone else may just have clicked
-                task.start(partial(learn_round, project, [], Options(), {}))
+                shown = tab().shown if study else None
+                model = shown.study.model_name if shown and shown.study.can_retrain else None
+                task.start(partial(learn_round, project, [], Options(), {"model": model}))
             st.rerun()
         seen = "" if overview.has_unlearned_decisions else " It has learned from all of them."
         show.hint(f"The project has {count(overview.decisions, 'decision')}.{seen * bool(study)}")
