@@ -83,6 +83,6 @@ def test_the_review_page_takes_the_queue_of_suspects_back(visit, tmp_path):
     file = tab.type("Rows to look at", 1).download("review queue", tmp_path)
     queue = pd.read_excel(file, engine="openpyxl")
     queue.assign(decision="A0").to_excel(file, index=False)
-    tab.go("Review").upload(file).panel("4. Learn").click("Learn from these").finish()
+    tab.go("Review").upload(file).panel("4. Learn").click("Learn from the decisions").finish()
     study = tab.state.shown.study
     assert (len(study.dataset), study.hierarchy.paths[study.dataset.labels[0]]) == (240, "A > A0")

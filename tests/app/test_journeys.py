@@ -54,7 +54,11 @@ def test_a_product_owner_prices_a_policy_and_takes_the_queue(visit, foods, tmp_p
     lead = f"This policy costs €{50_000 * foods.score(policy).cost:,.0f} a month"
     tab.sees(lead).sees("Review everything").sees("€100,000")
     assert lead in tab.download("Download the report", tmp_path).read_text("utf-8")
-    file = tab.go("Review").panel("2. Decide the queue").download("Download the queue", tmp_path)
+    pd.read_csv(PROJECT / "sample_data/foods/foods.csv")[::10].to_csv(
+        rows := tmp_path / "new.csv", index=False
+    )
+    tab.go("Review").upload(rows).panel("2. Decide the queue").type("Audit rows", 0)
+    file = tab.download("Download the queue", tmp_path)
     queue, tree = pd.read_excel(file, engine="openpyxl"), foods.hierarchy
     prices = dict(zip(tree.paths, policy.prices.stop_prices(tree), strict=True))
     assert queue["answer"].map(prices).is_monotonic_decreasing
