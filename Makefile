@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmarks results manual pictures embeddings
+.PHONY: run test test-full lint benchmarks results manual pictures embeddings
 
 run: .venv/app
 	$(BIN)/lbrm
@@ -9,6 +9,10 @@ run: .venv/app
 # Two processes already use both cores, and threads that wait for one burn time.
 test: .venv/dev
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+
+# The simulations and property tests with all their draws, and every page checked in both themes.
+test-full:
+	LBRM_FULL_TESTS=1 $(MAKE) test
 
 lint: .venv/dev node_modules
 	$(BIN)/ruff check .

@@ -8,13 +8,12 @@ from playwright.sync_api import expect
 from lbrm.app.shared.frame import PAGES
 from tests.browser.driver import serve
 from tests.conftest import PROJECT, require
+from tests.effort import effort
 
 AXE = PROJECT / "node_modules/axe-core/axe.min.js"
-#: A theme changes only the colours.
-AXE_OPTIONS = {
-    "light": {"resultTypes": ["violations"]},
-    "dark": {"resultTypes": ["violations"], "runOnly": ["color-contrast", "link-in-text-block"]},
-}
+#: A theme changes only the colours, so those alone are checked in any other.
+WHOLLY_CHECKED = effort(usual=["light"], full=["light", "dark"])
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 FITS = """() => {
     const main = document.querySelector("[data-testid=stMain]");
     return main.scrollWidth <= main.clientWidth;
@@ -26,19 +25,20 @@ def test_each_page_fits_a_tablet_and_axe_finds_no_serious_violation(visit, theme
     require(AXE.exists(), "axe-core is missing: run npm install")
     tab, found = visit(theme=theme), []
     tab.page.add_script_tag(path=AXE)
+    options = {"resultTypes": ["violations"]}
+    if theme not in WHOLLY_CHECKED:
+        options["runOnly"] = COLOUR_RULES
     for name in PAGES:
         tab.go(name)
         if name == "Data":
             tab.upload(shop_csv)
-        if theme == "light":
+        if theme in WHOLLY_CHECKED:
             tab.page.set_viewport_size({"width": 768, "height": 1024})
             tab.page.wait_for_function(FITS)
             tab.page.set_viewport_size({"width": 1440, "height": 900})
         found += [
             (name, violation["id"], node["html"][:160], node["failureSummary"][:200])
-            for violation in tab.page.evaluate("options => axe.run(options)", AXE_OPTIONS[theme])[
-                "violations"
-            ]
+            for violation in tab.page.evaluate("options => axe.run(options)", options)["violations"]
             if violation["impact"] in ("serious", "critical")
             for node in violation["nodes"]
         ]
@@ -55,7 +55,7 @@ def test_an_install_from_git_has_the_pages_the_theme_and_the_samples(tmp_path):
         pytest.skip("this copy is not a git repository")
     install(f"git+{PROJECT.as_uri()}", tmp_path)
     needed = [file for file, _ in PAGES.values()]
-    needed += [".streamlit/config.toml", "sample_data/foods/foods.csv", "../ui/shared/browser.js"]
+    needed += [".streamlit/config.toml", "sample_data/foods/foods.csv", "../app/shared/browser.js"]
     assert [name for name in needed if not (tmp_path / "lbrm/_home" / name).exists()] == []
 
 

@@ -12,6 +12,7 @@ from lbrm.core.curve import sweep
 from lbrm.core.metrics import score
 from lbrm.core.rules import RULES
 from tests import reference
+from tests.effort import effort
 from tests.synthetic import (
     PRODUCTS,
     beliefs_of,
@@ -37,7 +38,7 @@ def cases(rule_id, dag, number, rows):
 @every_rule
 @both_shapes
 def test_staircases_match_the_reference(rule_id, dag):
-    for random, tree, rule, rows in cases(rule_id, dag, 16, 8):
+    for random, tree, rule, rows in cases(rule_id, dag, effort(usual=16, full=25), 8):
         stairs = rule.staircase(beliefs_of(tree, rows))
         high = min(rule.high, 6.0)
         # Thresholds can equal a probability exactly. Ratios of logarithms tie only up to rounding.

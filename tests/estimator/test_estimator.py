@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import lbrm
+from tests.effort import effort
 from tests.synthetic import PRODUCTS, products
 
 ANSWERED_WITH_THE_ROOT = (
@@ -36,7 +37,7 @@ def checks_that_cannot_hold(estimator):
 @parametrize_with_checks(
     [
         lbrm.LBRMClassifier(),
-        lbrm.LBRMClassifier("linear", rule="std"),
+        lbrm.LBRMClassifier(effort(usual="linear", full="quick"), rule="std"),
         lbrm.HierarchicalClassifier(),
     ],
     expected_failed_checks=checks_that_cannot_hold,

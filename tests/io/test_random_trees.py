@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import random
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape
@@ -18,8 +17,9 @@ from lbrm.io.hierarchies import read_hierarchy
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import Options
 from lbrm.io.tables.table import Table
+from tests.effort import effort
 
-SEEDS = range(int(os.environ.get("LBRM_TREES", 40)))
+SEEDS = range(effort(usual=40, full=400))
 SYLLABLES = ["ka", "lo", "mi", "ne", "ri", "su", "ta", "vo", "be", "du"]
 #: The usual words, and others that say nothing to the reader.
 HEADERS = {

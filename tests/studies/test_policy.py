@@ -15,10 +15,12 @@ from lbrm.core.rules import RULES
 from lbrm.dataset.dataset import Dataset, Imported
 from lbrm.dataset.features import Features
 from lbrm.dataset.split import TEST, VALIDATION
+from tests.effort import effort
 from tests.synthetic import PRODUCTS, imported, known_probabilities
 
 TREE = lbrm.Hierarchy.from_paths(PRODUCTS)
-RESAMPLES, ACCURACY, CONFIDENCE = 200, 0.85, 0.9
+RESAMPLES = effort(usual=200, full=500)
+ACCURACY, CONFIDENCE = 0.85, 0.9
 
 
 @pytest.mark.parametrize("rule", [*(rule.id for rule in RULES.values() if rule.tunable), "best"])

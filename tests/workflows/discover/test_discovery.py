@@ -9,6 +9,7 @@ import lbrm
 from lbrm.dataset.split import TEST
 from lbrm.workflows.discover import LEARNERS
 from lbrm.workflows.discover.clustering import CLUSTERINGS
+from tests.effort import effort
 
 
 def planted(groups=4, each=4, rows=40):
@@ -43,6 +44,11 @@ def test_on_foods_the_estimates_hold_and_the_ensemble_helps(run, tmp_path):
     bayes = run("discover", "foods", "--out", tmp_path / "bayes.csv", "--json").json
     assert bayes["risk_correlation"] >= 0.85 > bayes["naive_correlation"]
     assert bayes["ensemble_error"] <= 0.75 * bayes["root_error"]
+    for name in effort(usual=[], full=["genetic"]):
+        searched = run(
+            "discover", "foods", "--clustering", name, "--out", tmp_path / "other.csv", "--json"
+        ).json
+        assert searched["estimated_risk"] <= bayes["estimated_risk"]
     assert (
         run("inspect", "foods", "--hierarchy", tmp_path / "bayes.csv", "--json").json["nodes"]
         == bayes["nodes"]
