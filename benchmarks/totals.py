@@ -1,7 +1,7 @@
-"""How often totals' intervals hold the truth, and how wide they are: ``python -m benchmarks.totals``.
+"""How often totals' intervals hold the truth, and their width: ``python -m benchmarks.totals``.
 
-A model learns from some of a sample's rows. Each month is drawn from the others, with another mix of
-classes. A team that knows the labels decides the audit, and then some lines from the top of the
+A model learns from some of a sample's rows. Each month is drawn from the others, with another mix
+of classes. A team that knows the labels decides the audit, and then some lines from the top of the
 queue. It needs the extra ``benchmarks``, for ``ppi_py``.
 """
 
