@@ -43,14 +43,16 @@ def test_the_report_is_live_offline_and_keeps_names_as_text(visit, tmp_path):
     lbrm.report(study, tmp_path / "report.html", study.choose())
     tab = visit(None)
     tab.page.goto((tmp_path / "report.html").as_uri())
+    tab.page.get_by_role("button", name="Exit").click()
     tab.page.locator(".curves polyline").first.wait_for()
     assert_only_text(tab, *ODD)
     before = tab.figures()
     tab.drag("λ", 0.9)
     assert tab.figures()["ha"] > before["ha"]
     tab.page.mouse.up()
-    tab.page.get_by_role("button", name="a broader one").click()
-    tab.sees(": true, but broader")
+    for name in ("Another row", "a broader one"):
+        tab.page.get_by_role("button", name=name).click()
+    expect(tab.page.locator(".verdict")).to_have_text("true, but broader")
     assert len(tab.requests) == 1
     tab.page.emulate_media(media="print")
     expect(tab.page.locator("#explorer")).to_be_hidden()

@@ -20,7 +20,9 @@ def test_a_gallery_follows_the_slider_and_the_other_pages_show_pictures(visit, t
         "src", tiles.last.get_attribute("src")
     )
     assert shown(tab.go("Review").page.locator(".thumbnail")) > 5
-    assert shown(tab.click("2. Decide the queue", "tab").page.locator(".deciding img")) == 1
+    picture = tab.click("2. Decide the queue", "tab").page.locator(".deciding img")
+    expect(picture).to_be_visible()
+    assert shown(picture) == 1
     tab.go("Decide")
     report = tab.click("Report and study file", "tab").download("Download the report", tmp_path)
     tab.page.set_content(report.read_text())

@@ -45,7 +45,7 @@ def test_back_and_a_reload_change_no_policy_but_a_pasted_address_does(visit, foo
     has_policy(tab.arrive("What if"), foods.promise(0.95))
     tab.page.go_forward()
     tab.arrive("Decide").go("Explore").click("Present the tour").page.keyboard.press("ArrowRight")
-    tab.sees("2 of 7").page.wait_for_timeout(1_000)  # until it has glided there
+    tab.sees("2 of 5").page.wait_for_timeout(1_000)  # until it has glided there
     has_policy(tab.idle().reload(), foods.promise(0.95))
     tab.page.goto(earlier)
     has_policy(tab.sees("This drops the promise of 95%"), foods.choose())
