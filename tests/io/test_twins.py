@@ -145,10 +145,10 @@ def a_code_and_a_title_for_each_level(r):
     nodes = grown(r, 4, (3, 4))
     code = {n: "".join(str(9 + at) for at in n.code).ljust(8, "0") for n in nodes}
     rows = [[cell for n in leaf.lineage for cell in (code[n], n.name)] for leaf in leaves(nodes)]
-    rows[1][3] += " and the like"
+    rows[1][3] = r.choice(["", rows[1][3] + " and the like"])
     ranks = ["Segment", "Family", "Class", "Commodity"]
     header = [rank + part for rank in ranks for part in ("", " Name")]
-    return saved(r, [header, *rows]), nodes, by(code.get, nodes)
+    return saved(r, [header, ["-", ""] * 4, *rows]), nodes, by(code.get, nodes)
 
 
 def codes_padded_with_letters(r):
@@ -337,6 +337,22 @@ def test_a_rare_mark_may_be_part_of_a_name(labels):
     assert sorted(read(labels, None).hierarchy.names[1:]) == sorted(labels)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "code,title\n1.0,Meat\n1.1,Red\n1.11,Beef\n1.12,Lamb\n2.0,Fish\n2.1,Cod\n",
+        "code,title\nm1,Meat\nM1.1,Red\nM1.1.1,Beef\nM1.1.2,Lamb\nF2,Fish\nF2.1,Cod\n",
+        "code,title,weight\n,,(kg)\n1,Meat,9\n11,Red,7\n111,Beef,7\n112,Lamb,5\n2,Fish,3\n21,Cod,2\n",
+        'Order,Code,Parent,Description\n"1,001",a,,Meat\n"1,002",b,a,Red\n"1,003",c,b,Beef\n'
+        '"1,004",d,b,Lamb\n"1,005",e,,Fish\n"1,006",f,e,Cod\n',
+    ],
+)
+def test_what_a_spreadsheet_or_a_typist_does_to_a_list_changes_nothing(text):
+    data = read(["Beef", "Cod"], File("tree.csv", text.encode()))
+    assert data.hierarchy.paths[data.labels].tolist() == ["Meat > Red > Beef", "Fish > Cod"]
+    assert len(data.hierarchy) == 7
+
+
 SKOS = "@prefix s: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://a.example/> .\n"
 TWO_READINGS = {
     "“Drink” is another name of several classes: “Tea”, “Milk”": (
@@ -399,3 +415,11 @@ def test_the_other_labels_show_whether_a_zero_was_lost(labels, names):
     text = "10,Food\n10.1,Flesh\n10.11,Meat\n10.4,Fats\n10.40,Oils\n10.5,Dairy\n10.50,Milk\n"
     data = read(labels, File("tree.csv", text.encode()))
     assert [data.hierarchy.names[node] for node in data.labels] == names
+
+
+def test_a_label_does_not_leave_its_branch_for_a_zero_that_nothing_shows():
+    leaves = "".join(f"1.{at},1,Kind {at}\n" for at in range(2, 13))
+    text = f"id,parent,name\n1,,Food\n1.1,1,Meat\n1.1.1,1.1,Beef\n{leaves}"
+    data = read(["1.1", "1.2", "1.3"], File("tree.csv", text.encode()))
+    assert data.hierarchy.names[data.labels[0]] == "Meat"
+    assert "“Meat” (1.1) or “Kind 10” (1.10)" in data.doubts[0]

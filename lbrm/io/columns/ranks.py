@@ -10,7 +10,7 @@ import pandas as pd
 from lbrm._utils.arrays import Floats
 from lbrm._utils.errors import InputError, quote
 from lbrm.dataset.spec import RankedColumns
-from lbrm.io.cells import BLANKS, as_text, is_blank, is_typed
+from lbrm.io.cells import BLANKS, as_text, fold, is_blank, is_typed
 from lbrm.io.columns.lists import holds_scores, holds_vectors, names_in, scores_in
 from lbrm.io.columns.numbers import fit_numbers, numeric_share, read_numbers
 from lbrm.io.columns.probabilities import without_prefix
@@ -143,11 +143,12 @@ def _class_columns(cells: dict[str, "pd.Series[str]"], is_class: IsClass) -> lis
     # The model's answer may stand beside its first rank, and is no further one.
     ranks = [name for name in found if _rank(name) or "pred" not in name.lower()]
     numbered = [name for name in found if _rank(name)]
+    folded = {name: list(map(fold, cells[name])) for name in found}
     return [
         name
         for name in found
         if name in numbered
-        or not any(cells[name].equals(cells[each]) for each in numbered or ranks if each != name)
+        or not any(folded[name] == folded[each] for each in numbered or ranks if each != name)
     ]
 
 

@@ -156,7 +156,7 @@ class ClassTable:
     def _has_names(self, at: int) -> bool:
         """Names may look like codes, as B737 does. Whatever the header, numbers are no names."""
         is_said = self._is_headed_as_names(at)
-        is_worded = not self.holds_codes(at) or (is_said and not self.holds_numbers(at))
+        is_worded = (is_said or not self.holds_codes(at)) and not self.holds_numbers(at)
         return is_worded and 2 * filled(self.columns[at]) > len(self)
 
     def id_column(self, taken: Collection[int], given: str | None) -> int | None:

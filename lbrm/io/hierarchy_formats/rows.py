@@ -31,6 +31,7 @@ _ID_AND_REST = re.compile(r"(\S+)\s+:\s+(.+)|([^\s,;|]*\d[^\s,;|]*?):?\s+(?:[-�
 _PARENT_AND_CHILDREN = re.compile(r"([^:,\d]+): (.+)")
 #: A pattern is the list's own if this share of its lines fits it.
 _LINES_THAT_FIT = 0.9
+_UNIT = re.compile(r"(\([^()]*\)|\[[^][]*\]|[-–—=]*)")
 _CREDIT = re.compile(r"(sources?|notes?) ?: |©|copyright ", re.I)
 
 
@@ -102,6 +103,16 @@ def class_table_of(
     start = 0
     if header is None:
         header, start = _find_header(rows, grid, labels, notes)
+    if any(header) and start < len(grid) and all(map(_UNIT.fullmatch, grid[start])):
+        notes.append(
+            note(
+                "Skipped as units, or as a rule under the header",
+                1,
+                "line",
+                first_cell(grid[start]),
+            )
+        )
+        start += 1
     kept = [at for at in range(start, len(grid)) if grid[at] != header]
     if not kept:
         raise InputError("the file has a header, but no rows.")

@@ -109,6 +109,8 @@ class LabelColumns:
     def _check_numbers(self) -> None:
         """Without a hierarchy, only the text cells show which codes a number may have been."""
         for column in zip(*(each.given for each in self.spellings), strict=True):
+            if all(isinstance(cell, str) for cell in column):
+                continue
             codes = NumericCodes(tidy(cell) for cell in column if isinstance(cell, str))
             for cell, spelling in zip(column, self.spellings, strict=True):
                 text, fitting = cell_text(cell), codes.fitting(cell)
@@ -234,7 +236,7 @@ class LabelColumns:
 
 
 def _is_structured(cell: Any) -> bool:
-    return is_list(cell) or isinstance(cell, dict)
+    return not isinstance(cell, str) and (is_list(cell) or isinstance(cell, dict))
 
 
 def _as_typed(cell: Any) -> str:

@@ -32,8 +32,11 @@ def lost_zeros(labels: Collection[str], lookup: NodeLookup, notes: list[str]) ->
         like_the_others = np.isin(tree.levels[nodes], tree.levels[sure])
         if sure and tree.is_leaf[sure].all() and tree.is_leaf[nodes].any():
             like_the_others = tree.is_leaf[nodes]
-        if like_the_others.sum() == 1:
-            restored[label] = found[like_the_others.argmax()]
+        likeliest = found[like_the_others.argmax()]
+        # Only a loss that other labels show may take a row out of the class that it spells.
+        stays = label in found and node_of[label] in tree.lineage(node_of[likeliest])
+        if like_the_others.sum() == 1 and (has_lost or stays or label not in found):
+            restored[label] = likeliest
             continue
         both = " or ".join(f"{quote(tree.paths[node_of[code]])} ({code})" for code in found)
         doubt = f"{quote(label)} may be {both}, since a spreadsheet drops a code’s outer zeros."

@@ -56,6 +56,10 @@ def read(source: HierarchySource) -> Reading:
     titles = table.cells(name_at)
     _check_zeros(codes, titles)
     chapter_at, chapters = _chapters(source, at, parents)
+    if len(set(chapters.values())) == len(set(heads.values())) and all(
+        map(is_code, chapters.values())
+    ):
+        chapters = {}  # the heads again, as a spreadsheet may have spelt them
     links = [
         (parent or (chapters or heads).get(code, ""), code) for code, parent in parents.items()
     ]
@@ -255,6 +259,8 @@ def _sections(codes: list[str]) -> set[str]:
 def _by_prefix(codes: list[str]) -> dict[str, str]:
     ranges = _ranges(codes)
     stems, step = _stems([code for code in codes if code not in ranges])
+    if len(set(map(str.upper, stems.values()))) == len(stems):  # then the case says nothing
+        stems = {code: stem.upper() for code, stem in stems.items()}
     code_of = {stem: code for code, stem in stems.items()}
     counted = _counted(list(code_of))
     parents = {}
@@ -293,6 +299,8 @@ def _stems(codes: list[str]) -> tuple[dict[str, str], int]:
     if any(code != bare[code] for code in codes):
         uses = Counter(bare.values())
         return {code: stem if uses[stem] == 1 else code for code, stem in bare.items()}, 1
+    if tops := _wholes_with_a_point(codes):
+        return {code: code.removesuffix(".0") if code in tops else code for code in codes}, 1
     if all(map(_PAIRS.fullmatch, codes)) and len(set(map(len, codes))) != 1:
         # A tariff groups its digits only for the eye: 01.01 lies above 0101.21.
         return {code: re.sub(r"\D", "", code) for code in codes}, 2
@@ -305,6 +313,15 @@ def _stems(codes: list[str]) -> tuple[dict[str, str], int]:
     if len(set(map(len, codes))) > 1 or all(map(_SHORT_LETTERED.fullmatch, codes)):
         return {code: code.rstrip(".") for code in codes}, 1
     return _without_padding(codes)
+
+
+def _wholes_with_a_point(codes: list[str]) -> set[str]:
+    """A table of floats has 10.0 above 10.1 and 10.11. A true 10.0 would have 10.01 below it."""
+    tops = {code.partition(".")[0] + ".0" for code in codes}
+    below = set(codes) - tops
+    has_levels = any(code[:-1].rstrip(".") in below for code in below)
+    are_childless = all(re.fullmatch(r"\d+\.[1-9].*", code) for code in below)
+    return tops if tops <= set(codes) and has_levels and are_childless else set()
 
 
 def _without_padding(codes: list[str]) -> tuple[dict[str, str], int]:

@@ -16,7 +16,7 @@ from lbrm.io.layouts.level_order import Level, attributes, grows, top_down
 
 #: A column of titles has at least this many for each code: some are alike, such as "Other".
 _DISTINCT_TITLES = 0.7
-#: Among more codes than this, one title, and this share besides, may be spelt in two ways.
+#: Among more codes than this, one title, and this share besides, may be missing or misspelt.
 _LONG_LIST, _SLIPS = 8, 0.02
 _BLANK = Step("")
 
@@ -223,19 +223,19 @@ def _row_id(source: HierarchySource, columns: list[int]) -> int | None:
 def _are_one(table: ClassTable, one: int, other: int) -> bool:
     """Whether one column holds codes, and the other a title for each."""
     code, title = (one, other) if table.holds_ids(one) else (other, one)
-    codes = len(set(table.columns[code]))
-    return (
-        table.holds_ids(one) != table.holds_ids(other)
-        and all(bool(a) == bool(b) for a, b in table.pairs(one, other))
-        and len(table.pairs(one, other)) <= codes + (codes > _LONG_LIST) + _SLIPS * codes
-        and len(table.values(title)) >= _DISTINCT_TITLES * len(table.values(code))
-    )
+    if table.holds_ids(title) or not table.holds_ids(code):
+        return False
+    codes, pairs = len(table.values(code)), table.pairs(code, title) - {("", "")}
+    slips = len(pairs) - len({key for key, name in pairs if key and name})
+    are_few = slips <= (codes > _LONG_LIST) + _SLIPS * codes
+    return are_few and len(table.values(title)) >= _DISTINCT_TITLES * codes
 
 
 def _one_title_each(table: ClassTable, title: int, code: int) -> list[str]:
     """A long list may spell a few titles in two ways. The first holds."""
-    title_of = dict(zip(table.columns[code][::-1], table.columns[title][::-1], strict=True))
-    return list(map(title_of.__getitem__, table.columns[code]))
+    rows = list(zip(table.columns[code], table.columns[title], strict=True))
+    title_of = {key: name for key, name in reversed(rows) if key and name}
+    return [title_of.get(key) or name or key for key, name in rows]
 
 
 def _with_ids(table: ClassTable, columns: list[int]) -> list[tuple[int, ...]]:

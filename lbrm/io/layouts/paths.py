@@ -78,7 +78,7 @@ def _find_separator(labels: Collection[str]) -> str | None:
         if marked and separator == SEPARATOR:
             return separator
         if separator in _RARE_MARKS:
-            if marked and _are_all_paths(labels, separator):
+            if marked and _are_paths(labels, separator):
                 return separator
         elif marked and 3 * len(marked) >= len(labels):
             tops = Counter(split_path(label, separator)[0].casefold() for label in labels)
@@ -87,13 +87,13 @@ def _find_separator(labels: Collection[str]) -> str | None:
     return None
 
 
-def _are_all_paths(labels: Collection[str], mark: str) -> bool:
-    """Whether each has words on both sides of the mark or is a top class, and some share a top."""
-    paths = [label.split(mark) for label in labels]
-    tops = Counter(path[0].strip() for path in paths if path[1:])
-    are_numbered = all(path[0].endswith(" ") and path[-1].isdigit() for path in paths if path[1:])
-    are_whole = all(all(path) and path[0].strip() in tops for path in paths)
-    return are_whole and max(tops.values()) > 1 and not are_numbered
+def _are_paths(labels: Collection[str], mark: str) -> bool:
+    """Whether most have words on both sides of the mark, and some of those share a top."""
+    paths = [label.split(mark) for label in labels if mark in label]
+    tops = Counter(path[0].strip() for path in paths)
+    are_numbered = all(path[0].endswith(" ") and path[-1].isdigit() for path in paths)
+    are_most = 2 * sum(map(all, paths)) > len(labels)
+    return are_most and max(tops.values()) > 1 and not are_numbered
 
 
 def _mend_spacing(paths: list[list[str]]) -> list[list[str]]:

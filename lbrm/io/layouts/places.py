@@ -18,7 +18,7 @@ def same_classes(
     source: HierarchySource, parents: dict[str, str], titles: dict[str, str]
 ) -> dict[str, str]:
     """For each further place of a name, its first; if the labels are names, and need that."""
-    are_paths = all(code.startswith(f"{parent}.") for code, parent in parents.items() if parent)
+    are_paths = all(code[len(parent) :][:1] == "." for code, parent in parents.items() if parent)
     first = {titles[code]: code for code in reversed(parents)}
     same = {c: first[titles[c]] for c in parents if titles[c] and first[titles[c]] != c}
     apart = {titles[code] for code in same if titles.get(parents[code]) != titles[code]}
