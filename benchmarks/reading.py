@@ -47,7 +47,7 @@ def level_columns() -> Iterator[Line]:
             pd.DataFrame(dict(zip(header, [*named, words], strict=True))).to_csv(
                 classes, index=False
             )
-            command = [sys.executable, "-c", _READ, rows, classes]
+            command = [sys.executable, "-c", _READ, str(rows), str(classes)]
             ours, theirs = (
                 float(subprocess.check_output(command, cwd=at)) for at in (PROJECT, folder)
             )

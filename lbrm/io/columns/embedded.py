@@ -89,9 +89,8 @@ def encode_names(
         said[name] += ["; ".join(descriptions)] if descriptions else []
     found = embed(texts[0].encoder, list(chain(*said.values())), str.encode, workers)
     # As with letters, a description counts as much as the name.
-    vectors = np.array(
-        [sum(found[t].vector for t in each) / len(each) ** 0.5 for each in said.values()]
-    )
+    groups = (np.array([found[text].vector for text in each]) for each in said.values())
+    vectors = np.array([group.sum(axis=0) / len(group) ** 0.5 for group in groups])
     return NameVectors(names, vectors, tuple(column.features[0] for column in texts))
 
 

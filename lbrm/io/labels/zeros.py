@@ -33,15 +33,15 @@ def lost_zeros(labels: Collection[str], lookup: NodeLookup, notes: list[str]) ->
         if sure and tree.is_leaf[sure].all() and tree.is_leaf[nodes].any():
             like_the_others = tree.is_leaf[nodes]
         likeliest = found[like_the_others.argmax()]
-        # Only a loss that other labels show may take a row out of the class that it spells.
-        stays = label in found and node_of[label] in tree.lineage(node_of[likeliest])
-        if like_the_others.sum() == 1 and (has_lost or stays or label not in found):
+        peers = np.count_nonzero(np.isin(tree.levels, tree.levels[nodes]) & tree.is_leaf)
+        is_loss_likely = has_lost or len(sure) >= _NEARLY_ALL * (peers - len(doubtful)) > 0
+        stays = label not in found or node_of[label] in tree.lineage(node_of[likeliest])
+        if like_the_others.sum() == 1 and (stays or is_loss_likely):
             restored[label] = likeliest
             continue
         both = " or ".join(f"{quote(tree.paths[node_of[code]])} ({code})" for code in found)
         doubt = f"{quote(label)} may be {both}, since a spreadsheet drops a code’s outer zeros."
-        peers = np.flatnonzero(np.isin(tree.levels, tree.levels[nodes]) & tree.is_leaf)
-        if has_lost or len(sure) >= _NEARLY_ALL * (len(peers) - len(doubtful) * len(found)) > 0:
+        if is_loss_likely:
             raise InputError(f"the label {doubt} Write the codes in full, or the classes’ names.")
         notes.append(as_warning(f"The label {doubt} It was read as it is spelt."))
     if changed := [f"{label}” as “{code}" for label, code in restored.items() if label != code]:
