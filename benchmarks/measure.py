@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import psutil
+from threadpoolctl import threadpool_limits
 
 import lbrm
 from lbrm._utils.arrays import Floats, Ints
@@ -51,6 +53,17 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def in_turns(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
+    """Each one's CPU seconds on one thread: the best of seven rounds, in which they take turns."""
+    with threadpool_limits(1):
+        rounds = [
+            [timeit.timeit(work, "gc.enable()", time.thread_time, 1) for work in (ours, theirs)]
+            for _ in range(7)
+        ]
+    least = np.min(rounds, axis=0)
+    return least[0], least[1]
 
 
 def watched(*arguments: object) -> tuple[Any, float]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import lbrm
-from benchmarks.measure import Line, guesses, seconds, tree_of, watched
+from benchmarks.measure import Line, guesses, in_turns, tree_of, watched
 from lbrm.core.beliefs import LeafBeliefs
 from lbrm.core.curve import sweep
 from lbrm.core.rules import RULES
@@ -24,8 +24,7 @@ def one_curve() -> Iterator[Line]:
     chunks = [guesses(tree, 50_000, seed) for seed in range(20)]
     stairs = lbrm.Staircase.join([rule.staircase(LeafBeliefs(tree, own)) for own, _ in chunks])
     truth, breakpoints = np.concatenate([own for _, own in chunks]), stairs.breakpoints
-    ours = seconds(lambda: sweep(rule, stairs, tree, truth), 7)
-    theirs = seconds(breakpoints.argsort, 7)
+    ours, theirs = in_turns(lambda: sweep(rule, stairs, tree, truth), breakpoints.argsort)
     yield Line(
         "LBRM’s exact curve, 1 million rows", "`np.argsort` of its breakpoints", ours, theirs, "s"
     )

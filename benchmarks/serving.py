@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import lbrm
-from benchmarks.measure import Line, guesses, imported, seconds, tree_of, watched
+from benchmarks.measure import Line, guesses, imported, in_turns, seconds, tree_of, watched
 
 
 def one_row() -> Iterator[Line]:
@@ -25,7 +25,7 @@ def one_row() -> Iterator[Line]:
     yield Line(
         "`Predictor.answer`, 100 probabilities",
         "One row of `LogisticRegression.predict_proba`",
-        *_in_turns(rows[:1_000], predictor.answer, lambda row: theirs.predict_proba(row[None])),
+        *_milliseconds(rows[:1_000], predictor.answer, lambda row: theirs.predict_proba(row[None])),
         "ms",
     )
 
@@ -52,19 +52,17 @@ def _sample_line(sample: str, baseline: str, pipeline: Any, inputs: Callable[[An
     return Line(
         f"The same with the default model on `{sample}`",
         f"{baseline}, in a scikit-learn pipeline",
-        *_in_turns(rows, predictor.answer, lambda row: pipeline.predict_proba(inputs([row]))),
+        *_milliseconds(rows, predictor.answer, lambda row: pipeline.predict_proba(inputs([row]))),
         "ms",
     )
 
 
-def _in_turns(rows: Any, *contenders: Callable[[Any], object]) -> tuple[float, float]:
-    """Each one's milliseconds a row: the best of seven rounds, in which they take turns."""
-
-    def one_round(answer: Callable[[Any], object]) -> float:
-        return 1_000 * seconds(lambda: list(map(answer, rows)), 1) / len(rows)
-
-    ours, theirs = np.min([list(map(one_round, contenders)) for _ in range(7)], axis=0)
-    return ours, theirs
+def _milliseconds(
+    rows: Any, ours: Callable[[Any], object], theirs: Callable[[Any], object]
+) -> tuple[float, float]:
+    """For one row."""
+    own, other = in_turns(lambda: list(map(ours, rows)), lambda: list(map(theirs, rows)))
+    return 1_000 * own / len(rows), 1_000 * other / len(rows)
 
 
 def numeric_csv() -> Iterator[Line]:

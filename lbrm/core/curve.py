@@ -87,29 +87,41 @@ def sweep(
     """The exact curve: start from every row's first stair, and add each step's change."""
     pair, pairs = judge_pairs(hierarchy, staircase.answers[staircase.offsets[:-1]], truth, prices)
     at_first = np.bincount(pair, weights, len(pairs.wrong))
-    steps, counts = np.flatnonzero(staircase.starts > -np.inf), np.diff(staircase.offsets) - 1
-    # A step is one of few kinds of move, by its truth and its two answers. Each is judged once.
-    size, answers = len(hierarchy), staircase.answers.astype(np.int64)
-    keys = np.repeat(truth.astype(np.int64) * size**2, counts)
-    keys += (answers[:-1] * size + answers[1:]).take(steps - 1)
-    move, moves = pd.factorize(keys)
-    before = judge(hierarchy, moves // size % size, moves // size**2, prices)
-    after = judge(hierarchy, moves % size, moves // size**2, prices)
-
-    order, breakpoints = sorted_with_order(staircase.starts.take(steps).clip(rule.low))
-    starts = np.append(rule.low, breakpoints)
+    moves, move = _moves(staircase, truth, len(hierarchy))
+    before, after = (judge(hierarchy, answers, moves[0], prices) for answers in moves[1:])
+    order, starts = _in_order(staircase.breakpoints, rule.low)
     distinct = np.append(starts[1:] > starts[:-1], True) & (starts <= rule.high)
     kept = slice(None) if distinct.all() else distinct  # a slice copies nothing
-    move = move.take(order)
-    step_weights = None if weights is None else np.repeat(weights, counts).take(order)
+    if weights is not None:
+        step_weights = np.repeat(weights, np.diff(staircase.offsets) - 1).take(order)
+    move = move.take(order).astype(np.intp)
 
     def running(first: NDArray[Any], old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
         sums = np.empty(len(starts), np.result_type(first, at_first))
         sums[0] = (first * at_first).sum()
         np.subtract(new, old, dtype=sums.dtype).take(move, out=sums[1:], mode="clip")
-        if step_weights is not None:
+        if weights is not None:
             sums[1:] *= step_weights
         return sums.cumsum(out=sums)[kept]
 
     sums = map(running, pairs.sums, before.sums, after.sums)
     return Curve(rule, starts[kept], Totals(at_first.sum().item(), *sums))
+
+
+def _moves(staircase: Staircase, truth: Ints, nodes: int) -> tuple[tuple[Ints, Ints, Ints], Ints]:
+    """The few distinct moves, by their truth, old answer and new answer; and each step's move."""
+    steps = np.flatnonzero(staircase.starts[1:] > -np.inf)
+    keys = np.repeat(truth.astype(np.int64) * nodes, np.diff(staircase.offsets) - 1)
+    keys += staircase.answers.take(steps)
+    keys *= nodes
+    keys += staircase.answers[1:].take(steps)
+    move, moves = pd.factorize(keys)
+    # In few bytes, they fit in the processor's cache while they are put in order.
+    small = move.astype(np.min_scalar_type(len(moves)))
+    return (moves // nodes**2, moves // nodes % nodes, moves % nodes), small
+
+
+def _in_order(breakpoints: Floats, low: float) -> tuple[Ints, Floats]:
+    """The order of the steps, and the starts of the intervals between them."""
+    order, ordered = sorted_with_order(breakpoints.clip(low, out=breakpoints))
+    return order, np.append(low, ordered)

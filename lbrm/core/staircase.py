@@ -87,7 +87,7 @@ class Staircase:
     @property
     def breakpoints(self) -> Floats:
         """Every parameter value at which some row changes its answer, unsorted."""
-        return self.starts[self.starts > -np.inf]
+        return self.starts.compress(self.starts > -np.inf)
 
     def held_at_root(self, rows: Ints) -> Self:
         """With one stair for each of these rows, whose answer is the root."""

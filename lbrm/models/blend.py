@@ -34,7 +34,7 @@ class Member:
             own = self.classifier.scores(inputs)
         # Row by row in memory, as `_best_in_branches` and the blend's sums read it.
         own = np.subtract(own, own.max(axis=1, keepdims=True), order="C")
-        if np.array_equal(classes, self.classes):
+        if classes is self.classes or np.array_equal(classes, self.classes):
             return own
         scores = np.repeat(own.min(axis=1, keepdims=True), len(classes), axis=1)
         _, wanted, had = np.intersect1d(classes, self.classes, return_indices=True)
@@ -68,7 +68,7 @@ def _sorted_by_branch(branches: Ints) -> list[tuple[Ints, Ints, Ints]]:
 
 
 def _best_in_branches(scores: Floats, levels: list[tuple[Ints, Ints, Ints]]) -> Floats:
-    total = np.zeros_like(scores)
+    total = np.zeros(scores.shape, scores.dtype)
     for order, first, of_class in levels:
         total += np.maximum.reduceat(scores.take(order, 1), first, axis=1).take(of_class, 1)
     total /= max(len(levels), 1)

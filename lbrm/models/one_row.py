@@ -4,6 +4,7 @@ For one row the arithmetic is nothing, and the time goes into calls, above all t
 So a row's words become no table and no sparse matrix, and the classifiers of all nodes become one.
 """
 
+from collections import Counter
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -21,6 +22,7 @@ from lbrm.models.classifiers import Constant, Linear
 from lbrm.models.model import Model
 from lbrm.models.per_node import Router, Routers
 from lbrm.models.preprocessing import Categories, Columns, Numbers, Preprocessor, Vocabulary
+from lbrm.models.terms import terms_of
 
 _Part: TypeAlias = Numbers | Categories | Vocabulary | Columns
 
@@ -32,6 +34,7 @@ class Row(Features):
 
     def __init__(self, schema: Schema, numbers: Floats, cells: dict[str, str]) -> None:
         self._cells = cells
+        self._terms: dict[tuple[str, str, bool], Counter[str]] = {}
         self._encoded: dict[_Part, _Inputs] = {}
         vars(self).update(schema=schema, numbers=numbers)
 
@@ -41,6 +44,12 @@ class Row(Features):
 
     def cells(self, column: str) -> list[str]:
         return [self._cells[column]]
+
+    def terms(self, vocabulary: Vocabulary) -> Counter[str]:
+        key = self._cells[vocabulary.column], vocabulary.analyser, vocabulary.every_script
+        if key not in self._terms:
+            self._terms[key] = Counter(terms_of(*key))
+        return self._terms[key]
 
     def encoded(self, part: _Part) -> "_Inputs":
         """Once, however many members read it."""
@@ -80,9 +89,11 @@ def _rearranged(classifier: object, hierarchy: Hierarchy) -> Any:
     """One that reads `_Inputs`, if this one is linear."""
     if isinstance(classifier, Routers):
         return _StackedRouters.of(classifier, hierarchy)
-    if isinstance(classifier, Linear) and isinstance(classifier.weights, np.ndarray):
-        return _RowLinear(np.ascontiguousarray(classifier.weights), classifier.bias)
-    return None
+    if not isinstance(classifier, Linear):
+        return None
+    if sparse.issparse(classifier.weights):
+        return _SparseLinear(sparse.csr_array(classifier.weights), classifier.bias)
+    return _DenseLinear(np.ascontiguousarray(classifier.weights), classifier.bias)
 
 
 class _Inputs(NamedTuple):
@@ -97,6 +108,9 @@ class _Inputs(NamedTuple):
         (values,) = dense(matrix)
         (columns,) = values.nonzero()
         return cls(columns, values[columns], len(values))
+
+
+_NO_INPUTS = _Inputs(np.empty(0, int), np.empty(0), 0)
 
 
 @dataclass(frozen=True)
@@ -131,17 +145,17 @@ def _distinct(vocabularies: tuple[Vocabulary, ...]) -> dict[_Part, _Part]:
 def _encode(part: _Part, row: Row) -> _Inputs:
     match part:
         case Vocabulary():
-            return _Inputs(*part.encode_text(*row.cells(part.column)), len(part.terms))
+            return _Inputs(*part.encode_terms(row.terms(part)), len(part.terms))
         case Categories():
             codes = part.codes(row)
             return _Inputs(seen := codes[codes >= 0], np.ones(len(seen)), len(part.values))
         case Numbers():
-            return _Inputs.of(part.encode(row.numbers) if row.numbers.size else row.numbers)
+            return _Inputs.of(part.encode(row.numbers)) if row.numbers.size else _NO_INPUTS
     return _Inputs.of(part.encode(row))
 
 
 @dataclass(frozen=True, eq=False)
-class _RowLinear:
+class _DenseLinear:
     weights: Floats
     bias: Floats
 
@@ -151,10 +165,24 @@ class _RowLinear:
 
 
 @dataclass(frozen=True, eq=False)
+class _SparseLinear:
+    weights: Matrix
+    bias: Floats
+
+    def scores(self, inputs: _Inputs) -> Floats:
+        weights = self.weights
+        ends = weights.indptr[inputs.columns + 1]
+        sizes = ends - weights.indptr[inputs.columns]
+        cells = (ends - sizes.cumsum()).repeat(sizes) + np.arange(sizes.sum())
+        products = weights.data[cells] * inputs.values.repeat(sizes)
+        return (np.bincount(weights.indices[cells], products, len(self.bias)) + self.bias)[None]
+
+
+@dataclass(frozen=True, eq=False)
 class _StackedRouters(Routers):
     """The classes of each inner node's classifier lie end to end, as the edges do."""
 
-    linear: _RowLinear
+    linear: _DenseLinear
     classes: "_Runs"
     edges: "_Runs"
     shares: Matrix  # sparse, edges × classes
@@ -180,7 +208,7 @@ class _StackedRouters(Routers):
             weights[columns, start : start + len(linear.bias)] = dense(linear.weights)
         return cls(
             routers.by_node,
-            _RowLinear(weights, np.concatenate([linear.bias for _, linear in parts])),
+            _DenseLinear(weights, np.concatenate([linear.bias for _, linear in parts])),
             classes,
             _Runs.of([router.shares.shape[1] for router in inner]),
             sparse.block_diag([router.shares.T for router in inner], "csr"),

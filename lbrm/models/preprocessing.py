@@ -18,7 +18,7 @@ from lbrm._utils.formulas import unguard
 from lbrm.dataset.features import Features, dense, folded
 from lbrm.dataset.outliers import fences, usual_range, without_strays
 from lbrm.models.classifiers import row_blocks
-from lbrm.models.terms import ANALYSERS, count_terms, terms_of, tokens
+from lbrm.models.terms import ANALYSERS, count_terms, tokens
 
 Scaling: TypeAlias = Literal["raw", "standard", "ranks"]
 
@@ -76,11 +76,10 @@ class Vocabulary:
         counts.data /= np.repeat(lengths / self.length, np.diff(counts.indptr))
         return counts
 
-    def encode_text(self, text: str) -> tuple[Ints, Floats]:
+    def encode_terms(self, counts: Counter[str]) -> tuple[Ints, Floats]:
         """The columns and values of one text's row."""
-        counts = Counter(terms_of(text, self.analyser, self.every_script))
         positions = np.fromiter(map(self._positions.get, counts, repeat(-1)), int, len(counts))
-        known = positions >= 0
+        (known,) = (positions >= 0).nonzero()
         times = np.fromiter(counts.values(), float, len(counts))[known]
         values = self._tf_idf(positions := positions[known], times)
         return positions, values / (math.sqrt(values @ values) / self.length)

@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, count, pairwise
+from operator import itemgetter
 
 import numpy as np
 import regex
@@ -62,9 +64,14 @@ def _ends(words: list[str]) -> list[str]:
     return openings + [f"last:{word}" for word in words[-1:]]
 
 
-def _letters(word: str) -> list[str]:
-    padded = f" {word} "
-    return [padded[at : at + n] for n in _LETTER_COUNTS for at in range(len(padded) - n + 1)]
+def _letters(word: str) -> Sequence[str]:
+    return _runs_of_letters(len(word) + 2)(f" {word} ")
+
+
+@lru_cache(maxsize=64)
+def _runs_of_letters(length: int) -> Callable[[str], Sequence[str]]:
+    """What cuts them all out of a text of this length, in one call."""
+    return itemgetter(*(slice(at, at + n) for n in _LETTER_COUNTS for at in range(length - n + 1)))
 
 
 def terms_of(text: str, analyser: str, every_script: bool = True) -> list[str]:
@@ -89,7 +96,7 @@ def count_terms(
     return counts @ in_words, terms
 
 
-def _count(rows: Iterable[list[str]]) -> tuple[Matrix, list[str]]:
+def _count(rows: Iterable[Sequence[str]]) -> tuple[Matrix, list[str]]:
     positions: dict[str, int] = defaultdict(count().__next__)
     columns: list[int] = []
     ends = [0]

@@ -149,14 +149,13 @@ class Predictor:
             rows = self.read(row)
             if len(rows.table) != 1:
                 raise InputError(f"this takes one row, not {len(rows.table):,}. See lbrm.predict.")
-            table, features, (warning,) = rows.table, rows.features, rows.warnings
-        else:
-            table, features = self._one_row, plain
-            warning = _doubts(self.model, plain).get(0, "")
-        if plain is None or not (self.imported and _is_distribution(plain.numbers[0])):
-            self._check(table, features)
-        model = self.model if plain is None or warning else self._one_row_model
-        return model.beliefs(self.hierarchy, features.loaded()), warning
+            (checked,) = self._chunks(rows, 1)
+            return self.model.beliefs(self.hierarchy, checked), rows.warnings[0]
+        if plain.numbers.size and not (self.imported and _is_distribution(plain.numbers[0])):
+            self._check(self._one_row, plain)
+        warning = _doubts(self.model, plain).get(0, "")
+        model = self.model if warning else self._one_row_model
+        return model.beliefs(self.hierarchy, plain), warning
 
     @cached_property
     def _one_row_model(self) -> Model:
@@ -271,7 +270,7 @@ class Predictor:
         with within(table.name):
             if self.imported and not self.spec.log:
                 check_probabilities(table, chunk, self.imported, start)
-            elif chunk.schema.numbers:
+            else:
                 check_finite(table, chunk, start)
 
     def _carried(self, table: Table) -> pd.DataFrame:

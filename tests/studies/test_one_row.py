@@ -1,16 +1,19 @@
 """The short way for one row, against the way for a table."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import lbrm
 from lbrm.core.rules import RULES
 from lbrm.dataset.spec import CategoryColumn, NumberColumn, TableSpec
 from lbrm.io.columns.features import read_features
 from lbrm.io.tables.formats import read_table
+from lbrm.models.classifiers import Linear
 from lbrm.studies.plain_row import plain_row
 from tests.conftest import PROJECT
 from tests.synthetic import imported, known_probabilities, products, random_hierarchy
@@ -73,6 +76,15 @@ def test_with_lone_children_inner_labels_blanks_and_rows_to_warn_of():
     bulk = assert_as_in_bulk(study, study.choose(alpha=1.5), rows)
     assert bulk["warning"].nunique() > 2
     assert bulk["depth"].nunique() > 2
+
+
+def test_with_sparse_weights_such_as_those_of_the_class_names():
+    study = lbrm.load(FIXTURES / "version-3/auto.lbrm")
+    member = next(each for each in study.model.members if isinstance(each.classifier, Linear))
+    weights, bias = member.classifier.weights, member.classifier.bias
+    thinned = replace(member, classifier=Linear(sparse.csr_array(weights.clip(0)), bias))
+    study = replace(study, model=replace(study.model, members=(thinned,), weights=np.ones((1, 2))))
+    assert_as_in_bulk(study, study.policy, products(20, 1).to_dict("records"))
 
 
 @pytest.mark.parametrize("seed", range(4))
