@@ -166,7 +166,8 @@ def test_a_promise_and_a_pin_outlast_a_reload_a_link_and_another_model(visit, fo
 def test_the_other_promises_in_plain_words(visit, foods):
     tab = promised(visit, 95).tick("In every top-level branch")
     tab.sees(f"{foods.promise(0.95, each_branch=True)}: promised 95% in every branch")
-    tab.tick("In every top-level branch").pick("Among", "named exactly").sees("It can promise")
+    tab.tick("In every top-level branch").pick("Among", "named exactly")
+    tab.type(ACCURACY, 99).sees("cannot promise 99%").sees("It can promise")
     tab.type(ACCURACY, 70).sees("of the rows that get an exact name, at least 70%")
 
 

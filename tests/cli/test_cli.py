@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 import lbrm
+from lbrm.app.state import workspace
 from tests.browser.driver import LBRM
 from tests.synthetic import products
 
@@ -77,7 +78,10 @@ def test_a_function_gives_what_its_command_prints_and_takes_a_studys_file(run, s
 @pytest.mark.parametrize("name", ["s.lbrm", "S.LBRM"])
 def test_a_bare_study_opens_the_app(name, run, shop, tmp_path, monkeypatch):
     opened = []
-    monkeypatch.setattr("lbrm.app.launch.launch", lambda study, *_: opened.append(study))
+    monkeypatch.setattr(workspace, "opening_study", None)
+    monkeypatch.setattr(
+        "streamlit.web.cli.main.main", lambda *_, **__: opened.append(workspace.opening_study)
+    )
     lbrm.save(shop, tmp_path / name, shop.choose(alpha=1.5))
     assert not run(tmp_path / name).error
     assert [study.policy.alpha for study in opened] == [1.5]
