@@ -83,7 +83,7 @@ def read(
         nothing else. By default it does where that is a clear gain.
     :param answer: the column of a language model's answers; or several, for sampled answers or for
         one at each level. A cell may be a list. A study learns how far to trust them.
-    :param sureness: the column or columns of its stated confidence: words, numbers or
+    :param sureness: the column or columns of its stated confidence, as words, numbers or
         log-probabilities.
     :param roles: a dict from a column to "number", "category" or "text", where the guess is wrong.
     :param layout: the layout of the hierarchy's file, or else of the labels, where it is not

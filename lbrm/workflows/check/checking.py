@@ -72,8 +72,8 @@ def check(
     >>> rows = pd.read_csv("sample_data/foods/foods.csv").drop(columns="name")
     >>> rows["protein_g"] += 40  # as if the laboratory had gone wrong
     >>> checked = lbrm.check(study, rows[:300], study.promise(0.95))
-    >>> checked.drift, checked.promise
-    (True, 'broken')
+    >>> checked.drift, checked.promise  # such rows all go to review, so no answer is wrong
+    (True, 'undecided')
     """
     study = as_study(study)
     predictor, workers = study.predictor(policy), Workers(study.jobs, progress)
