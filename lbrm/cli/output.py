@@ -29,7 +29,7 @@ def _flag(option: Option) -> str:
     if option.name == "roles":
         return f"--{option.value}"
     value = f" {option.value}" if isinstance(option.value, str) else ""
-    return "--" + option.name.replace("_", "-") + value
+    return ("--no-" if option.value is False else "--") + option.name.replace("_", "-") + value
 
 
 def with_flags(message: str) -> str:

@@ -27,7 +27,11 @@ class Shares(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sums:
-    """All are weighted, and over the rows of one domain."""
+    """All are weighted, and over the rows of one domain.
+
+    A broad or disputed decision leaves a row's class open. So what rests on decisions comes three
+    times, as in `Shares`: shared out by the model, at the least, and at the most.
+    """
 
     total: float
     #: Of the truth: where it is known whatever the sample says, and wherever people have told it.
@@ -39,7 +43,7 @@ class Sums:
     rest: Weighting
     predicted: Floats
     variance: Floats
-    #: The sampled rows that stand for the rest, and truth minus prediction for each.
+    #: The sampled rows that stand for the rest, and truth minus prediction: 3 × rows × columns.
     sample: Weighting
     residuals: Floats
     #: As many rows of equal weight would tell as much as the sample does.
@@ -48,26 +52,35 @@ class Sums:
 
 def estimate(tree: Hierarchy, sums: Sums, skipped_share: float = 0.0) -> Shares:
     """With 95% intervals. Any class may hold the ``skipped_share`` of the sample."""
+    raw, low, high = _corrected(sums)
+    decided, least, most = sums.decided
+    share = decided + _adding_up(tree, raw - decided, sums.open_weight)
+    # Where adding up has moved a share, its interval grows with it.
+    low, high = low + (share - raw).clip(max=0), high + (share - raw).clip(0)
+    most = most + sums.open_weight
+    low, high = low.clip(least, share), high.clip(share, most)
+    low, high = low - skipped_share * (low - least), high + skipped_share * (most - high)
+    return Shares(*(each / sums.total for each in (share, low.clip(max=share), high.clip(share))))
+
+
+def _corrected(sums: Sums) -> tuple[Floats, Floats, Floats]:
+    """The estimated total, and the ends of its interval."""
     rest, rows = float(sums.rest.weights.sum()), sums.effective_rows
-    raw, margin = sums.settled + sums.predicted, np.full(len(sums.settled), rest)
-    shift = np.zeros(len(raw))
-    if rest and rows:
-        mean = np.average(sums.residuals, 0, sums.sample.weights)
-        seen, third = (
-            np.average((sums.residuals - mean) ** x, 0, sums.sample.weights) for x in (2, 3)
-        )
-        variance = np.maximum(seen, sums.variance / rest) + _UNSEEN_MISTAKES / rows
-        error = np.sqrt(variance * (1 / rows + 1 / sums.rest.effective_rows))
-        raw, margin = raw + rest * mean, rest * (_Z * error + 0.5 / rows)
-        # A few mistakes of one sign understate their own variance (Cornish–Fisher).
-        shift = rest * (2 * _Z**2 + 1) / 6 * third / variance / rows
-    of_open = raw - sums.decided
-    share = _adding_up(tree, of_open, sums.open_weight)
-    low = np.minimum(of_open, share) - margin + shift
-    high = np.maximum(of_open, share) + margin + shift
-    low, high = low * (1 - skipped_share), high + skipped_share * (rest - high).clip(0)
-    bounded = (each.clip(0, sums.open_weight) for each in (share, low, high))
-    return Shares(*((sums.decided + each) / sums.total for each in bounded))
+    raw = sums.settled + sums.predicted
+    if not (rest and rows):
+        return raw[0], raw[1] - rest, raw[2] + rest
+
+    def mean(values: Floats) -> Floats:
+        return np.average(values, 1, sums.sample.weights)
+
+    bias = mean(sums.residuals)
+    spread = sums.residuals - bias[:, None]
+    variance = np.maximum(mean(spread**2), sums.variance / rest) + _UNSEEN_MISTAKES / rows
+    margin = _Z * np.sqrt(variance * (1 / rows + 1 / sums.rest.effective_rows)) + 0.5 / rows
+    # A few mistakes of one sign understate their own variance (Cornish–Fisher).
+    shift = (2 * _Z**2 + 1) / 6 * mean(spread**3) / variance / rows
+    raw = raw + rest * bias
+    return raw[0], (raw + rest * (shift - margin))[1], (raw + rest * (shift + margin))[2]
 
 
 def with_nodes(tree: Hierarchy, leaves: Floats) -> Floats:

@@ -19,10 +19,18 @@ from lbrm.io.writing import plain_cell
 from lbrm.project.database import Database, now
 from lbrm.studies.handout import Handout
 
-#: For each row: its position in the file, hashes of its values and of its id, its place in the
-#: batch's random order, and whether the audit may draw it.
+#: For each row: its position in the file, the hash of its values when it came in, which says
+#: what line it is of, and that of its values by today's columns; the hash of its id; its place in
+#: the batch's random order; and whether the audit may draw it.
 IDENTITY = np.dtype(
-    [("position", "<i8"), ("value", "<i8"), ("id", "<u8"), ("order", "<i8"), ("is_drawable", "?")]
+    [
+        ("position", "<i8"),
+        ("line", "<i8"),
+        ("value", "<i8"),
+        ("id", "<u8"),
+        ("order", "<i8"),
+        ("is_drawable", "?"),
+    ]
 )
 _MOST_CHUNK_ROWS = 10_000
 _JSON_COLUMNS = "json columns"
@@ -117,6 +125,20 @@ class Batches:
         statement = "SELECT identities FROM rows WHERE batch = ? ORDER BY start"
         chunks = self._database.rows(statement, batch.id)
         return np.frombuffer(b"".join(chunk for (chunk,) in chunks), IDENTITY)
+
+    def change_values(self, batch: Batch, values: Ints) -> None:
+        """Each row's, since other columns now tell which rows are the same."""
+        identities = self.identities(batch).copy()
+        identities["value"] = values
+        found = self._database.rows("SELECT start FROM rows WHERE batch = ? ORDER BY 1", batch.id)
+        starts = [start for (start,) in found]
+        chunks = zip(np.split(identities, starts[1:]), starts, strict=True)
+        lines = self._database.rows("SELECT row, id FROM lines WHERE batch = ?", batch.id)
+        with self._database.transaction():
+            statement = "UPDATE rows SET identities = ? WHERE batch = ? AND start = ?"
+            self._database.write(statement, ((x.tobytes(), batch.id, start) for x, start in chunks))
+            statement = "UPDATE lines SET value = ? WHERE id = ?"
+            self._database.write(statement, ((int(values[row]), line) for row, line in lines))
 
     def table(self, batch: Batch, rows: Ints | None = None, as_it_came: bool = False) -> Table:
         """All rows, or some in rising order. Plain numbers are numbers, unless ``as_it_came``."""

@@ -7,14 +7,15 @@ from functools import cached_property
 from typing import Any
 
 from lbrm._utils.errors import InputError
-from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.disputes import lowest_above
+from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.project.database import Database, now
 
 
 @dataclass(frozen=True, eq=False)
 class Classification:
-    #: How many revisions led to it.
+    #: It grows with each revision. That of one which was taken back is not used again.
     number: int
     lookup: NodeLookup
     #: For each node of the one before: the nodes that take its labels. Several, if it was split.
@@ -43,12 +44,20 @@ class Classifications:
     def present(self) -> Classification:
         return self.get(self._database.value("SELECT max(number) FROM classifications"))
 
+    @property
+    def next_number(self) -> int:
+        added = self._database.value(
+            "SELECT seq FROM sqlite_sequence WHERE name = 'classifications'"
+        )
+        return int(added + self._database.value("SELECT min(number) FROM classifications"))
+
     def get(self, number: int) -> Classification:
         key = self._database.value("SELECT id FROM classifications WHERE number = ?", number)
         if key is None:
             raise InputError(
-                "it was drawn with another version of the classes, which only its own project "
-                "knows. Give it to that project."
+                "it was drawn with a version of the classes that this project does not have: in "
+                "another project, or in a revision that was set aside. To read its decisions as "
+                "today’s classes, delete its column “queue_key”."
             )
         if key not in self._read:
             (row,) = self._database.rows("SELECT * FROM classifications WHERE id = ?", key)
@@ -77,9 +86,16 @@ class Classifications:
         if number == present.number:
             return [present.nodes[path]]
         nodes = {self.get(number).nodes[path]}
-        for later in range(number + 1, present.number + 1):
+        statement = "SELECT number FROM classifications WHERE number > ? ORDER BY 1"
+        for (later,) in self._database.rows(statement, number):
             nodes = {place for node in nodes for place in self.get(later).places[node]}
         return sorted(nodes)
+
+    def path_now(self, path: str, number: int) -> str:
+        """Of the lowest class that holds all its places. That is the root, if it has none."""
+        present = self.present
+        places = self.places_of(path, number, present) or [ROOT]
+        return str(present.hierarchy.answer_paths[lowest_above(present.hierarchy, places)])
 
 
 def _as_tuples(value: Any) -> Any:

@@ -191,9 +191,12 @@ class Decisions:
 
     def table(self) -> pd.DataFrame:
         """The resolutions, as far as they code rows. The latest comes last."""
-        names = ["batch", "value", "state", "class", "choices"]
+        names = ["batch", "row", "value", "state", "class", "choices"]
         names += ["decided_by", "decided_at", "remarks"]
-        found = self._database.rows(f"SELECT {', '.join(names)} FROM resolutions ORDER BY decision")
+        found = self._database.rows(
+            f"SELECT {', '.join(names)} FROM resolutions JOIN (SELECT id, row FROM lines) "
+            "ON id = line ORDER BY decision"
+        )
         return pd.DataFrame(map(tuple, found), columns=names).astype({"value": "int64"})
 
     def undone(self) -> list[Line]:

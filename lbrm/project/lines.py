@@ -80,8 +80,8 @@ class Lines:
         where = "queue = ? AND source = ? AND position = ?"
         return next(iter(self._select(where, key.queue, key.source, key.position)), None)
 
-    def get(self, number: int) -> Line:
-        return self._select("id = ?", number)[0]
+    def latest_with(self, value: int) -> Line | None:
+        return next(iter(self._select("value = ? ORDER BY id DESC LIMIT 1", value)), None)
 
     def of_audit(self, batch: int) -> list[Line]:
         """In the order of the draw."""

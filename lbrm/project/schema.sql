@@ -52,6 +52,7 @@ CREATE TABLE lines (
   UNIQUE (queue, source, position)
 );
 CREATE INDEX lines_in_order ON lines (batch, place);
+CREATE INDEX lines_by_value ON lines (value);
 
 CREATE TABLE classifications (
   id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -53,8 +53,8 @@ class FilledQueue:
     decided_by: tuple[str, ...]
     #: The answer and the candidates.
     offers: tuple[tuple[str, tuple[str, ...]], ...]
-    #: False if it was made by hand, and its keys were made from its cells.
-    has_keys: bool
+    #: False where the file has no key, and one was made from the cells.
+    has_key: tuple[bool, ...]
 
 
 def own_name(column: str) -> str:
@@ -86,7 +86,7 @@ def read_filled_queue(table: Table, lookup: NodeLookup) -> FilledQueue:
             _keys(table, own),
             tuple(_texts(table, DECIDED_BY).map(tidy)),
             tuple(zip(_texts(table, ANSWER), candidates, strict=True)),
-            _first_key(table) is not None,
+            tuple(Key.parse(text) is not None for text in _texts(table, KEY)),
         )
 
 

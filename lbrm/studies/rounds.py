@@ -17,7 +17,7 @@ class Round:
     mended: int = 0
     #: The share of a promise's risk that this round's look at its audit may take.
     risk: float = 1.0
-    #: How often the classification had been revised; and whether no promise was earned since.
+    #: The number of its project's classification; and whether no promise was earned since.
     revisions: int = 0
     awaits_audit: bool = False
 

@@ -393,7 +393,7 @@ class Study:
 
     @property
     def revisions(self) -> int:
-        """How often a project had revised its classification before this study."""
+        """The number of its classification in a project, which is 0 until one is revised."""
         return self.rounds[-1].revisions if self.rounds else 0
 
     @property

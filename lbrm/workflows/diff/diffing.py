@@ -13,7 +13,7 @@ from lbrm.core.policy import Basis, Policy
 from lbrm.dataset.fingerprints import fingerprints
 from lbrm.dataset.matching import NEW, match_rows
 from lbrm.dataset.split import TEST, TRAIN, VALIDATION
-from lbrm.project.project import is_project
+from lbrm.project.project import Project, is_project
 from lbrm.studies.study import Study
 from lbrm.studies.used_rows import used_rows
 from lbrm.workflows.diff.result import Diff
@@ -48,7 +48,8 @@ def diff(
     >>> lbrm.diff(study, study, study.choose("rej-rt"), study.choose("lbrm")).verdict
     'better'
     """
-    old, new = _last_two_rounds(old) if new is None else (as_study(old), as_study(new))
+    project = as_project(old) if new is None and is_project(old) else None
+    old, new = _last_two_rounds(project) if new is None else (as_study(old), as_study(new))
     before = old_policy or old.policy or old.choose()
     after = new_policy or new.policy or new.choose()
     answers = _old_answers(old, before, new)
@@ -69,14 +70,13 @@ def diff(
         words = f"Test rows that one of them has used, or cannot answer, are left out: {left:,}."
         notes.append(Note(words, kind="left-out"))
     judged = new.test.judged(after).take(is_common)
-    earlier = replace(judged, answers=_in_new_hierarchy(old, new, answers[is_common]))
+    earlier = replace(judged, answers=_in_new_hierarchy(old, new, answers[is_common], project))
     return Diff(new, new.test.rows[is_common], earlier, judged, tuple(notes))
 
 
-def _last_two_rounds(source: object) -> tuple[Study, Study]:
-    if not is_project(source):
+def _last_two_rounds(project: Project | None) -> tuple[Study, Study]:
+    if not project:
         raise InputError("give two studies to compare, or one project.")
-    project = as_project(source)
     studies = [project.study(each.number) for each in project.rounds()[-2:]]
     if len(studies) < 2:
         rounds = "only one round" if studies else "no round yet"
@@ -144,12 +144,15 @@ def _has_used(study: Study, policy: Policy, new: Study) -> Any:
     return used_rows(study, policy, prints, np.arange(len(prints))).left_out[new.test.rows]
 
 
-def _in_new_hierarchy(old: Study, new: Study, answers: Ints) -> Ints:
+def _in_new_hierarchy(old: Study, new: Study, answers: Ints, project: Project | None) -> Ints:
     if old.hierarchy == new.hierarchy:
         return answers
     numbers = {path: node for node, path in enumerate(new.hierarchy.paths)}
     numbers[old.hierarchy.paths[0]] = 0
     paths = old.hierarchy.paths[answers]
+    if project and old.revisions != new.revisions:  # an answer follows its class, as a label does
+        every, paths = project.classifications, old.hierarchy.answer_paths[answers]
+        return np.array([numbers[every.path_now(path, old.revisions)] for path in paths])
     if missing := [path for path in paths if path not in numbers]:
         raise InputError(
             f"the two hierarchies differ: the new one has no class {quote(missing[0])}. Errors "

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -47,7 +47,7 @@ class BatchLines:
         return cls(
             batch,
             *(shown, of_row, sizes, identities["order"][shown]),
-            resolution_of_each(known, batch.id, values),
+            resolution_of_each(known, batch.id, values, own_lines(known, batch, identities)[shown]),
             resolution_of_each(known[known["batch"] < batch.id], batch.id, values),
             np.bincount(drawn, minlength=len(shown)),
             skipped(key for _, key in sample),
@@ -67,6 +67,7 @@ def known_values(project: Project) -> pd.DataFrame:
     tree, given = project.classes.hierarchy, starting_labels(project)
     first = pd.DataFrame({"value": np.fromiter(given, np.int64, len(given))}).assign(
         batch=_BEFORE_ANY,
+        row=0,
         state=str(State.DECIDED),
         decided_by=STARTING_LABELS,
         decided_at="",
@@ -84,9 +85,22 @@ def known_values(project: Project) -> pd.DataFrame:
     return known
 
 
-def resolution_of_each(known: pd.DataFrame, batch: int | None, values: Ints) -> pd.DataFrame:
-    """For each value: that of the batch's own line, or else the latest. Blank if there is none."""
-    own_last = known.sort_values("batch", key=lambda batches: batches == batch, kind="stable")
-    by_value = own_last.drop_duplicates("value", keep="last").set_index("value")
-    found = by_value.reindex(values).reset_index(drop=True)
-    return found.assign(node=found["node"].fillna(ROOT).astype(int))
+def own_lines(known: pd.DataFrame, batch: Batch, identities: Any) -> Ints:
+    """For each of a batch's rows, where ``known`` has the resolution of its own line; or -1."""
+    own = known[known["batch"] == batch.id]
+    return _last_of_each(own, identities["line"][own["row"].to_numpy(int)], identities["line"])
+
+
+def resolution_of_each(
+    known: pd.DataFrame, batch: int | None, values: Ints, own: Ints | None = None
+) -> pd.DataFrame:
+    """For each value: that of its ``own`` line or of the batch, or else the latest; or blank."""
+    ranked = known.sort_values("batch", key=lambda batches: batches == batch, kind="stable")
+    places = _last_of_each(ranked, ranked["value"].to_numpy(), values)
+    found = known.reindex(places if own is None else np.where(own < 0, places, own))
+    return found.assign(node=found["node"].fillna(ROOT).astype(int)).reset_index(drop=True)
+
+
+def _last_of_each(rows: pd.DataFrame, keys: Ints, wanted: Ints) -> Ints:
+    by_key = pd.Series(rows.index, keys)
+    return by_key[~by_key.index.duplicated("last")].reindex(wanted, fill_value=-1).to_numpy(int)

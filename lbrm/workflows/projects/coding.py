@@ -214,7 +214,9 @@ class Coded(Result):
         )
         parts = zip(sources.values(), palette.SOURCES, _IN_A_KEY, strict=True)
         listed = {source: f"{rows:,}" for source, rows in sources.items() if rows}
-        yield Drawing(split_bar([each for each in parts if each[0]]), Facts(listed))
+        yield Drawing(
+            split_bar([each for each in parts if each[0]]), Facts(listed) if listed else None
+        )
 
     def written(self) -> Iterator[str]:
         if self.path:
@@ -223,7 +225,12 @@ class Coded(Result):
 
 def beside(own: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     """A row's own column gives way, if its name is needed."""
-    own = own.rename(columns={name: f"input {name}" for name in added})
+    names = {}
+    for name in filter(own.__contains__, added):
+        names[name] = f"input {name}"
+        while names[name] in own:
+            names[name] = f"input {names[name]}"
+    own = own.rename(columns=names)
     return pd.concat([own, added.set_axis(own.index)], axis=1)
 
 

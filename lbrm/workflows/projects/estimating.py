@@ -70,26 +70,32 @@ def sums_by_domain(
     is_reached = _reached(project, lines, study, workers)
     draws = lines.draws if study else lines.draws + _beyond_the_audit(lines)
     is_settled, is_sampled = is_reached | (draws > 0), ~is_reached & (draws == 1)
-    settled, decided, predicted, variance = np.zeros((4, len(domains.names), len(tree) + 1))
+    predicted, variance = np.zeros((2, len(domains.names), len(tree) + 1))
+    settled, decided = np.zeros((2, 3, *predicted.shape))
     residuals, start = [], 0
     for chances in _chances(project, lines, study, workers):
         span = slice(start, start := start + len(chances))
-        guess = with_nodes(tree, _narrowed(tree, chances, lines.remembered[span]))
-        truth = with_nodes(tree, _narrowed(tree, chances, lines.resolved[span]))
+        guess = _narrowed(tree, chances, lines.remembered[span])[0]
+        truths = _narrowed(tree, chances, lines.resolved[span])
         own, is_rest = weights[:, span], ~is_settled[span, None]
-        settled += own @ (truth * ~is_rest)
-        decided += own @ (truth * lines.is_resolved[span, None])
+        settled += [own @ (truth * ~is_rest) for truth in truths]
+        decided += [own @ (truth * lines.is_resolved[span, None]) for truth in truths]
         predicted += own @ (guess * is_rest)
         variance += own @ (guess * (1 - guess) * is_rest)
-        residuals.append((truth - guess)[is_sampled[span]])
-    by_domain, every_residual = weights.tocsr(), np.concatenate(residuals)
+        residuals.append([(truth - guess)[is_sampled[span]] for truth in truths])
+    by_domain, every_residual = weights.tocsr(), np.concatenate(residuals, axis=1)
     for at in range(len(domains.names)):
         own = by_domain[[at]].toarray()[0]
         stands_for = own / domains.chances
         sample, rest = Weighting(stands_for[is_sampled]), Weighting(own[~is_settled])
         expected = _expected_rows(stands_for, domains.chances, ~is_settled, is_sampled)
         yield Sums(
-            *(float(own.sum()), settled[at], decided[at], float(own[~lines.is_resolved].sum())),
+            *(
+                float(own.sum()),
+                settled[:, at],
+                decided[:, at],
+                float(own[~lines.is_resolved].sum()),
+            ),
             *(rest, predicted[at], variance[at].clip(0)),
             *(sample, every_residual, min(sample.effective_rows, expected)),
         )
@@ -147,15 +153,17 @@ def _leaves(beliefs: Beliefs) -> Floats:
     return beliefs.leaves
 
 
-def _narrowed(tree: Hierarchy, chances: Floats, resolved: pd.DataFrame) -> Floats:
-    """To what people have said, with a last column for no class.
+def _narrowed(tree: Hierarchy, chances: Floats, resolved: pd.DataFrame) -> list[Floats]:
+    """Lines × columns, by what people have said: the chance of each, and its least and most.
 
     The model shares a broad decision out among its leaves, and a dispute among its choices.
     """
     allowed = tree.leaf_sets[resolved["node"].to_numpy()].toarray()
     for row in np.flatnonzero(resolved["choices"].map(bool, na_action="ignore").eq(True)):
         allowed[row] = tree.leaf_sets[resolved["choices"].iloc[row]].sum(axis=0) > 0
-    narrowed = allowed * (chances + _LEAST_CHANCE)
-    narrowed /= narrowed.sum(axis=1, keepdims=True)
-    has_none = (resolved["state"] == State.UNCODABLE).to_numpy()[:, None]
-    return np.hstack([narrowed * ~has_none, has_none])
+    allowed = allowed * (resolved["state"] != State.UNCODABLE).to_numpy()[:, None]
+    has_none = ~allowed.any(axis=1, keepdims=True)
+    narrowed = np.hstack([allowed * (chances + _LEAST_CHANCE), has_none])
+    within = with_nodes(tree, np.hstack([allowed, has_none]))
+    shared_out = with_nodes(tree, narrowed / narrowed.sum(axis=1, keepdims=True))
+    return [shared_out, 1.0 * (within == within.max(axis=1, keepdims=True)), 1.0 * (within > 0)]

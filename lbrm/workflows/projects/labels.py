@@ -15,7 +15,7 @@ from lbrm.project.project import Project
 from lbrm.studies import targets
 from lbrm.studies.handout import Handout
 from lbrm.studies.queue_file import CANNOT_BE_CODED
-from lbrm.workflows.projects.batch_lines import known_values, resolution_of_each
+from lbrm.workflows.projects.batch_lines import known_values, own_lines, resolution_of_each
 from lbrm.workflows.projects.coding import beside
 from lbrm.workflows.sources import as_project
 
@@ -74,7 +74,9 @@ def export_labels(project: Any, out: str | os.PathLike[str] | None = None) -> La
 def _decided_rows(project: Project) -> Iterator[pd.DataFrame]:
     tree, known = project.classes.hierarchy, known_values(project)
     for batch in project.batches:
-        found = resolution_of_each(known, batch.id, project.batches.identities(batch)["value"])
+        identities = project.batches.identities(batch)
+        lines = own_lines(known, batch, identities)
+        found = resolution_of_each(known, batch.id, identities["value"], lines)
         if len(rows := np.flatnonzero(found["state"].isin([State.DECIDED, State.UNCODABLE]))):
             own = Handout.with_pictures(project.batches.table(batch, rows, as_it_came=True), None)
             found = found.iloc[rows].assign(batch=batch.name)

@@ -52,8 +52,9 @@ class Revision(Result):
     lookup: NodeLookup
     #: For each old node, the labels that it has: decisions, first labels and entries of an index.
     labels: Ints
-    #: The number of the classification that it revises.
+    #: Those of the classification that it revises, and of its own.
     revises: int
+    number: int
     notes: tuple[str, ...] = ()
     is_made: bool = False
     round: int | None = None
@@ -171,8 +172,8 @@ def planned(project: Project, found: Correspondence, aliases: Any = None) -> Rev
         grown, numbers = found.new.with_other_leaves(inner)
         successors = {old: numbers[list(own)].tolist() for old, own in found.successors.items()}
         found = Correspondence(found.old, grown, successors)
-    revises = project.classifications.present.number
-    return Revision(found, NodeLookup(found.new, aliases), _labels(project), revises)
+    numbers = project.classifications.present.number, project.classifications.next_number
+    return Revision(found, NodeLookup(found.new, aliases), _labels(project), *numbers)
 
 
 def _labels(project: Project) -> Ints:
@@ -198,13 +199,14 @@ def carry_out(project: Project, revision: Revision, workers: Workers) -> Revisio
     nodes = dict(zip(found.old.paths, range(len(found.old)), strict=True))
     places = [found.places[found.old.label_nodes[nodes[x]]] for x in stored.hierarchy.answer_paths]
     with project.database.transaction():
-        if project.classifications.present.number != revision.revises:
+        every = project.classifications
+        if (every.present.number, every.next_number) != (revision.revises, revision.number):
             raise InputError("someone else has revised the classes in the meantime. Look again.")
         replace(revision, labels=_labels(project)).check()  # people may have gone on deciding
         if earlier and study:
             _reopen_first_labels(project, earlier, found, workers)
             number = project.add_round(study, project.rounds()[-1].last_decision, after=number)
-        new = Classification(revision.revises + 1, revision.lookup, places, number)
+        new = Classification(revision.number, revision.lookup, places, number)
         project.classifications.add(new)
         project.decisions.resolve()
     return replace(revision, notes=tuple(notes), is_made=True, round=number)
@@ -258,7 +260,7 @@ def _revised_study(earlier: Study, revision: Revision, workers: Workers, notes: 
     goal = _revised_goal(present_goal(earlier), found, notes)
     policy = unmet(goal, study.validation, "", 0).policy if goal.promise else study.tune(goal)
     rounds = earlier_rounds(earlier, has_changed=True)
-    counts = replace(rounds[-1], revisions=revision.revises + 1, awaits_audit=bool(goal.promise))
+    counts = replace(rounds[-1], revisions=revision.number, awaits_audit=bool(goal.promise))
     return replace(study, policy=policy, rounds=(*rounds, scored_round(study, policy, counts)))
 
 

@@ -44,6 +44,7 @@ class Totals(Result):
     batch: Batch
     #: The audit's rows that are decided.
     audit_rows: int
+    is_all_decided: bool
     #: The table's column of domains, and the batch's column of weights.
     by: str | None
     weight: str | None
@@ -58,8 +59,7 @@ class Totals(Result):
     @property
     def more_audit_rows(self) -> int:
         """So many more would halve a margin."""
-        is_exact = bool((self.table["low"] == self.table["high"]).all())
-        return 0 if is_exact else rows_to_halve(self.audit_rows, self.batch.rows)
+        return 0 if self.is_all_decided else rows_to_halve(self.audit_rows, self.batch.rows)
 
     def figures(self) -> dict[str, Any]:
         records = self.table.astype(object).where(self.table.notna(), None).to_dict("records")
@@ -226,7 +226,7 @@ def _of_batch(
     table = pd.concat(tables).astype({"counted": float if weight else int})
     by = f"input {by}" if by in (*COLUMNS, *CHANGE) else by
     table = table.reset_index(drop=not by, names=by)
-    return Totals(table, batch, audit_rows, by, weight, tuple(notes))
+    return Totals(table, batch, audit_rows, bool(lines.is_resolved.all()), by, weight, tuple(notes))
 
 
 def _domains(

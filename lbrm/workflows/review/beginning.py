@@ -63,7 +63,7 @@ def has_labels(table: Table, lookup: NodeLookup) -> bool:
 def candidates(project: Project, table: Table, workers: Workers, notes: list[str]) -> Ints:
     """For each row, the classes whose names are most like its texts; -1 where there is none."""
     start = project.beginning
-    if not (texts := text_columns(project, table)):
+    if not (texts := _text_columns(project, table)):
         notes.append(
             "There are no candidates, as no column holds a text to compare with the classes’ "
             "names. Mark one with " + option("roles", "text") + ", if there is one."
@@ -105,13 +105,18 @@ def picture_column(table: Table, options: Options) -> str | None:
     return None
 
 
-def text_columns(project: Project, table: Table) -> list[str]:
-    """Failing any, the most varied category, as job titles in a small file may be."""
+def word_columns(project: Project, table: Table) -> pd.DataFrame:
+    """The texts and the categories that a model would see."""
     options = project.beginning.options
     columns = project.setting(values.SETTING) or value_columns(column_roles(table, options))
-    given = given_roles(table, options)
     words = table.match(name for name, kind in columns.items() if kind == "words")
-    roles = {name: given.get(name) or propose_role(table, name)[0] for name in words if name}
+    return table.frame[[name for name in words if name in table.frame]]
+
+
+def _text_columns(project: Project, table: Table) -> list[str]:
+    """Failing any, the most varied category, as job titles in a small file may be."""
+    given, words = given_roles(table, project.beginning.options), word_columns(project, table)
+    roles = {name: given.get(name) or propose_role(table, name)[0] for name in words}
     texts = [name for name, role in roles.items() if role == "text"]
     categories = [name for name, role in roles.items() if role == "category"]
     return texts or sorted(categories, key=lambda name: -table.column(name).nunique())[:1]

@@ -12,7 +12,6 @@ import pandas as pd
 from lbrm import models
 from lbrm._utils.errors import InputError, count, option, quote, quote_all, within
 from lbrm._utils.parallel import Workers
-from lbrm.core.disputes import lowest_above
 from lbrm.core.hierarchy import ROOT
 from lbrm.core.policy import Policy
 from lbrm.core.rules import find_rule
@@ -32,6 +31,7 @@ from lbrm.studies.training import with_index
 from lbrm.workflows.review import beginning
 
 _TRIED_ROWS = 300
+_WORD = re.compile(r"\w+")
 _SEVERAL = re.compile(r"\s*[;|,]\s*")
 #: Before any row can tune a policy, it gives the deepest class that is at least this likely.
 _SURE = 0.9
@@ -40,7 +40,9 @@ _SURE = 0.9
 def store_index(project: Project, source: Any, notes: list[str]) -> None:
     """It takes the place of any earlier one."""
     classes, study = project.classifications.present, project.study()
-    if study and (study.dataset.imported or study.spec.picture or not _words_of(study.dataset)):
+    if study and (
+        study.dataset.imported or study.spec.picture or not study.dataset.features.words.shape[1]
+    ):
         raise InputError("an index holds texts, and this project’s model does not learn from any.")
     table = read_table(source)
     with within(table.name):
@@ -95,35 +97,33 @@ def has_index(project: Project) -> bool:
 
 def entries(project: Project) -> pd.DataFrame:
     """Each one's ``text``, the ``path`` of its class as far as that is known, and its ``key``."""
-    every, listed = project.classifications, []
-    present = every.present
-
-    @lru_cache(None)
-    def path_now(path: str, number: int) -> str:
-        node = lowest_above(present.hierarchy, every.places_of(path, number, present))
-        return "" if node == ROOT else present.hierarchy.answer_paths[node]
-
+    path_now, listed = lru_cache(None)(project.classifications.path_now), []
     for text, number, path in project.database.rows("SELECT * FROM index_entries"):
         source = hashlib.sha256(f"{number} {path}\n{text}".encode()).hexdigest()[:16]
         listed.append((text, path_now(path, number), str(Key(INDEX, False, 0, source, 0))))
     found = pd.DataFrame(listed, columns=["text", "path", "key"], dtype="str")
-    return found[found["path"] != ""].reset_index(drop=True)
+    root = project.classifications.present.hierarchy.paths[ROOT]
+    return found[found["path"] != root].reset_index(drop=True)
 
 
-def index_column(project: Project, columns: list[str]) -> str:
-    """Of the rows' columns of texts, the one that is named like the index's; or else the first."""
-    if not columns:
+def index_column(project: Project, words: pd.DataFrame) -> str:
+    """Of some rows' columns of words: that named like the index's, or else the likest to it."""
+    if not words.shape[1]:
         raise InputError(
             "the project has an index, and no column of these rows holds texts to compare with it. "
             "Mark one with " + option("roles", "text") + "."
         )
     header = fold(project.setting("index")["header"])
-    return next((name for name in columns if fold(name) == header), columns[0])
+    if named := [name for name in words if fold(name) == header or words.shape[1] == 1]:
+        return str(named[0])
+    texts = project.database.rows("SELECT text FROM index_entries")
+    known = {word for (text,) in texts for word in _WORD.findall(fold(text))}
 
+    def likeness(name: str) -> float:
+        own = _WORD.findall(fold(" ".join(as_text(words[name].head(_TRIED_ROWS)))))
+        return sum(word in known for word in own) / max(len(own), 1)
 
-def _words_of(dataset: Dataset) -> list[str]:
-    schema = dataset.spec.schema if dataset.spec else dataset.features.schema
-    return list(schema.texts or schema.categories)
+    return str(max(words, key=likeness))
 
 
 def entry_rows(project: Project, some: pd.DataFrame, like: Dataset, workers: Workers) -> Dataset:
@@ -131,7 +131,7 @@ def entry_rows(project: Project, some: pd.DataFrame, like: Dataset, workers: Wor
     spec, tree = like.spec, like.hierarchy
     assert spec
     cells = dict.fromkeys(spec.given_columns, "") | {
-        index_column(project, _words_of(like)): some["text"].to_numpy()
+        index_column(project, like.features.words): some["text"].to_numpy()
     }
     table = add_embeddings(from_frame("the index", pd.DataFrame(cells)), spec.embedded, workers)
     nodes = dict(zip(tree.paths, tree.label_nodes.tolist(), strict=True))
@@ -150,7 +150,7 @@ def predictor_for(project: Project, table: Table, workers: Workers) -> Predictor
     if not has_index(project):
         return None
     start, listed = project.beginning, entries(project)
-    column = index_column(project, beginning.text_columns(project, table))
+    column = index_column(project, beginning.word_columns(project, table))
     wanted = column, start.classes, listed["key"].tolist()
     if not project.index_model or project.index_model[0] != wanted:
         project.index_model = wanted, _learned(project, listed, column, workers)

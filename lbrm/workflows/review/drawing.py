@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lbrm._utils.arrays import Bools, Floats, Ints
+from lbrm._utils.errors import quote
 from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.hierarchy import ROOT, Hierarchy
@@ -65,6 +66,8 @@ def draw_lines(
     predictor = predictor_for(project, table, workers) if len(asked) else None
     if predictor:
         predictor = study.predictor(policy) if study and policy else predictor
+        if index := predictor.model.evidence and predictor.model.evidence.index:
+            notes.append(f"The index is compared with the column {quote(index.column)}.")
         policy, found = predictor.policy, answer_lines(predictor, table, batch, workers)
         is_wanted[asked] &= needs_review(tree, policy.prices)[found.answers]
     elif len(asked):
@@ -105,7 +108,7 @@ def same_values(identities: Any) -> tuple[Ints, Ints, Ints]:
     """
     shuffled = np.lexsort((identities["order"], ~identities["is_drawable"]))
     _, first, of_shuffled = np.unique(
-        identities["value"][shuffled], return_index=True, return_inverse=True
+        identities["line"][shuffled], return_index=True, return_inverse=True
     )
     showing = np.empty(len(shuffled), int)
     showing[shuffled] = shuffled[first][of_shuffled]

@@ -1,5 +1,6 @@
 """Filled queues become decisions. A line's key names it, so that is a look-up."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -51,6 +52,7 @@ def hand_back(
     tables = [read_table(each, reading.encoding, reading.sheet, expected) for each in sources]
     classes = [_classes_of(project, table) for table in tables]
     queues = [read_filled_queue(x, own.lookup) for x, own in zip(tables, classes, strict=True)]
+    queues = [_with_lost_keys(project, each, reading.decimal) for each in queues]
     if study:
         queues = [_with_own_keys(study, each, reading.decimal, workers) for each in queues]
     with project.database.transaction():
@@ -77,7 +79,7 @@ def _file_names(queues: Sequence[FilledQueue]) -> Iterator[str]:
     """Copies of one name, as from two folders, are by two people, unless they say the same."""
     contents = defaultdict[str, list[object]](list)
     for queue in queues:
-        stem = PurePath(queue.table.name).stem
+        stem = re.sub(r"-decided-\d+$", "", PurePath(queue.table.name).stem)  # our own copy of it
         said = {key.row: node for key, node in zip(queue.keys, queue.nodes, strict=True) if node}
         if said not in contents[stem]:
             contents[stem].append(said)
@@ -130,11 +132,24 @@ def _new_ones(project: Project, decisions: Iterable[Decision], notes: list[str])
     return new
 
 
+def _with_lost_keys(project: Project, queue: FilledQueue, decimal: str | None) -> FilledQueue:
+    """Rows with the same values are one line, so a line that has lost its key is known by those."""
+    columns = project.setting(values.SETTING)
+    if all(queue.has_key) or not columns:
+        return queue
+    keys, has_key = list(queue.keys), list(queue.has_key)
+    for at, value in enumerate(values.row_values(queue.table, columns, decimal).tolist()):
+        if not has_key[at] and (line := project.lines.latest_with(value)):
+            key = line.key()
+            keys[at], has_key[at] = key._replace(is_audit=key.is_audit and keys[at].is_audit), True
+    return replace(queue, keys=tuple(keys), has_key=tuple(has_key))
+
+
 def _with_own_keys(
     study: Study, queue: FilledQueue, decimal: str | None, workers: Workers
 ) -> FilledQueue:
     """A queue that was made by hand has no keys, but its ids may name rows of the study."""
-    if queue.has_keys or not (study.has_rows and study.spec.id):
+    if any(queue.has_key) or not (study.has_rows and study.spec.id):
         return queue
     predictor = study.predictor(study.policy or study.choose())
     listed = as_dataset(predictor, predictor.read(queue.table, decimal, workers=workers))
@@ -185,7 +200,7 @@ def _adopt_unknown_lines(
     table, keys = table.take(rows), [queue.keys[row] for row in rows]
     identities = np.zeros(len(rows), IDENTITY)
     identities["position"] = [key.position for key in keys]
-    identities["value"] = _values(project, table, picture, keys)
+    identities["line"] = identities["value"] = _values(project, table, picture, keys, decimal)
     batch = project.batches.add(
         Cells(table, pd.DataFrame(index=range(len(table)))),
         identities,
@@ -228,13 +243,15 @@ def _own_columns(
     return replace(table, frame=table.frame.drop(columns=added), notes=()), picture or None
 
 
-def _values(project: Project, table: Table, picture: str | None, keys: list[Key]) -> Ints:
+def _values(
+    project: Project, table: Table, picture: str | None, keys: list[Key], decimal: str | None
+) -> Ints:
     if study := project.study():
         columns = values.columns_of(study)
     else:
         options = replace(project.beginning.options, picture=picture)
         columns = beginning.value_columns(beginning.column_roles(table, options))
-    found = values.row_values(table, project.settle(values.SETTING, columns))
+    found = values.row_values(table, project.settle(values.SETTING, columns), decimal)
     if own := [at for at, key in enumerate(keys) if key.is_own]:
         positions = _own_rows(study, table, own, keys)
         assert study

@@ -10,13 +10,14 @@ import pandas as pd
 
 from lbrm._utils.arrays import Bools, Ints
 from lbrm._utils.draws import random_source
-from lbrm._utils.errors import InputError, count, option, quote, within
+from lbrm._utils.errors import InputError, count, option, quote, quote_all, within
 from lbrm._utils.notes import as_warning
 from lbrm._utils.parallel import Workers
 from lbrm.core.intervals import group_order
 from lbrm.dataset.features import Features
 from lbrm.dataset.fingerprints import GROUP, ID, VALUES, fingerprints, text_hashes
 from lbrm.dataset.matching import BY_CHANCE, NEW, find_earlier
+from lbrm.dataset.spec import NumberColumn
 from lbrm.io.cells import as_text
 from lbrm.io.columns.splitting import read_groups
 from lbrm.io.options import Options
@@ -32,6 +33,8 @@ from lbrm.studies.study import Study
 from lbrm.studies.used_rows import distinct_rows
 from lbrm.workflows.review import beginning, values
 
+_IF_NEW = "If they are new rows, use " + option("cumulative", False) + "."
+
 
 class UnclearRowsError(InputError):
     """Only the user knows whether rows that equal earlier ones are those very rows."""
@@ -42,6 +45,8 @@ class _Read:
     """What a study, or the options before the first one, make of a file."""
 
     cells: Cells
+    #: With each column of numbers as the study reads it.
+    as_read: Table
     columns: values.Columns
     id: str | None
     picture: str | None
@@ -71,9 +76,10 @@ def admit(
         raise InputError(f"{table.name}: it is a review queue. Give it to “lbrm learn”.")
     cells_hash = _hash_cells(table)
     same = [each for each in project.batches if each.hash == cells_hash and each.is_whole]
+    same = [each for each in same if cumulative is not False or each.rows == len(table)]
     if known := [each for each in same if name in (None, each.name)] or same:
-        notes.append(f"These rows are the batch {quote(known[0].name)}, which goes on.")
-        return known[0]
+        notes.append(f"These rows are the batch {quote(known[-1].name)}, which goes on.")
+        return known[-1]
     if name and project.batches.free_name(name) != name:
         raise InputError(
             f"{table.name}: the batch {quote(name)} has other rows. Give these another name with "
@@ -84,11 +90,12 @@ def admit(
         read = _with_study(study, table, reading.decimal, workers, notes)
     else:
         read = _without_study(table, project.beginning.options, notes)
-    identities = _identities(project, read, cells_hash, seed)
+    identities = _identities(project, read, cells_hash, reading.decimal, seed)
     is_new = ~_earlier_rows(project, read, identities, cells_hash, cumulative, notes)
     if study and read.fingerprints is not None:
         identities["is_drawable"] = ~_of_known_groups(study, read.fingerprints, is_new, notes)
-    kept = np.flatnonzero(is_new)
+    if not len(kept := np.flatnonzero(is_new)) and project.folder:
+        raise UnclearRowsError(f"{table.name}: every row came in before. " + _IF_NEW)
     with project.database.transaction():
         stem = PurePath(table.name).name.removesuffix(".gz").rsplit(".", 1)[0]
         free = project.batches.free_name(name or stem)
@@ -118,7 +125,7 @@ def open_rows(project: Project, source: Any, reading: Options) -> Table:
 
 def _hash_cells(table: Table) -> str:
     """Of the pictures too, since two folders may have the same names in them."""
-    kinds: values.Columns = dict.fromkeys(table.columns, "number")  # or words, if they are none
+    kinds: values.Columns = dict.fromkeys(table.columns, "cell")
     if picture := beginning.picture_column(table, Options()):
         kinds = {**kinds, picture: "picture"}
     return digest(values.row_values(table, kinds), letters=12)
@@ -139,7 +146,8 @@ def _with_study(
         )
     cells, picture = _cells(study, table, new.features), spec.picture.name if spec.picture else None
     columns = values.columns_of(study)
-    return _Read(cells, columns, spec.id, picture, dataset.groups, fingerprints(dataset))
+    as_read = _as_read(study, cells.table, new.features)
+    return _Read(cells, as_read, columns, spec.id, picture, dataset.groups, fingerprints(dataset))
 
 
 def _cells(study: Study, table: Table, features: Features) -> Cells:
@@ -149,6 +157,13 @@ def _cells(study: Study, table: Table, features: Features) -> Cells:
     return Cells(table, plain_numbers(table, study.spec, features))
 
 
+def _as_read(study: Study, table: Table, features: Features) -> Table:
+    names = [each.name for each in study.spec.numbers if isinstance(each, NumberColumn)]
+    columns = zip(names, table.match(names), strict=True)
+    numbers = {x: features.number_column(name) for name, x in columns if x in table.frame}
+    return with_numbers(Cells(table, pd.DataFrame(numbers)))
+
+
 def recognise(project: Project, table: Table, features: Features) -> tuple[int | None, Ints]:
     """Of rows that are not taken in: the batch that they are, if any, and their values' hashes."""
     study, cells_hash = project.study(), _hash_cells(table)
@@ -156,11 +171,15 @@ def recognise(project: Project, table: Table, features: Features) -> tuple[int |
     if not study:
         return batch, _values(table, project.setting(values.SETTING) or {}, cells_hash)
     columns = project.setting(values.SETTING) or values.columns_of(study)
-    return batch, _values(with_numbers(_cells(study, table, features)), columns, cells_hash)
+    return batch, _values(
+        _as_read(study, _cells(study, table, features).table, features), columns, cells_hash
+    )
 
 
-def _values(table: Table, columns: values.Columns, cells_hash: str) -> Ints:
-    found = values.row_values(table, columns)
+def _values(
+    table: Table, columns: values.Columns, cells_hash: str, decimal: str | None = None
+) -> Ints:
+    found = values.row_values(table, columns, decimal)
     for row in np.flatnonzero(found == values.NO_VALUES).tolist():
         found[row] = values.of_one_row(cells_hash, row)
     return found
@@ -176,6 +195,7 @@ def _without_study(table: Table, options: Options, notes: list[str]) -> _Read:
         picture = picture and table.find(picture)
     return _Read(
         Cells(table, pd.DataFrame(index=range(len(table)))),
+        table,
         beginning.value_columns(roles),
         next((name for name, role in roles.items() if role == "id"), None),
         picture,
@@ -183,11 +203,20 @@ def _without_study(table: Table, options: Options, notes: list[str]) -> _Read:
     )
 
 
-def _identities(project: Project, read: _Read, cells_hash: str, seed: int) -> Any:
-    table, random = with_numbers(read.cells), random_source(seed)
+def _identities(
+    project: Project, read: _Read, cells_hash: str, decimal: str | None, seed: int
+) -> Any:
+    table, random = read.as_read, random_source(seed)
+    columns = project.settle(values.SETTING, read.columns)
+    missing = [name for name, x in zip(columns, table.match(columns), strict=True) if not x]
+    if missing and not project.round:  # a study has said so itself
+        raise InputError(
+            f"{table.name}: it lacks {quote_all(missing)}, which the project’s first batch has. "
+            "Add or rename what is missing; cells may be blank."
+        )
     found = np.zeros(len(table), IDENTITY)
     found["position"], found["is_drawable"] = np.arange(len(table)), True
-    found["value"] = _values(table, project.settle(values.SETTING, read.columns), cells_hash)
+    found["line"] = found["value"] = _values(table, columns, cells_hash, decimal)
     if read.id and (column := table.match([read.id])[0]):
         found["id"] = text_hashes(as_text(table.column(column)))
     shuffled: Ints
@@ -216,24 +245,28 @@ def _earlier_rows(
         rest = np.flatnonzero(~is_earlier)
         found, by_id = find_earlier(old, new[rest])
         is_same = (found != NEW) & (old[found, VALUES] == new[rest, VALUES])
+        is_clear = False
         if by_id:  # a new id is a new row, whatever its values
-            is_same &= old[found, ID] == new[rest, ID]
+            has_id = (found != NEW) & (old[found, ID] == new[rest, ID])
+            is_same &= has_id
+            # Where many have changed, as in a panel's next wave, the others may be new rows too.
+            is_clear = np.sum(has_id & ~is_same) <= BY_CHANCE * np.sum(has_id)
         if not (by_id or np.sum(is_same) > BY_CHANCE * len(rest)):
             continue
-        if not (by_id or cumulative):
+        if not (is_clear or cumulative):
             raise UnclearRowsError(
                 f"{read.cells.table.name}: {count(int(is_same.sum()), 'row')} have the same values "
-                f"as rows of {what}, and no id tells whether they are those very rows. If they "
+                f"as rows of {what}, and nothing tells whether they are those very rows. If they "
                 "are, as in an export that grows each month, leave them out with "
                 + option("cumulative", True)
-                + ". If they are new, use "
-                + option("cumulative", False)
-                + "."
+                + ". "
+                + _IF_NEW
             )
         is_earlier[rest[is_same]] = True
     if left_out := int(is_earlier.sum()):
         why = "they came in before" if project.folder else "the study has their labels"
-        notes.append(f"Left out, as {why}: {count(left_out, 'row')}.")
+        words = f"Left out, as {why}: {count(left_out, 'row')}. "
+        notes.append(words.rstrip() if cumulative else words + _IF_NEW)
     return is_earlier
 
 

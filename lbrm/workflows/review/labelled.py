@@ -32,7 +32,7 @@ from lbrm.studies.new_data import as_dataset
 from lbrm.studies.queue_keys import INDEX, KEY, Key, audit_sample, learned_keys
 from lbrm.studies.study import Study
 from lbrm.workflows.review import beginning, coding_index
-from lbrm.workflows.review.values import study_values
+from lbrm.workflows.review.values import SETTING, study_values
 
 #: The team has got as far down the chosen lines as it has decided this share of them.
 _MOSTLY = 0.9
@@ -47,6 +47,7 @@ class Labelled:
     parts: Ints
     relabelled: Ints
     settled: Ints
+    taken_out: int = 0
 
 
 @dataclass(frozen=True)
@@ -102,13 +103,14 @@ def labelled_rows(
         for batch, table, some in _by_batch(project, wanted)
     )
     old = study.dataset
-    is_changed = (
-        (own.labels != old.labels) | (own.truth != old.truth) | (parts != study.split.parts)
-    )
+    is_changed = (own.labels != old.labels) | (own.truth != old.truth)
+    taken_out = int(np.sum(parts != study.split.parts))
     is_settled = (old.labels == ROOT) & (own.labels != ROOT) & (study.split.parts == SET_ASIDE)
     unlearned = listed[~listed["key"].isin(list(map(str, known.values())))]
     dataset = _joined([own, *new, *_entries(project, unlearned, own, workers)])
-    return Labelled(dataset, parts, np.flatnonzero(is_changed), np.flatnonzero(is_settled))
+    return Labelled(
+        dataset, parts, np.flatnonzero(is_changed), np.flatnonzero(is_settled), taken_out
+    )
 
 
 def _entries(
@@ -219,11 +221,13 @@ def _by_batch(
 def _first_rows(project: Project, wanted: Sequence[_Wanted], workers: Workers) -> Dataset:
     batches, tables, lists = zip(*_by_batch(project, wanted), strict=True)
     lines = [each for some in lists for each in some]
+    if len(tables) > 1:
+        tables = _with_common_columns(project, tables)
     options = replace(
         project.beginning.options, picture=batches[0].picture, decimal=batches[0].decimal
     )
     if coding_index.has_index(project):
-        column = coding_index.index_column(project, beginning.text_columns(project, tables[0]))
+        column = coding_index.index_column(project, beginning.word_columns(project, tables[0]))
         options = replace(options, roles={**options.roles, column: "text"})
     tree, nodes = project.classes.hierarchy, np.array([each.label.label for each in lines])
     # Reading wants a class for every row. A line that has none gets a leaf for the moment.
@@ -237,6 +241,17 @@ def _first_rows(project: Project, wanted: Sequence[_Wanted], workers: Workers) -
     labels = np.where(is_settled[read], dataset.labels, labels)
     truth = np.where(is_settled[read], labels, above - len(grown))
     return _expanded(_with_labels(dataset, labels, truth), lines)
+
+
+def _with_common_columns(project: Project, tables: Sequence[Table]) -> tuple[Table, ...]:
+    """Batches may differ in the columns that no model sees, and in how they spell a header."""
+    first = tables[0]
+    needed = first.match(project.setting(SETTING))
+    names = [x for x in first.frame if x in needed or all(any(t.match([x])) for t in tables)]
+    return tuple(
+        replace(table, frame=table.frame[list(map(table.find, names))].set_axis(names, axis=1))
+        for table in tables
+    )
 
 
 def _with_labels(dataset: Dataset, labels: Ints, truth: Ints) -> Dataset:

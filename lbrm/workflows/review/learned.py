@@ -23,6 +23,8 @@ class Learned(Result):
     #: How many new rows each part got.
     added: Mapping[str, int]
     relabelled: int
+    #: Earlier rows that no longer count, as after an undo.
+    taken_out: int
     #: The lines on which people disagree.
     disputed: int
     renewal: Renewal
@@ -42,7 +44,7 @@ class Learned(Result):
 
     @property
     def is_nothing_new(self) -> bool:
-        return not any(self.added.values()) and not self.relabelled
+        return not any(self.added.values()) and not (self.relabelled or self.taken_out)
 
     @property
     def summary(self) -> str:
@@ -60,6 +62,8 @@ class Learned(Result):
             )
         if self.relabelled:
             sentences.append(f"Changed the label of {count(self.relabelled, 'earlier row')}.")
+        if self.taken_out:
+            sentences.append(f"Took out {count(self.taken_out, 'earlier row')}.")
         if skipped := self.renewal.look.skipped:
             sentences.append(
                 f"Skipped in the midst of the audit: {count(skipped, 'row')}. A promise counts "

@@ -9,8 +9,8 @@ import pandas as pd
 
 from lbrm import models
 from lbrm._utils.arrays import Ints
-from lbrm._utils.errors import InputError, count, option
-from lbrm._utils.notes import Note, at_level
+from lbrm._utils.errors import InputError, count, option, quote
+from lbrm._utils.notes import Note, as_warning, at_level
 from lbrm._utils.parallel import Workers
 from lbrm.core.goal import Goal
 from lbrm.core.looks import ONLY_LOOK, Look
@@ -37,6 +37,7 @@ from lbrm.workflows.review.open_lines import OpenLine, earlier_decisions
 from lbrm.workflows.review.parts import place_rows
 from lbrm.workflows.review.renewal import Renewal, audit_rows_needed, is_retuned, renew
 from lbrm.workflows.review.starting import project_for
+from lbrm.workflows.review.values import columns_of, follow_columns
 from lbrm.workflows.saving import write
 
 _FEWEST_FIRST_ROWS = 10
@@ -89,6 +90,7 @@ def learn_round(
     ``training`` may have a ``model``, a ``seed``, a ``parameter`` and the terms of `changed_goal`.
     """
     number, earlier = project.round, project.study()
+    seen = project.rounds()[-1].last_decision if earlier else 0
     terms = {name: value for name, value in training.items() if value is not None}
     if not earlier:
         terms = _first_terms(project.beginning.training) | terms
@@ -113,7 +115,7 @@ def learn_round(
 
     added = _sizes(parts[len(found.parts) :])
     disputed = sum(each.state == State.DISPUTED for each in decisions)
-    learned = Learned(study, added, len(found.relabelled), disputed, renewal)
+    learned = Learned(study, added, len(found.relabelled), found.taken_out, disputed, renewal)
     notes = [
         Note(learned.summary, kind=SUMMARY),
         Note(renewal.words, kind=SUMMARY),
@@ -124,8 +126,12 @@ def learn_round(
     if earlier and learned.is_nothing_new and _is_same(earlier, learned.study):
         project.note_seen(last_decision)
     else:
-        number = project.add_round(learned.study, last_decision, after=number)
-    remarks = (*_on_disputes(project), *learned.remarks)  # which name people, and so are not stored
+        with project.database.transaction():
+            if not earlier:
+                follow_columns(project, columns_of(learned.study))
+            number = project.add_round(learned.study, last_decision, after=number)
+    # These name people, and so are not stored with the study.
+    remarks = (*_on_disputes(project), *_on_reversals(decisions, seen), *learned.remarks)
     return replace(learned, round=number if project.folder else None, remarks=remarks)
 
 
@@ -165,7 +171,9 @@ def _with_policy(
     audited = study.validation.rows
     if earlier:
         audited = np.intersect1d(audited, list(sample)).astype(int)
-    has_changed = len(study.dataset) > len(found.parts) or len(found.relabelled) > 0
+    has_changed = len(study.dataset) > len(found.parts) or bool(
+        len(found.relabelled) or found.taken_out
+    )
     rounds = earlier_rounds(earlier, has_changed)
     # The counts come first, since the validation rows take those of the last round.
     revisions = project.classifications.present.number
@@ -214,6 +222,20 @@ def _on_disputes(project: Project) -> Iterator[str]:
     examples = (" against ".join(earlier_decisions(project, OpenLine(x.line, x))) for x in disputed)
     then = "comes first in the next queue" if project.folder else "is learned once the copies agree"
     yield f"A disputed line {then}. Among them: {'; '.join(examples)}."
+
+
+def _on_reversals(decisions: Sequence[Resolution], seen: int) -> Iterator[str]:
+    """An audit asks again about values that were decided before."""
+    latest, reversals = dict[int, str](), []
+    for each in filter(lambda each: each.state == State.DECIDED, decisions):
+        before, latest[each.line.value] = latest.get(each.line.value, each.path), each.path
+        if each.decision > seen and each.path != before:
+            reversals.append(f"{quote(each.path)} after {quote(before)}")
+    if reversals:
+        yield as_warning(
+            f"Decided differently than the same values were before: {count(len(reversals), 'line')}"
+            f", such as {reversals[0]}. Each batch keeps its own, and later ones get the latest."
+        )
 
 
 def _on_doubts(study: Study) -> list[str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Literal, TypeAlias
 
@@ -14,14 +15,15 @@ from lbrm.dataset.features import folded
 from lbrm.dataset.fingerprints import number_hashes
 from lbrm.dataset.spec import NumberColumn, TableSpec
 from lbrm.io.cells import as_text, is_typed, map_distinct, tidy
+from lbrm.io.columns.numbers import fit_numbers, read_numbers
 from lbrm.io.folders import Reader
 from lbrm.io.tables.table import Table
 from lbrm.project.project import Project
 from lbrm.studies.study import Study
 
-#: How each column's cells are compared.
-Columns: TypeAlias = Mapping[str, Literal["number", "words", "picture"]]
-#: A project fixes them with its first batch, so that a value keeps its hash.
+#: How each column's cells are compared. A "cell" is a number if it is plainly one, or else words.
+Columns: TypeAlias = Mapping[str, Literal["number", "words", "picture", "cell"]]
+#: A project sets them with its first batch, and follows its first round if that sees others.
 SETTING = "value_columns"
 #: The hash of a row that has no value at all, and so is like no other.
 NO_VALUES = 0
@@ -44,14 +46,18 @@ def _kinds(spec: TableSpec) -> Columns:
     }
 
 
-def row_values(table: Table, columns: Columns) -> Ints:
+def row_values(table: Table, columns: Columns, decimal: str | None = None) -> Ints:
     """A hash for each row, whatever the order of the columns, a text's case and its spacing."""
     pairs = zip(table.match(columns), columns, strict=True)
     names = {column: name for column, name in pairs if column}
     total, is_blank = np.zeros(len(table), np.uint64), np.ones(len(table), bool)
     for column in filter(table.frame.__contains__, names):
         kind, factor = columns[names[column]], _factors([names[column]])
-        if kind == "number" and (numbers := _numbers(table, column)) is not None:
+        numbers = _plain_numbers(table, column) if kind in ("number", "cell") else None
+        if kind == "number" and numbers is None:
+            with suppress(InputError):
+                (numbers,) = read_numbers(table, fit_numbers(table, [column], decimal), decimal, [])
+        if numbers is not None:
             total += number_hashes(numbers[:, None], factor)
             is_blank &= np.isnan(numbers)
         else:
@@ -77,7 +83,7 @@ def _factors(names: list[str]) -> Ints:
     return pd.util.hash_array(np.array(names, object)) | np.uint64(1)
 
 
-def _numbers(table: Table, column: str) -> Floats | None:
+def _plain_numbers(table: Table, column: str) -> Floats | None:
     if is_typed(table.frame[column]):
         return table.frame[column].to_numpy(float, na_value=np.nan)
     return table.plain[column].values if column in table.plain else None
@@ -101,6 +107,19 @@ def _content_hash(read: Reader, name: str) -> str:
         return hashlib.sha256(read(name)).hexdigest() if name else ""
     except InputError:
         return ""
+
+
+def follow_columns(project: Project, columns: Columns) -> None:
+    """From now on, rows that agree in these are the same. Earlier lines stay as they are."""
+    if project.setting(SETTING) in (None, columns) or not project.keeps_cells:
+        return
+    with project.database.transaction():
+        for batch in project.batches:
+            found = row_values(project.batches.table(batch), columns, batch.decimal)
+            before = project.batches.identities(batch)["value"]
+            project.batches.change_values(batch, np.where(found == NO_VALUES, before, found))
+        project.change(SETTING, columns)
+        project.decisions.resolve()
 
 
 def study_values(project: Project, study: Study, rows: Ints) -> Ints:

@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,7 +11,15 @@ from lbrm.project.decisions import Decision
 from lbrm.project.project import Project
 from tests.conftest import PROJECT
 from tests.synthetic import PRODUCTS, products, swatches, zipped
-from tests.workflows.review.team import JOBS, coded, decide, job_titles, true_class, unlabelled
+from tests.workflows.review.team import (
+    JOBS,
+    TITLES,
+    coded,
+    decide,
+    job_titles,
+    true_class,
+    unlabelled,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -111,10 +120,11 @@ def test_ids_tell_an_export_that_grows_and_without_them_the_user_is_asked():
 
 def test_an_undone_decision_leaves_the_study_and_an_old_file_undoes_no_correction():
     lbrm.new("jobs", "classes.txt", model="linear")
-    coded(lbrm.review("jobs", "january.csv", audit=40)).to_csv("ann.csv", index=False)
-    before = lbrm.learn("jobs", "ann.csv")
+    queue = coded(lbrm.review("jobs", "january.csv", audit=40))
+    queue[:-1].to_csv("ann.csv", index=False)
+    before = lbrm.learn("jobs", "ann.csv", queue[-1:])
     project = Project.open("jobs")
-    undone, corrected = project.decisions.resolutions()[-2:]
+    corrected, undone = project.decisions.resolutions()[-2:]
     project.decisions.undo(undone.decision)
     project.decisions.add(
         [Decision(corrected.line.id, 0, "Office", "bo", False, corrected.decision)]
@@ -197,9 +207,61 @@ def test_too_few_decisions_for_a_first_round_are_kept():
 
 def test_lines_that_a_copy_of_the_project_chose_belong_to_the_same_batch(jobs):
     shutil.copytree(jobs, "copy")
-    cautious = lbrm.load(jobs).choose("rej-rt", parameter=0.999)
+    cautious = lbrm.load(jobs).choose("climbing", parameter=0.999)
     elsewhere = coded(lbrm.review("copy", job_titles(900, 1), cautious, batch="february"))
     assert len(lbrm.review(jobs, job_titles(900, 1), batch="february")) < len(elsewhere)
     lbrm.learn(jobs, elsewhere)
     assert lbrm.code(jobs).sources["person"] == elsewhere["rows"].sum()
     assert len(lbrm.inspect(jobs).figures()["batches"]) == 2
+
+
+def test_a_panels_next_wave_is_never_left_out_in_silence(run):
+    first = pd.DataFrame({"ref": [f"p{at}" for at in range(300)], "title": TITLES.index[:300]})
+    first.to_csv("first.csv", index=False)
+    first[::-1].to_csv("sorted.csv", index=False)
+    first.assign(title=[*TITLES.index[:270], *TITLES.index[300:330]]).to_csv(
+        "next.csv", index=False
+    )
+    run("new", "panel", "classes.txt", "--id", "ref")
+    review = ["review", "panel", "--out", "q.csv"]
+    run(*review, "first.csv")
+    assert "every row came in before" in run(*review, "sorted.csv").error
+    assert "use --no-cumulative" in run(*review, "next.csv").error
+    for flag in ("--cumulative", "--no-cumulative"):
+        run(*review, "next.csv", flag)
+    assert [each["rows"] for each in run("inspect", "panel", "--json").json["batches"]] == [
+        300,
+        30,
+        300,
+    ]
+
+
+def test_values_are_remembered_whatever_the_format_and_the_columns_that_no_model_sees():
+    rows = pd.DataFrame({"title": TITLES.index[:80], "pay": np.arange(80) + 1000.5, "class": "x"})
+    rows["input class"] = "y"
+    twice = pd.concat([rows.assign(site="North"), rows.assign(site="South")[:40]])
+    twice.to_csv("european.csv", sep=";", decimal=",", index=False)
+    lbrm.new("jobs", "classes.txt", model="linear", ignore=["class", "input class"])
+    queue = coded(lbrm.review("jobs", "european.csv", audit=30))
+    with pytest.raises(lbrm.InputError, match="lacks “title”"):
+        lbrm.review("jobs", twice.rename(columns={"title": "job"}))
+    more = coded(lbrm.review("jobs", twice[:9].assign(pay=7, extra=1), cumulative=False))
+    queue.loc[queue["site"] == "South", "decision"] = "Office"
+    lbrm.learn("jobs", queue, more, ignore=["class", "input class", "site"])
+    january = lbrm.code("jobs", batch="european").table
+    assert list(january["class"] == "Office") == list(january["site"] == "South")
+    assert set(january["input class"] + january["input input class"]) == {"yx"}
+    rows[40:].to_excel("later.xlsx", index=False)
+    assert lbrm.review("jobs", "later.xlsx", audit=0, cumulative=False).empty
+    assert lbrm.code("jobs").sources["remembered"] == 40
+
+
+def test_a_queue_without_its_keys_and_our_own_copy_of_it_are_the_same_work(jobs):
+    queue = coded(lbrm.review(jobs, job_titles(900, 1), batch="february", audit=150))
+    for name in ("q.csv", "q-decided-1.csv"):
+        queue.drop(columns="queue_key").to_csv(name, index=False)
+        study = lbrm.learn(jobs, name)
+    found = lbrm.inspect(jobs).figures()
+    assert [each["open_audit_lines"] for each in found["batches"]] == [0, 0]
+    assert (found["agreement"], study.rounds[-1].skipped) == (None, 0)
+    assert lbrm.totals(jobs).audit_rows == 150

@@ -217,3 +217,28 @@ def test_the_audit_judges_an_index_that_comes_later_and_another_replaces_it(jobs
         "lacks 1 code of the column “code”: “99”"
         in run("learn", jobs, "--index", "index.csv").error
     )
+
+
+def test_a_broad_decision_leaves_its_leaves_open_and_an_audit_may_reverse_an_earlier_one(jobs, run):
+    rows = job_titles(600, 1)
+    queue = coded(lbrm.review(jobs, rows, audit=600))
+    queue["decision"] = queue["decision"].replace("Health > Nurses", "Health")
+    queue.to_csv("queue.csv", index=False)
+    assert "“Health” after “Health > Nurses”" in run("learn", jobs, "queue.csv").err
+    table, shares = (
+        lbrm.totals(jobs).table.set_index("class"),
+        true_shares(true_class(rows["title"])),
+    )
+    ends = table.loc[["Health", "Health > Nurses", "Health > Doctors"], ["low", "high"]]
+    health, nurses, doctors = shares[ends.index]
+    np.testing.assert_allclose(ends, [[health, health], [0, nurses], [doctors, health]], atol=1e-9)
+
+
+def test_an_index_finds_the_column_whose_words_are_like_its_own(jobs):
+    write_index()
+    lbrm.new("indexed", "classes.csv", index="index.csv", model="linear")
+    employers = [f"big firm number {at} limited" for at in range(150)]
+    queue = lbrm.review("indexed", pd.DataFrame({"employer": employers, "job": TITLES.index[:150]}))
+    assert "The index is compared with the column “job”." in queue.attrs["notes"]
+    study = lbrm.learn("indexed", queue.assign(decision=true_class(queue["job"])))
+    assert study.model.evidence.index.column == "job"

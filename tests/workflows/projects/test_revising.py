@@ -153,3 +153,15 @@ def test_ids_that_were_dealt_anew_are_refused(jobs):
         lbrm.revise(jobs, "swapped.csv")
     table = pd.DataFrame({"2008": [11, 12], "2028": [12, 11]})
     assert lbrm.revise(jobs, "swapped.csv", table, dry_run=True).changes["same"]["classes"] == 9
+
+
+def test_a_queue_of_a_revision_that_was_set_aside_is_not_read_by_a_later_one(jobs, run):
+    run("revise", jobs, *write_revision())
+    assert run("diff", jobs, "--json").json["rows"] == len(lbrm.load(jobs).test)
+    queue = lbrm.review(jobs).assign(decision="13")
+    lbrm.set_aside(jobs)
+    swapped = REVISED | {"13": REVISED["14"], "14": REVISED["13"]}
+    Path("revised.csv").write_text(classification(swapped))
+    lbrm.revise(jobs, "revised.csv", "table.csv")
+    with pytest.raises(lbrm.InputError, match="a revision that was set aside"):
+        lbrm.learn(jobs, queue)
