@@ -198,6 +198,8 @@ def _adopt_unknown_lines(
     rows = np.array(sorted(unknown.values()))
     table, picture = _own_columns(project, queue, notes)
     table, keys = table.take(rows), [queue.keys[row] for row in rows]
+    if all(key.is_own for key in keys):  # the study has their pictures
+        picture = None
     identities = np.zeros(len(rows), IDENTITY)
     identities["position"] = [key.position for key in keys]
     identities["line"] = identities["value"] = _values(project, table, picture, keys, decimal)

@@ -153,7 +153,7 @@ def test_weights_stay_and_a_study_without_rows_is_refused(plain, tmp_path):
 def test_a_studys_own_labels_are_mended_in_place(plain):
     rows = np.array([plain.split.rows("train")[0], plain.test.rows[0]])
     queue = queue_of_own_rows(plain, rows, "", np.full((2, 3), ""))
-    done = queue.decided("Sport").rows.frame
+    done = queue.rows.frame.assign(decision="Sport")
     learned = lbrm.learn(plain, done)
     assert list(np.flatnonzero(learned.dataset.labels != plain.dataset.labels)) == sorted(rows)
     assert "asked about 1 held-out row" in " ".join(learned.notes)

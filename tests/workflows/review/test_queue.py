@@ -188,8 +188,9 @@ def test_a_teams_copies_of_one_queue_are_joined(study, queue):
     odd, even = (done.assign(decision=done["decision"].where(done.index % 2 == k)) for k in (1, 0))
     joined = lbrm.learn(study, odd, even)
     assert (len(joined.dataset), joined.rounds[-1].skipped) == (600 + len(done), 0)
-    with pytest.raises(lbrm.InputError, match="one row has two decisions"):
-        lbrm.learn(study, done, done.assign(decision="Sport"))
+    disputed = (~done["decision"].str.startswith("Sport")).sum()
+    notes = lbrm.learn(study, done, done.assign(decision="Sport")).notes
+    assert f"Disputed: {disputed} lines" in " ".join(notes)
     with pytest.raises(lbrm.InputError, match="no row has a decision"):
         lbrm.learn(study, queue)
     with pytest.raises(lbrm.InputError, match="no review queue"):
