@@ -37,8 +37,8 @@ const NARROWEST_COLUMN = 80;
 const WIDEST_COLUMN = 190;
 /** Between the lines of two families. */
 const FAMILY_GAP = 3;
-/** Between two bars of dots. */
-const BAR_GAP = 3.5;
+/** Between two bars of dots, in pitches. */
+const BAR_GAP = 0.6;
 const [LEAST_PITCH, MOST_PITCH] = [5.2, 14];
 /** The share of the picture that dots cover, at least. */
 const COVER = 0.075;
@@ -191,7 +191,7 @@ export function layOut(tree, below, top, peaks, { width, height }) {
   }
   /** @param {Place} place @returns {number} */
   function needOf(place) {
-    if (!place.children.length) return Math.max(line, pitch * thicknessOf(place) + BAR_GAP);
+    if (!place.children.length) return Math.max(line, pitch * (thicknessOf(place) + BAR_GAP));
     const heap = Math.max(2 * pitch, (1.25 * place.most * pitch ** 2) / columnWidth);
     return Math.max(line + heap, total(place.children.map(needOf)) + FAMILY_GAP);
   }
@@ -221,7 +221,7 @@ export function layOut(tree, below, top, peaks, { width, height }) {
   }
 
   // Bars are equally thick where they can be, so that their lengths compare.
-  const thickness = Math.min(Math.max(...lines.map(thicknessOf)), ...lines.map((each) => Math.floor((each.height - BAR_GAP) / pitch)));
+  const thickness = Math.min(Math.max(...lines.map(thicknessOf)), ...lines.map((each) => Math.floor(each.height / pitch - BAR_GAP)));
   const placeOf = new Map();
   for (const place of places) {
     const isLine = !place.children.length;

@@ -32,13 +32,16 @@ export function placeNames(lines, frame) {
   const isInside = (/** @type {number[]} */ [x, y]) =>
     x >= frame.x && x <= frame.x + frame.width && y >= frame.y - GAP && y <= frame.y + frame.height + 1;
 
-  /** @param {Rectangle} box @param {number} margin */
-  function squaresOf({ x, y, width, height }, margin = 0) {
-    const squares = [];
-    for (let down = y - margin; down <= y + height + margin; down += SQUARE) {
-      for (let across = x - margin; across <= x + width + margin; across += SQUARE) squares.push(squareAt([across, down]));
+  /** Sums a grid over a box, after adding to each of its squares.
+   * @param {Uint16Array} grid @param {Rectangle} box @param {number} margin @param {number} added */
+  function cover(grid, { x, y, width, height }, margin = 0, added = 0) {
+    const [first, last] = [squareAt([x - margin, y - margin]), squareAt([x - margin, y + height + margin])];
+    const across = Math.ceil((width + 2 * margin) / SQUARE);
+    let sum = 0;
+    for (let start = first; start <= last; start += columns) {
+      for (let square = Math.max(0, start); square < start + across; square++) sum += grid[square] += added;
     }
-    return squares;
+    return sum;
   }
 
   // For each line, one point in each of its squares.
@@ -46,7 +49,7 @@ export function placeNames(lines, frame) {
   const costs = new Uint16Array(columns * (Math.ceil((frame.y + frame.height) / SQUARE) + 8));
   for (const trace of traces) for (const square of trace.keys()) costs[square] += ON_A_LINE;
   const crossings = costs.slice();
-  const take = (/** @type {Rectangle} */ box) => squaresOf(box, 2).forEach((square) => (costs[square] += ON_A_NAME));
+  const take = (/** @type {Rectangle} */ box) => cover(costs, box, 2, ON_A_NAME);
   for (const [x, y] of lines.map(({ best }) => best).filter(isInside)) take({ x: x - 3, y: y - 3, width: 6, height: 6 });
 
   /** @param {number} at */
@@ -55,8 +58,12 @@ export function placeNames(lines, frame) {
     const [width, height] = [text.length * LETTER_WIDTH, NAME_HEIGHT];
     const along = [...traces[at].values()];
     const stride = Math.ceil(along.length / TRIES_ALONG_A_LINE);
+    const others = crossings.slice();
+    for (const square of traces[at].keys()) others[square] -= ON_A_LINE;
     let [chosen, least] = [{ x: frame.x, y: frame.y, width, height }, Infinity];
     for (const [x, y] of along.filter((_, place) => place % stride === 0)) {
+      const distance = PER_PIXEL * Math.hypot(x - best[0], y - best[1]);
+      if (distance >= least) continue;
       const corners = [
         ...[x + 2 * GAP, x - 2 * GAP - width].map((left) => [left, y - height / 2]),
         ...[x, x - width / 2, x - width].flatMap((left) => [y - GAP - height, y + GAP].map((top) => [left, top])),
@@ -66,10 +73,8 @@ export function placeNames(lines, frame) {
       for (const [left, top, extra = 0] of [...corners, ...further]) {
         if (!isInside([left, top]) || !isInside([left + width, top + height])) continue;
         const box = { x: left, y: top, width, height };
-        let cost = extra + PER_PIXEL * Math.hypot(x - best[0], y - best[1]);
-        for (const square of squaresOf(box)) cost += costs[square];
-        if (cost >= least) continue;
-        for (const square of squaresOf(box, 2 * GAP)) cost += NEAR_ANOTHER * ((crossings[square] ?? 0) - Number(traces[at].has(square)));
+        let cost = extra + distance + cover(costs, box);
+        if (cost < least) cost += NEAR_ANOTHER * cover(others, box, 2 * GAP);
         if (cost < least) [chosen, least] = [box, cost];
       }
     }

@@ -16,7 +16,10 @@ export function brief(value, digits = 3) {
   return Number(value.toPrecision(digits)).toFixed(Math.max(0, decimals));
 }
 
+/** Made once: `toLocaleString` makes one at each call, and the tree calls in every frame. */
+const WHOLE_NUMBERS = new Intl.NumberFormat("en");
+
 /** @param {number} count */
 export function counted(count) {
-  return Math.round(count).toLocaleString("en");
+  return WHOLE_NUMBERS.format(Math.round(count));
 }

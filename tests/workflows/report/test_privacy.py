@@ -67,6 +67,8 @@ def test_rows_go_by_their_number(private):
             assert f'"row":{row},"title":"Row {row + 1}"' in unpacked(page)
     assert "Odd in “shop”: 2 rows, such as “…”." in report
     assert "Small: 1 class, “Home”." in report
+    in_order = ('href="#warnings"', 'class="lead"', 'id="explorer"', "Small: 1 class")
+    assert sorted(in_order, key=report.index) == list(in_order)
 
 
 def test_only_a_real_sample_keeps_its_rows(foods, tmp_path):
