@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import psutil
 
 import lbrm
 from benchmarks.measure import PROJECT, Line, guesses, imported, tree_of
+from benchmarks.remote import RemoteVisitor
 from lbrm.app import launch
 from lbrm.app.state import workspace
 from lbrm.dataset.split import TEST, VALIDATION
@@ -108,13 +110,35 @@ def _round_trip(tabs: list[Any], spread: float = 0.0, times: int = 9) -> float:
     return statistics.median(trips)
 
 
+def _among_remote_visitors(tab: Any, times: int = 25) -> float:
+    """Nine others release in the same instant. Having no page, they get to the server first."""
+    others, trips = [RemoteVisitor(tab.url) for _ in range(9)], []
+    with ThreadPoolExecutor(len(others)) as threads:
+        for _ in range(times):
+            at = 1000 * time.time() + 350
+            answered = threads.map(RemoteVisitor.release, others, [at] * len(others))
+            tab.slider("λ").evaluate(_RELEASE, at)
+            trips.append(tab.page.evaluate("window.trip"))
+            list(answered)
+    for other in others:
+        other.close()
+    return statistics.median(trips)
+
+
 def shared_server() -> Iterator[Line]:
     with chromium() as browser, serve(*LBRM) as server:
         tabs = [Tab(browser, server.url).open()]
         alone = _round_trip(tabs, times=25)
+        yield Line(
+            "Round trip when ten people release in one instant, nine on other machines",
+            "One session",
+            _among_remote_visitors(tabs[0]),
+            alone,
+            "ms",
+        )
         tabs += [Tab(browser, server.url).open() for _ in range(9)]
         yield Line(
-            "Round trip when ten sessions release within a second",
+            "Round trip when ten browsers on this machine release within a second",
             "One session",
             _round_trip(tabs, 1000),
             alone,
