@@ -202,3 +202,17 @@ def test_a_queue_of_pictures_is_a_zip_and_can_be_learned_from(visit, tmp_path):
 
     study = decide(tab, 36, truth).panel(LEARN).click(LEARN_BUTTON).finish().state.shown.study
     assert len(study.dataset.thumbnails) == 36
+
+
+def test_every_page_shows_a_round_whose_held_out_rows_are_disputed_or_have_no_class(visit, folder):
+    lbrm.new(jobs := folder / "jobs", list(JOBS), model="linear", accuracy=0.7)
+    queue = coded(lbrm.review(jobs, job_titles(900, 0), limit=300))
+    other = queue[2:120:4].assign(decision=["?", "Doctors", "Nurses"] * 10)
+    assert (lbrm.learn(jobs, queue, other).test.truth < 0).any()
+    tab = visit().pick("Data", "Project: jobs")
+    for page in ("Compare", "What if", "Decide", "Discover", "Explore"):
+        tab.go(page).finish()
+        for panel in [each.label for each in tab.app.tabs]:
+            opened = tab.answer(panel) if page == "Discover" and "?" in panel else tab.panel(panel)
+            assert not opened.finish().app.error, panel
+    assert tab.state.shown.source.round == 1
