@@ -48,6 +48,8 @@ class Queue(Result):
     #: The batch's name; and the files to which it was written, if any.
     batch: str = ""
     paths: tuple[str, ...] = ()
+    #: The columns that a workbook hides.
+    hidden: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -116,7 +118,7 @@ class Queue(Result):
     def _writer(self, name: str, rows: int) -> Writer:
         write = writer_for(name, rows)
         is_workbook = PurePath(name).suffix.lower() == ".xlsx"
-        return partial(write_workbook, self.hierarchy) if is_workbook else write
+        return partial(write_workbook, self.hierarchy, self.hidden) if is_workbook else write
 
 
 def queue_of_lines(project: Project, batch: Batch, lines: Sequence[OpenLine]) -> Queue:
@@ -124,7 +126,13 @@ def queue_of_lines(project: Project, batch: Batch, lines: Sequence[OpenLine]) ->
     classes = project.classifications.present
     rows = rows_of(project, batch, [each.line for each in lines])
     earlier = [" | ".join(earlier_decisions(project, each)) for each in lines]
-    return _make_queue(rows, classes.hierarchy, classes.number, lines, batch.audit_rows, earlier)
+    queue = _make_queue(rows, classes.hierarchy, classes.number, lines, batch.audit_rows, earlier)
+    return replace(queue, hidden=tuple(map(own_name, leading_columns(project.study()))))
+
+
+def leading_columns(study: Study | None) -> tuple[str, ...]:
+    """An imported model's own answers, which would lead whoever decides the audit."""
+    return study.spec.given_columns if study and study.dataset.imported else ()
 
 
 def rows_of(project: Project, batch: Batch, lines: Sequence[Line]) -> Handout:

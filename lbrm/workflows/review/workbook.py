@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lbrm.core.hierarchy import Hierarchy
-from lbrm.io.cells import as_text
+from lbrm.io.cells import as_text, fold
 from lbrm.io.writing import add_sheet, split_long_cells
 from lbrm.studies.queue_file import CANDIDATE_COLUMNS, CLASSES_SHEET, DECISION
 
@@ -18,7 +18,9 @@ _MEASURED_ROWS = 500
 _TO_FILL_IN = "FFF8DC"
 
 
-def write_workbook(hierarchy: Hierarchy, chunks: Iterable[pd.DataFrame], stream: IO[bytes]) -> None:
+def write_workbook(
+    hierarchy: Hierarchy, hidden: Iterable[str], chunks: Iterable[pd.DataFrame], stream: IO[bytes]
+) -> None:
     from openpyxl import Workbook
 
     queue, classes = split_long_cells(pd.concat(chunks)), split_long_cells(_classes(hierarchy))
@@ -27,6 +29,9 @@ def write_workbook(hierarchy: Hierarchy, chunks: Iterable[pd.DataFrame], stream:
     sheet = add_sheet(workbook, "Queue", queue)
     _lay_out(sheet, queue)
     _prepare_decisions(sheet, queue, len(classes))
+    unseen = set(map(fold, hidden))
+    for header, name in zip(sheet[1], queue, strict=True):
+        sheet.column_dimensions[header.column_letter].hidden = fold(name) in unseen
     _lay_out(add_sheet(workbook, CLASSES_SHEET, classes), classes)
     workbook.save(stream)
 

@@ -1,5 +1,7 @@
 """What a queue holds, and how it is read back."""
 
+from dataclasses import replace
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -82,6 +84,22 @@ def test_a_workbook_is_ready_to_work_in(study, tmp_path):
     assert (str(choices.sqref), choices.formula1) == ("K2:K251", "$G2:$I2")
     assert not choices.showErrorMessage
     assert [row[0] for row in classes.values][1:] == list(study.hierarchy.paths[1:])
+
+
+def test_a_workbook_hides_an_imported_models_answers_and_is_still_read_back(tmp_path):
+    log = NEW[["category"]].assign(item=range(len(NEW)), Answer=NEW["category"], sure="high")
+    data = lbrm.read(log[:600], label="category", id="item", answer="Answer", sureness="sure")
+    study, path = lbrm.study(data), tmp_path / "q.xlsx"
+    study = replace(study, policy=study.choose())
+    lbrm.review(study, unlabelled(log[600:]), out=path, audit=50, limit=50)
+    sheet = (workbook := openpyxl.load_workbook(path))["Queue"]
+    letters = {cell.value: cell.column_letter for cell in sheet[1]}
+    hidden = [name for name, letter in letters.items() if sheet.column_dimensions[letter].hidden]
+    assert hidden == ["input Answer", "sure"]
+    for cell in sheet[letters["decision"]][1:]:
+        cell.value = NEW["category"][0]
+    workbook.save(path)
+    assert len(lbrm.learn(study, path).dataset) == 650
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "csv", "parquet"])

@@ -15,7 +15,7 @@ from lbrm.project.classifications import Classification
 from lbrm.project.decisions import State
 from lbrm.studies.handout import Handout
 from lbrm.workflows.review.open_lines import OpenLine, earlier_decisions
-from lbrm.workflows.review.queue import rows_of
+from lbrm.workflows.review.queue import leading_columns, rows_of
 
 #: The cells of so many lines are read at once, since they lie packed with thousands of others.
 _AHEAD = 300
@@ -53,9 +53,7 @@ class LineCards:
         desk, study = self._desk, self._study
         self._rows = rows_of(desk.opened.project, desk.batch, [each.line for each in lines])
         self._places = {each.line.id: at for at, each in enumerate(lines)}
-        hidden = list(study.spec.labels.columns) if study else []
-        if study and study.dataset.imported:  # another model's answers would lead people
-            hidden += study.spec.given_columns
+        hidden = [*study.spec.labels.columns, *leading_columns(study)] if study else []
         if study and desk.opened.is_practice and has_pictures(study.dataset):
             hidden.append(study.dataset.id_column or "")  # file names give the class away
         names = [x for x in self._rows.frame if fold(x) not in map(fold, hidden)]
