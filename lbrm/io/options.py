@@ -102,6 +102,14 @@ class Options:
     )
     sheet: str | None = _option(None, "Sheet", "The workbook’s sheet.", "NAME")
 
+    def __post_init__(self) -> None:
+        """One column's name may stand for a list of them."""
+        for name in ("label", "ignore", "answer", "sureness"):
+            names = getattr(self, name)
+            object.__setattr__(
+                self, name, (names,) if isinstance(names, str | int) else tuple(names)
+            )
+
     @property
     def imported(self) -> bool:
         return self.probabilities or self.logits or self.normalise or bool(self.answer)

@@ -109,10 +109,6 @@ def read(
     >>> len(lbrm.read("sample_data/foods/foods.csv", label="category", id="name"))
     3313
     """
-    label, ignore, answer, sureness = (
-        (names,) if isinstance(names, str | int) else tuple(names)
-        for names in (label, ignore, answer, sureness)
-    )
     options = Options(
         label=label,
         hierarchy=hierarchy,

@@ -22,7 +22,7 @@ from lbrm.workflows.projects.overview import Overview
 from lbrm.workflows.read import Source
 from lbrm.workflows.review.coding_index import store_index
 from lbrm.workflows.review.learning import learn_round
-from lbrm.workflows.review.starting import from_hierarchy, with_lists
+from lbrm.workflows.review.starting import from_hierarchy
 from lbrm.workflows.sources import as_project, as_study, is_saved
 
 _TRAINING = (*TERMS, "model", "seed")
@@ -61,7 +61,7 @@ def new(
     split_like = options.pop("split_like", None)
     for name in set(options) - {each.name for each in fields(Options)}:
         raise TypeError(f"unexpected keyword argument {name!r}")
-    reading = Options(**with_lists(options))
+    reading = Options(**options)
     first: Study | Beginning
     if isinstance(start, Study) or is_saved(start):
         for name in (*options, *training):

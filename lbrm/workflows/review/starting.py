@@ -50,15 +50,7 @@ def as_options(reading: Mapping[str, Any]) -> Options:
     for name in reading:
         if name not in (*READING, *COLUMNS, "roles", *HIERARCHY):
             raise TypeError(f"unexpected keyword argument {name!r}")
-    return Options(**with_lists(reading))
-
-
-def with_lists(reading: Mapping[str, Any]) -> dict[str, Any]:
-    """One column's name may stand for a list of them."""
-    lists = {name: reading[name] for name in ("label", "ignore") if name in reading}
-    return {**reading} | {
-        name: (names,) if isinstance(names, str) else tuple(names) for name, names in lists.items()
-    }
+    return Options(**reading)
 
 
 def _refuse_settled(reading: Mapping[str, Any], allowed: Sequence[str]) -> None:
