@@ -1,4 +1,4 @@
-"""A revised classification: what it does to a project's labels, and the round that follows."""
+"""A revised classification: what it does to a project's labels."""
 
 import os
 from collections import Counter
@@ -12,15 +12,9 @@ import pandas as pd
 
 from lbrm._utils.arrays import Ints, first_of_each
 from lbrm._utils.errors import InputError, count, option, quote, quote_all
-from lbrm._utils.notes import Note
 from lbrm._utils.parallel import Progress, Workers
-from lbrm.core.disputes import lowest_above
-from lbrm.core.goal import Goal
 from lbrm.core.hierarchy import ROOT
-from lbrm.core.prices import PriceLine
-from lbrm.dataset.split import SET_ASIDE, TRAIN, Split
 from lbrm.display.results import Paragraph, Result, Section, Table
-from lbrm.io.columns.embedded import encode_names
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import HIERARCHY, Options
 from lbrm.io.tables.table import from_frame
@@ -29,16 +23,12 @@ from lbrm.project.decisions import STARTING_LABELS
 from lbrm.project.project import Project
 from lbrm.studies.queue_file import DECIDED_BY, DECISION
 from lbrm.studies.study import Study
-from lbrm.studies.training import build_study
 from lbrm.workflows.projects.correspondence import KINDS, NEW, SAME, SPLIT, Correspondence
+from lbrm.workflows.projects.revised_study import revised_study
 from lbrm.workflows.review import values
 from lbrm.workflows.review.beginning import read_classes
 from lbrm.workflows.review.handing_back import hand_back
-from lbrm.workflows.review.learned import SUMMARY
-from lbrm.workflows.review.learning import earlier_rounds, present_goal, scored_round
 from lbrm.workflows.review.queue import queue_of_own_rows
-from lbrm.workflows.review.renewal import unmet
-from lbrm.workflows.screening.comparison import with_leaves_at
 from lbrm.workflows.sources import as_project
 
 _MOST_LISTED = 40
@@ -172,8 +162,14 @@ def planned(project: Project, found: Correspondence, aliases: Any = None) -> Rev
         grown, numbers = found.new.with_other_leaves(inner)
         successors = {old: numbers[list(own)].tolist() for old, own in found.successors.items()}
         found = Correspondence(found.old, grown, successors)
-    numbers = project.classifications.present.number, project.classifications.next_number
-    return Revision(found, NodeLookup(found.new, aliases), _labels(project), *numbers)
+    every = project.classifications
+    return Revision(
+        found,
+        NodeLookup(found.new, aliases),
+        _labels(project),
+        every.present.number,
+        every.next_number,
+    )
 
 
 def _labels(project: Project) -> Ints:
@@ -195,7 +191,8 @@ def carry_out(project: Project, revision: Revision, workers: Workers) -> Revisio
     revision.check()
     found, number, earlier = revision.correspondence, project.round, project.study()
     notes, stored = list(revision.notes), project.classifications.present
-    study = earlier and _revised_study(earlier, revision, workers, notes)
+    new = Classification(revision.number, revision.lookup)
+    study = earlier and revised_study(earlier, found, new, revision.in_words(), workers, notes)
     nodes = dict(zip(found.old.paths, range(len(found.old)), strict=True))
     places = [found.places[found.old.label_nodes[nodes[x]]] for x in stored.hierarchy.answer_paths]
     with project.database.transaction():
@@ -206,8 +203,7 @@ def carry_out(project: Project, revision: Revision, workers: Workers) -> Revisio
         if earlier and study:
             _reopen_first_labels(project, earlier, found, workers)
             number = project.add_round(study, project.rounds()[-1].last_decision, after=number)
-        new = Classification(revision.number, revision.lookup, places, number)
-        project.classifications.add(new)
+        every.add(replace(new, places=places, round=number))
         project.decisions.resolve()
     return replace(revision, notes=tuple(notes), is_made=True, round=number)
 
@@ -227,66 +223,3 @@ def _reopen_first_labels(
     filled = {DECISION: study.hierarchy.answer_paths[labels[rows]], DECIDED_BY: STARTING_LABELS}
     table = from_frame(STARTING_LABELS, frame.assign(**filled))
     hand_back(project, [table], Options(), workers, [])
-
-
-def _revised_study(earlier: Study, revision: Revision, workers: Workers, notes: list[str]) -> Study:
-    """Every row keeps its part. One whose class was split judges by what is still known of it."""
-    found, data = revision.correspondence, earlier.dataset
-    tree = found.new
-    if not earlier.has_rows:
-        raise InputError("the study was saved without its rows, so it cannot learn other classes.")
-    nodes = np.array([lowest_above(tree, own) if own else ROOT for own in found.places])
-    is_open = np.array([len(own) != 1 for own in found.places])[data.truth] | (data.truth < 0)
-    labels, truth = nodes[data.labels], nodes[data.truth] - len(tree) * is_open
-    has_no_label = (earlier.split.parts == TRAIN) & (labels == ROOT)
-    parts = np.where(has_no_label, SET_ASIDE, earlier.split.parts).astype(np.int8)
-    spec = replace(
-        earlier.spec, labels=replace(earlier.spec.labels, aliases=dict(revision.lookup.aliases))
-    )
-    words = "The classes were revised: " + revision.in_words() + "."
-    data = replace(
-        data.on_hierarchy(tree, nodes),
-        labels=labels,
-        original_labels=None if np.array_equal(labels, truth) else truth,
-        parts=parts,
-        spec=spec,
-        name_vectors=encode_names(tree, spec.embedded, workers),
-        notes=(Note(words, kind=SUMMARY),),
-    )
-    if data.imported and not data.log:
-        study = _with_merged_scores(earlier, replace(earlier, dataset=data), found)
-    else:
-        study = build_study(data, earlier.recipe, earlier.seed, workers, Split(parts))
-    goal = _revised_goal(present_goal(earlier), found, notes)
-    policy = unmet(goal, study.validation, "", 0).policy if goal.promise else study.tune(goal)
-    rounds = earlier_rounds(earlier, has_changed=True)
-    counts = replace(rounds[-1], revisions=revision.number, awaits_audit=bool(goal.promise))
-    return replace(study, policy=policy, rounds=(*rounds, scored_round(study, policy, counts)))
-
-
-def _with_merged_scores(earlier: Study, study: Study, found: Correspondence) -> Study:
-    old = earlier.hierarchy
-    if unscored := [leaf for leaf in old.leaves if len(found.places[leaf]) != 1]:
-        raise InputError(
-            f"the project’s scores are imported, and cannot follow {quote_all(old.paths[unscored])}"
-            ", which are split or gone. Start a project from the scores of the new model."
-        )
-    places = np.searchsorted(found.new.leaves, [found.places[leaf][0] for leaf in old.leaves])
-    return with_leaves_at(replace(study, policy=None, tour=(), origin=None), places)
-
-
-def _revised_goal(goal: Goal, found: Correspondence, notes: list[str]) -> Goal:
-    promise, prices, places = goal.promise, goal.prices, found.places
-    if promise and isinstance(promise.depth, int):
-        promise = replace(promise, depth=min(promise.depth, found.new.depth))
-    if prices:
-        lines = tuple(
-            PriceLine(answer, line.truth and truth, line.price)
-            for line in prices.lines
-            for answer in places[line.answer]
-            for truth in places[line.truth or ROOT]
-        )
-        if any(not places[x.answer] or not places[x.truth or ROOT] for x in prices.lines):
-            notes.append("The prices lose their lines on classes that are gone.")
-        prices = replace(prices, lines=lines)
-    return replace(goal, promise=promise, prices=prices)
