@@ -11,6 +11,7 @@ from lbrm.core.judged import Judged
 from lbrm.core.promise import Promise
 from lbrm.workflows.check import drift
 from lbrm.workflows.what_if.new_classes import hide_classes, random_leaves
+from tests.effort import effort
 from tests.synthetic import products
 
 
@@ -36,7 +37,8 @@ def alarm_rates(study, seed, shares, draws):
 
 @pytest.mark.parametrize("sample", ["foods", "bacteria"])
 def test_the_alarms_rates(sample):
-    unchanged, changed = alarm_rates(lbrm.study(sample, model="linear"), 0, (0, 0.4), 200)
+    draws = effort(usual=60, full=200)
+    unchanged, changed = alarm_rates(lbrm.study(sample, model="linear"), 0, (0, 0.4), draws)
     assert unchanged <= 0.05
     assert changed >= 0.75
 

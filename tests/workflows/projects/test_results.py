@@ -10,6 +10,7 @@ from lbrm.dataset.split import TRAIN
 from lbrm.io.options import Options
 from lbrm.project.project import Project
 from lbrm.workflows.review.handing_back import hand_back
+from tests.effort import effort
 from tests.synthetic import products
 from tests.workflows.review.team import (
     JOBS,
@@ -112,7 +113,7 @@ def test_totals_add_up_by_region_and_by_amount_and_give_the_change(jobs, run):
 
 def test_intervals_cover_the_truth_when_the_mix_shifts_and_people_decide_the_hard_rows(jobs):
     start, covered = lbrm.load(jobs), []
-    for seed in range(20):
+    for seed in range(0, 20, effort(usual=2, full=1)):
         rows = job_titles(3_000, 10 + seed)
         truth = true_class(rows["title"])
         rows = rows[~truth.str.startswith("Health") | (rows.index % 5 == 0)]

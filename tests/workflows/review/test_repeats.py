@@ -7,6 +7,7 @@ import pytest
 import lbrm
 from lbrm.dataset.split import TRAIN
 from lbrm.studies.queue_keys import Key, audit_sample, learned_keys
+from tests.effort import effort
 from tests.workflows.review.team import JOBS, TITLES, coded, job_titles, true_class
 
 
@@ -97,7 +98,8 @@ def test_a_batch_that_was_repeated_whole_is_audited_once(jobs):
 def test_a_promise_holds_on_rows_as_people_draw_them_over_seeds_and_rounds(tmp_path):
     chances = 1 / np.arange(1, len(TITLES) + 1)
     everything, accuracies = pd.DataFrame({"title": TITLES.index}), []
-    for seed in range(6):
+    seeds = effort(usual=3, full=6)
+    for seed in range(seeds):
         folder = tmp_path / str(seed)
         lbrm.new(folder, list(JOBS), model="linear", rule="climbing", accuracy=0.9, seed=seed)
         for month in range(3):
@@ -109,5 +111,5 @@ def test_a_promise_holds_on_rows_as_people_draw_them_over_seeds_and_rounds(tmp_p
             right = list(map(str.startswith, true_class(everything["title"]), said))
             if study.policy.promise:
                 accuracies.append(np.average(right, weights=chances))
-    assert len(accuracies) >= 15
-    assert np.count_nonzero(np.array(accuracies) < 0.9) <= 2
+    assert len(accuracies) >= 2.5 * seeds
+    assert np.count_nonzero(np.array(accuracies) < 0.9) <= seeds / 3
