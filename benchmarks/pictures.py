@@ -30,6 +30,14 @@ def _picture(tab: Tab, clip: dict[str, float] | None = None) -> Image.Image:
     return Image.open(io.BytesIO(tab.page.screenshot(clip=clip))).convert("RGB")
 
 
+def _palette(picture: Image.Image) -> Image.Image:
+    """Its commonest colours exactly, so that flat areas keep theirs, and a spread of the rest."""
+    commonest = sorted(picture.getcolors(2**24), reverse=True)[:64]
+    palette = picture.quantize(192, Image.Quantize.MAXCOVERAGE)
+    palette.putpalette([part for _, colour in commonest for part in colour] + palette.getpalette())
+    return palette
+
+
 def animation(tab: Tab) -> None:
     """The page's clock is stepped, so that the dots are caught on their way on any machine."""
     page = tab.page
@@ -51,7 +59,7 @@ def animation(tab: Tab) -> None:
     # It starts where it ends, at the bold end. The cautious end has the most colours.
     frames.insert(0, frames.pop())
     durations.insert(0, durations.pop())
-    palette = frames[len(frames) // 2].quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = _palette(frames[len(frames) // 2])
     first, *others = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
     first.save(
         PROJECT / "docs/explore.gif",

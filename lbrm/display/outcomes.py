@@ -43,8 +43,12 @@ def sentence(counts: Sequence[float], noun: str) -> str:
     'Of 100 foods, 10 are named exactly, 53 get a broader answer, 36 get none and 1 is wrong.'
     >>> sentence([996, 0, 0, 4], "rows")
     'Of 100 rows, 99.6 are named exactly, 0 get a broader answer, 0 get none and 0.4 are wrong.'
+    >>> sentence([830, 0, 4, 166], "rows")
+    'Of 100 rows, 83 are named exactly, 0 get a broader answer, <1 get none and 17 are wrong.'
     """
     exact, broader, none, wrong = (each.removesuffix("%") for each in percents(counts))
+    # A fraction beside whole numbers would seem to bring their sum past 100.
+    broader, none = ("<1" if each.startswith(("0.", "<")) else each for each in (broader, none))
     return (
         f"Of 100 {noun}, {exact} {'is' if exact == '1' else 'are'} named exactly, "
         f"{broader} {'gets' if broader == '1' else 'get'} a broader answer, "

@@ -64,12 +64,8 @@ export function ruleControls({ move, settle }, canFetchValues, tourButton) {
     onchange: () => settle(),
   });
   const exact = html("input", { type: "text", inputmode: "decimal", onchange: typeValue });
-  const play = html("button", { onclick: () => (playing ? halt() : start()) }, "Play");
-  const mark = html(
-    "button",
-    { class: "best", onclick: () => jump(settle, bestPosition(now.scene, now.rule, now.view)) },
-    "best",
-  );
+  const play = html("button", { onclick: () => (playing ? halt() : start()) }, "Sweep");
+  const mark = html("button", { class: "best", onclick: () => jump(settle, bestPosition(now.scene, now.rule, now.view)) });
   const ends = [html("span", { class: "quiet" }), html("span", { class: "quiet" })];
   const problem = html("p", { class: "problem", role: "alert" });
   const tuning = html(
@@ -123,7 +119,7 @@ export function ruleControls({ move, settle }, canFetchValues, tourButton) {
   function halt() {
     cancelAnimationFrame(playing);
     playing = 0;
-    write(play, "Play");
+    write(play, "Sweep");
     settle();
   }
 
@@ -154,7 +150,9 @@ export function ruleControls({ move, settle }, canFetchValues, tourButton) {
     }
     const best = bestPosition(scene, rule, view);
     mark.style.left = `calc(8px + ${best / (last || 1)} * (100% - 16px))`;
-    mark.title = `Go to the least ${view.money ? "cost" : "error"} on the validation rows: ${brief(rule.parameters[best])}`;
+    const least = `least ${view.money ? "cost" : "error"}`;
+    write(mark, `best: ${least}`);
+    mark.title = `Go to the ${least} on the validation rows: ${brief(rule.parameters[best])}`;
   }
 
   const controls = html("div", { class: "line controls" }, tuning, untuned, value, tourButton);

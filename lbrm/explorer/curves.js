@@ -2,7 +2,8 @@
 
 import { html, svg, watcher } from "../display/dom.js";
 import { percent } from "../display/numbers.js";
-import { placeNames } from "./line-names.js";
+import { glossOf } from "./figures.js";
+import { placeNames, withSharedNames } from "./line-names.js";
 import { bestPosition, metricsAt, pricesOf, ruleOf } from "./lookup.js";
 
 /** @import { Actions, Metric, Moment, Panel, Rule } from "./types.js" */
@@ -98,9 +99,10 @@ function chart(metric, title, along, axis, redraw) {
       const square = { ...own, "data-rule": rule.id, x: x - 3.5, y: y - 3.5, width: 7, height: 7, "fill-opacity": beyond ? 0 : 1 };
       const plain = rule.isMainRival ? rule.fullName : rule.name;
       const text = (rule.id === scene.neverStops ? plain : rule.title) + beyond;
-      return { text, points: isPoint ? points : points.filter(isDrawn), best: [x, y], own, square: isPoint ? [svg("rect", square, about())] : [] };
+      return { text, points: isPoint ? points : points.filter(isDrawn), best: [x, y], own, about, square: isPoint ? [svg("rect", square, about())] : [] };
     });
-    const names = placeNames(marks, frame).map(([x, y], at) => svg("text", { ...marks[at].own, class: "name", x, y }, marks[at].text));
+    const named = withSharedNames(marks);
+    const names = placeNames(named, frame).map(([x, y], at) => svg("text", { ...named[at].own, class: "name", x, y }, named[at].text, named[at].about()));
     picture.replaceChildren(...axes, clipped, ...marks.flatMap((mark) => mark.square), ...names);
   }
 
@@ -130,7 +132,7 @@ function chart(metric, title, along, axis, redraw) {
   }
 
   const better = html("span", { class: "quiet" }, metric === "hf" ? " higher is better" : " lower is better");
-  const heading = html("h3", {}, title, better);
+  const heading = html("h3", { title: glossOf(metric) }, title, better);
   return { element: html("div", { class: "chart" }, heading, stage, html("p", { class: "quiet axis" }, axis)), show };
 }
 

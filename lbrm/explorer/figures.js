@@ -12,10 +12,13 @@ import { OUTCOME_COLOURS, counted } from "./words.js";
 const METRICS = [
   ["cost", "Cost", "The mean price of a row. Lower is better."],
   ["automated", "Automated", "The share of rows that no person has to finish."],
-  ["wtie", "Error", "Steps in the tree from answer to truth, weighted by α and β. Lower is better."],
-  ["ha", "Not wrong", "The share of answers that are true, however broad. Higher is better."],
+  ["wtie", "Error in steps", "Steps in the tree from answer to truth, weighted by α and β. Lower is better."],
+  ["ha", "Share not wrong", "The share of answers that are true, however broad. Higher is better."],
   ["hf", "Overlap", "How much the answer’s path and the true path share. Higher is better."],
 ];
+
+/** @param {Metric} metric */
+export const glossOf = (metric) => METRICS.find(([each]) => each === metric)?.[2] ?? "";
 
 const PRICED = ["cost", "automated"];
 

@@ -21,6 +21,18 @@ function traced(points) {
   });
 }
 
+/** Single points that touch are named together.
+ * @template {{text: string, points: number[][]}} Line @param {Line[]} lines @returns {Line[]} */
+export function withSharedNames(lines) {
+  const touch = (/** @type {Line} */ { points: one }, /** @type {Line} */ { points: other }) =>
+    one === other || (one.length === 1 && other.length === 1 && Math.hypot(one[0][0] - other[0][0], one[0][1] - other[0][1]) < NAME_HEIGHT);
+  const firsts = lines.map((line) => lines.find((other) => touch(line, other)));
+  return lines.flatMap((line) => {
+    const texts = lines.filter((_, at) => firsts[at] === line).map(({ text }) => text);
+    return texts.length ? [{ ...line, text: texts.join(", ") }] : [];
+  });
+}
+
 /**
  * @param {{text: string, points: number[][], best: number[]}[]} lines A line may be one point.
  * @param {Rectangle} frame

@@ -10,6 +10,7 @@ from tests.browser.firefox import firefox
 from tests.conftest import require
 
 ANSWERED = ".verdict"
+OWN_TEXT = "all => all.map(each => each.firstChild.data)"
 #: The boxes of texts, without their halos.
 LETTERS = "all => all.map(each => DOMRect.fromRect(each.getBBox()).toJSON())"
 
@@ -22,7 +23,7 @@ def snapshot(tab):
         "wtie marker": page.locator("[data-marker=wtie]").get_attribute("style"),
         "hf marker": page.locator("[data-marker=hf]").get_attribute("style"),
         "answer": page.locator("[data-answer]").inner_text(),
-        "risks": page.locator(".go .bar").last.get_attribute("style"),
+        "risks": page.locator(".go .bar").first.get_attribute("style"),
     }
 
 
@@ -68,7 +69,9 @@ def test_the_papers_rules_are_named_from_the_start_and_each_is_at_its_own_best(v
             drawn = chart.locator("[data-rule]").evaluate_all("all => all.map(x => x.dataset.rule)")
             assert set(drawn) == paper | {foods.baseline}
             names = chart.locator(".name").evaluate_all(LETTERS)
-            assert len(names) == len(drawn)
+            words = " ".join(chart.locator(".name").evaluate_all(OWN_TEXT))
+            assert all(rule.upper() in words for rule in paper)
+            assert "Never stop" in words
             assert [pair for pair in itertools.combinations(names, 2) if overlap(*pair)] == []
             frame = chart.locator(".stage").bounding_box()
             assert all(overlap(x.bounding_box(), frame) for x in chart.locator("[data-best]").all())
@@ -239,7 +242,7 @@ def test_other_rules_exact_values_test_rows_and_the_keyboard(visit, foods):
 def test_play_sweeps_and_pauses(visit, foods):
     tab = visit("?sample=foods")
     safer = tab.figures()["ha"] + 0.02
-    tab.page.get_by_role("button", name="Play").click()
+    tab.page.get_by_role("button", name="Sweep").click()
     tab.page.wait_for_function(f"document.querySelector('[data-metric=ha]').textContent > {safer}")
     assert (
         assert_as_the_library_has_it(tab.click("Pause"), foods).parameter > foods.choose().parameter
