@@ -32,9 +32,10 @@ def _picture(tab: Tab, clip: dict[str, float] | None = None) -> Image.Image:
 
 def _palette(picture: Image.Image) -> Image.Image:
     """Its commonest colours exactly, so that flat areas keep theirs, and a spread of the rest."""
-    commonest = sorted(picture.getcolors(2**24), reverse=True)[:64]
+    colours, counts = np.unique(np.array(picture).reshape(-1, 3), axis=0, return_counts=True)
     palette = picture.quantize(192, Image.Quantize.MAXCOVERAGE)
-    palette.putpalette([part for _, colour in commonest for part in colour] + palette.getpalette())
+    spread = bytes(palette.getpalette() or ())
+    palette.putpalette(colours[np.argsort(-counts)[:64]].tobytes() + spread)
     return palette
 
 
