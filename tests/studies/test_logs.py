@@ -163,7 +163,9 @@ def test_two_logs_are_compared_by_their_ids_in_any_order(foods, log, study):
     second = fitted(other, foods.hierarchy, "levels and log-probabilities")
     found = lbrm.diff(study, second, new_policy=second.choose(alpha=1.5))
     assert len(found.rows) >= len(study.test) - 8
-    assert found.verdict == "better"
+    assert found.figures()["difference"] < 0
+    bare = fitted(other, foods.hierarchy, "one answer")
+    assert lbrm.diff(bare, study, bare.choose(alpha=1.5)).verdict == "better"
     before = lbrm.predict(study, log).set_index("id")["answer"]
     assert found.changes["old"].tolist() == before[found.changes["row"]].tolist()
 

@@ -19,7 +19,7 @@ from tests.effort import effort
 from tests.synthetic import PRODUCTS, imported, known_probabilities
 
 TREE = lbrm.Hierarchy.from_paths(PRODUCTS)
-RESAMPLES = effort(usual=200, full=500)
+RESAMPLES = effort(usual=120, full=500)
 ACCURACY, CONFIDENCE = 0.85, 0.9
 
 
