@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
@@ -15,7 +16,7 @@ class RemoteVisitor:
     def __init__(self, url: str) -> None:
         address = url.replace("http", "ws", 1) + "/_stcore/stream"
         self._socket = connect(address, proxy=None, max_size=None)
-        self._request = BackMsg(rerun_script={})
+        self._request = BackMsg(rerun_script=ClientState())
         self._socket.send(self._request.SerializeToString())
         delta, message = self._answer()
         self._request.rerun_script.fragment_id = delta.fragment_id
