@@ -1,15 +1,14 @@
 """``make pictures``: the README's animation and the manual's screenshots, from the real app.
 
-With ``animation`` or ``screenshots`` as its argument, it makes only those.
+With some of ``tutorial``, ``other_pages`` and ``animation`` as its arguments, it makes only those.
 """
 
 import io
+import os
 import sys
 import tempfile
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from PIL import Image
 
 from benchmarks.measure import PROJECT
@@ -22,8 +21,10 @@ _SLIDE = """(slider, share) => {
     slider.value = share * slider.max;
     slider.dispatchEvent(new Event("input"));
 }"""
+_GLIDE_MILLISECONDS = 4000
 _SMALL = (1080, 675)
-_LABELLED_ROWS = 1200  # as in the tutorial
+_KEPT = "Every decision is kept"
+_EXAMPLES = PROJECT / "examples"
 
 
 def _picture(tab: Tab, clip: dict[str, float] | None = None) -> Image.Image:
@@ -73,36 +74,64 @@ def animation(tab: Tab) -> None:
 
 
 def _save(tab: Tab, name: str) -> None:
-    tab.page.mouse.move(0, 0)
+    """From the page's top, and without the line that names the temporary folder."""
+    page = tab.idle().page
+    page.mouse.move(0, 0)
+    page.locator("h1").evaluate_all("all => all.forEach((x) => x.scrollIntoView(false))")
+    page.get_by_text(_KEPT).evaluate_all("all => all.forEach((x) => (x.hidden = true))")
     small = _picture(tab.idle()).resize(_SMALL, Image.Resampling.LANCZOS)
     small.save(PROJECT / f"docs/screenshots/{name}.webp", quality=75, method=6)
 
 
-def screenshots(tab: Tab) -> None:
-    """The tutorial's way through the app, with its files, and then the other pages."""
-    foods = pd.read_csv(PROJECT / "sample_data/foods/foods.csv").sample(frac=1, random_state=0)
-    with tempfile.TemporaryDirectory() as folder:
-        labelled, new = Path(folder, "foods.xlsx"), Path(folder, "new-foods.xlsx")
-        foods[:_LABELLED_ROWS].to_excel(labelled, index=False)
-        foods[_LABELLED_ROWS:].drop(columns="category").to_excel(new, index=False)
+def _promise(tab: Tab) -> Tab:
+    tab.go("Decide").tick("Promise an accuracy").type("Not wrong, at least (%)", 90)
+    return tab.sees("promised 90%")
 
-        tab.open("Data").upload(labelled).pick("name", "id")
-        tab.page.locator("h1").scroll_into_view_if_needed()
-        _save(tab.sees("Animal foods"), "data")
-        _save(tab.click("Train").arrive("Explore").sees("Of 100"), "explore")
-        tab.go("Decide").tick("Promise an accuracy").type("Not wrong, at least (%)", 90)
-        _save(tab.sees("promised 90%"), "decide")
-        _save(tab.go("Review").upload(new).sees("Download"), "answers")
-        _save(tab.click("2. Decide the queue", "tab").sees("An audit row"), "review")
+
+def tutorial(tab: Tab) -> None:
+    """Its way through the app, with its files."""
+    _save(tab.open("Data").upload(_EXAMPLES / "january.csv").pick("name", "id"), "data")
+    _save(tab.click("Train").arrive("Explore").sees("Of 100"), "explore")
+    _save(_promise(tab), "decide")
+    _save(tab.go("Review").upload(_EXAMPLES / "february.csv").sees("Download"), "answers")
+    tab.click("2. Decide the queue", "tab").type("Your name", "Ann")
+    tab.sees("An audit row").tick("Work in spreadsheets, or make the audit larger")
+    tab.page.locator("input[type=file]").last.set_input_files(_EXAMPLES / "filled-queue.csv")
+    _save(tab.sees(_KEPT).idle().reload().sees("no further than"), "review")
+    _save(tab.click("3. Check new rows", "tab").sees("The promise of 90%"), "check")
+    tab.click("4. Learn", "tab").click("Learn from the decisions").sees("Round 2").idle()
+    tab.click("5. Hand in", "tab").sees("Download the totals").tick("Animal foods")
+    _save(tab, "totals")
+    tab.click("Classes", "tab").tick("Move one").pick("Class", "> Eggs")
+    _save(tab.pick("Under", "Animal foods").sees("Revise the project’s classes"), "revising")
+
+
+def other_pages(tab: Tab) -> None:
+    _save(tab.open("Lesson"), "lesson")
     _save(tab.go("Compare").sees("DARTS"), "compare")
-    _save(tab.go("What if").sees("Never stop"), "what-if")
     _save(tab.go("Discover").sees("of mistakes stay"), "discover")
-    _save(tab.go("Lesson"), "learn")
+    _promise(tab).go("What if").sees("Never stop")
+    for _ in range(7):
+        tab.page.get_by_role("slider", name="Plant foods").press("ArrowRight")
+    _save(tab.idle(), "what-if")
+    tab.go("Explore").click("Present the tour")
+    for _ in range(3):
+        tab.page.keyboard.press("ArrowRight")
+    tab.sees("it can promise").page.wait_for_timeout(_GLIDE_MILLISECONDS)
+    _save(tab, "tour")
+    tab.open("?sample=drawings").page.locator("[data-part=tree] canvas").first.press("Enter")
+    _save(tab.idle(), "gallery")
+    _save(tab.go("Data").upload(_EXAMPLES / "simulated-log.csv").sees("Use this log"), "log")
 
 
 def main(names: list[str]) -> None:
-    with chromium() as browser, serve(*LBRM) as server:
-        for make in (screenshots, animation):
+    """The tutorial's project goes to a folder of its own, and not among the user's."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chromium() as browser,
+        serve(*LBRM, env=os.environ | {"LBRM_DATA": folder}) as server,
+    ):
+        for make in (tutorial, other_pages, animation):
             if make.__name__ in names or not names:
                 tab = Tab(browser, server.url)
                 make(tab)
