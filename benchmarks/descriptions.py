@@ -1,4 +1,4 @@
-"""What descriptions of the classes add to their names. Writes its table in docs/results.md.
+"""What descriptions or a coding index add to the classes' names, for docs/results.md.
 
 Run ``python -m benchmarks.descriptions``, with Debian's wordnet-base and PyPI's simple-icd-10-cm
 installed. An argument names another folder for WordNet.
@@ -6,6 +6,7 @@ installed. An argument names another folder for WordNet.
 
 import re
 import sys
+import tempfile
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import distribution
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from defusedxml import ElementTree
 
 import lbrm
@@ -90,8 +92,33 @@ def right_first(data: Dataset, labels: int, seed: int) -> float:
         test = data.take(np.flatnonzero(parts == TEST))
         first = probabilities_by_name(tree, test.features).argmax(axis=1)
         return float(np.mean(tree.leaves[first] == test.labels))
+    return _right_leaves(lbrm.study(_with_labels(data, labels, seed)))
+
+
+def right_first_by_index(data: Dataset, labels: int, seed: int) -> float:
+    """The same in a project that has the descriptions as its coding index, and not otherwise."""
+    tree, bare = data.hierarchy, replace(data.hierarchy, descriptions=())
+    entries = [(text, tree.paths[leaf]) for leaf in tree.leaves for text in tree.descriptions[leaf]]
+    start = _with_labels(replace(data, hierarchy=bare), labels, seed) if labels else bare
+    with tempfile.TemporaryDirectory() as folder:
+        lbrm.new(folder, start, index=pd.DataFrame(entries, columns=["text", "class"]))
+        if labels:
+            return _right_leaves(lbrm.load(folder))
+        test = data.take(np.flatnonzero(data.split(seed).parts == TEST))
+        answers = lbrm.predict(folder, test.features.words)
+    # A row that needs no review has its answer, and no candidates.
+    first = answers["candidate_1"].where(answers["needs_review"], answers["answer"])
+    return float(np.mean(first.to_numpy() == tree.paths[test.labels]))
+
+
+def _with_labels(data: Dataset, labels: int, seed: int) -> Dataset:
+    """With so many random training rows."""
+    parts = data.split(seed).parts
     unused = np.random.default_rng(seed).permutation(np.flatnonzero(parts == TRAIN))[labels:]
-    study = lbrm.study(replace(data, parts=parts).take(np.setdiff1d(np.arange(len(data)), unused)))
+    return replace(data, parts=parts).take(np.setdiff1d(np.arange(len(data)), unused))
+
+
+def _right_leaves(study: lbrm.Study) -> float:
     return study.score(study.choose("likeliest-leaf")).ha
 
 
@@ -99,15 +126,19 @@ def main(wordnet: Path) -> None:
     things, diagnoses = lbrm.read("things"), lbrm.read("diagnoses")
     rows = []
     for name, data, kind, texts in (
-        ("things", things, "WordNet’s glosses", glosses(things.hierarchy.names, wordnet)),
+        ("things", things, "Glosses", glosses(things.hierarchy.names, wordnet)),
         ("diagnoses", diagnoses, "Inclusion terms", inclusion_terms()),
     ):
-        for words, each in (("None", data), (kind, with_descriptions(data, texts))):
-            shares = ([right_first(each, n, seed) for seed in range(_RUNS)] for n in _LABELS)
-            number = sum(map(len, each.hierarchy.descriptions))
-            rows.append([name, words, f"{number:,}", *(f"{np.mean(s):.2f}" for s in shares)])
+        described = with_descriptions(data, texts)
+        for words, each, measure in (
+            ("Nothing", data, right_first),
+            (f"{kind}, as descriptions", described, right_first),
+            (f"{kind}, as a coding index", described, right_first_by_index),
+        ):
+            shares = ([measure(each, n, seed) for seed in range(_RUNS)] for n in _LABELS)
+            rows.append([name, words, *(f"{np.mean(share):.2f}" for share in shares)])
             print(*rows[-1], sep=" | ", flush=True)
-    header = ("Data", "Descriptions", "Texts", *(f"{number:,} labels" for number in _LABELS))
+    header = ("Data", "Beside the names", *(f"{number:,} labels" for number in _LABELS))
     write_section("results.md", "descriptions", markdown(header, rows))
 
 

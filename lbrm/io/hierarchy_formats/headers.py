@@ -29,7 +29,7 @@ DESCRIPTION = _words(
 SYNONYM = _words(
     r"synonyms?|synonyme|alias(es)?|also known as|(alt\w*|other|hidden) ?(label|name|title|term)s?"
 )
-#: The header of names that labels may use, but that teach nothing.
+#: The header of names, one a cell, that labels may use but that teach nothing.
 ANY_NAME = "related synonyms"
 #: Of these, a class may have one on each of several rows.
 SEVERAL = _words(rf"{SYNONYM.pattern}|examples?|inclusions?|(index|entry) terms?|keywords?")

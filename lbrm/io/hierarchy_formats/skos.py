@@ -37,7 +37,7 @@ def read(source: HierarchySource) -> Edges:
     rdf = _parse(source.text)
     graph = rdf_links.classes_in(rdf)
     names, language = _names(rdf, graph, source)
-    codes, synonyms = _codes(rdf, graph), _synonyms(rdf, graph, language)
+    codes, synonyms = _codes(rdf, graph), _synonyms(rdf, graph)
     labels_of = _labels_of(graph, source, [names.items(), *codes.values()], synonyms.values())
     notes = rdf_links.keep_scheme_in_use(rdf, graph, labels_of)
     if retired := list(rdf_links.drop_deprecated(rdf, graph, labels_of)):
@@ -132,23 +132,19 @@ def _is_in(text: Any, language: str) -> bool:
     ] or not language
 
 
-def _synonyms(rdf: Any, graph: Any, language: str) -> Said:
-    """Only those under "altLabel" describe a class. The others are foreign, or misspelt."""
-    alternative = _labelled(rdf, "altLabel")
+def _synonyms(rdf: Any, graph: Any) -> Said:
+    """Every name that a label may use, in any language."""
     own = {equal: node for node, same in graph.nodes(data="equivalents") for equal in same or ()}
-    others = [*_preferred(rdf), *alternative, *_labelled(rdf, "hiddenLabel")]
+    others = [*_preferred(rdf), *_labelled(rdf, "altLabel"), *_labelled(rdf, "hiddenLabel")]
     others += [(equal, name) for equal in own for name in (equal, _last_part(equal))]
-    return {
-        "altLabel": [(c, str(name)) for c, name in alternative if _is_in(name, language)],
-        headers.ANY_NAME: [(own.get(concept, concept), str(name)) for concept, name in others],
-    }
+    return {headers.ANY_NAME: [(own.get(concept, concept), str(name)) for concept, name in others]}
 
 
 def _descriptions(rdf: Any, language: str) -> Said:
     from rdflib import DCTERMS, SKOS, URIRef
 
     defining = SKOS.definition | SKOS.scopeNote | DCTERMS.description | URIRef(_OBO_DEFINITION)
-    found = _literals(rdf, defining) + _literals(rdf, SKOS.example)
+    found = _literals(rdf, defining) + _labelled(rdf, "altLabel") + _literals(rdf, SKOS.example)
     return {"examples": [(c, str(text)) for c, text in found if _is_in(text, language)]}
 
 

@@ -60,8 +60,9 @@ def _may_name(header: str) -> bool:
 
 def _index(header: str, cells: Cells) -> Index:
     index: Index = {}
+    is_list = header != headers.ANY_NAME and headers.means(headers.SYNONYM, header)
     for node, cell in cells:
-        for name in filter(None, map(tidy, items(cell, headers.means(headers.SYNONYM, header)))):
+        for name in filter(None, map(tidy, items(cell, is_list))):
             index.setdefault(name.casefold(), {})[node] = name
     return index
 
