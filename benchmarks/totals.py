@@ -18,11 +18,13 @@ import lbrm
 from benchmarks.measure import markdown, write_section
 from lbrm._utils.arrays import Floats, Ints
 from lbrm._utils.parallel import Workers
+from lbrm.dataset.features import Features
 from lbrm.io.options import Options
+from lbrm.models.model import Model
 from lbrm.project.project import Project
 from lbrm.workflows.review.handing_back import hand_back
 
-_MONTHS, _AUDIT_ROWS, _MOST_OTHER_LINES = 150, 300, 300
+_MONTHS, _AUDIT_ROWS, _MOST_OTHER_LINES = 200, 300, 300
 
 
 class World(NamedTuple):
@@ -43,6 +45,22 @@ WORLDS = (
     World("foods", 1_500, 5_000, True),
     World("foods", 200, 5_000, True),
 )
+
+
+class _Memorised(Model):
+    """A model's own outputs for the rows from which every month is drawn, worked out once."""
+
+    def __init__(self, study: lbrm.Study, pool: Features) -> None:
+        hashes = self._hashes(pool)
+        self._known = pd.Index(hashes[~hashes.duplicated()])
+        self._kept = study.model.outputs(study.hierarchy, pool)[~hashes.duplicated()]
+
+    @staticmethod
+    def _hashes(features: Features) -> "pd.Series[int]":
+        return pd.util.hash_pandas_object(features.frame(), index=False)
+
+    def _outputs(self, hierarchy: lbrm.Hierarchy, features: Features) -> Floats:
+        return self._kept[[self._known.get_loc(each) for each in self._hashes(features)]]
 
 
 def _month(world: World, tree: lbrm.Hierarchy, labels: Ints, random: Any) -> Ints:
@@ -68,8 +86,8 @@ def _intervals(world: World, months: int) -> Iterator[pd.DataFrame]:
     data = lbrm.read(world.sample)
     tree, order = data.hierarchy, np.random.default_rng(0).permutation(len(data))
     study = lbrm.study(data.take(np.sort(order[: world.labels])))
-    study = replace(study, policy=study.choose())
     pool = data.take(np.sort(order[world.labels :]))
+    study = replace(study, policy=study.choose(), model=_Memorised(study, pool.features))
     frame, paths = pool.features.frame(), tree.paths[pool.labels]
     every_truth = tree.ancestors[pool.labels].toarray()[:, 1:]
     every_guess = study.model.beliefs(tree, pool.features).mass[:, 1:]
