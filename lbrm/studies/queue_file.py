@@ -15,6 +15,7 @@ from lbrm.core.disputes import no_class
 from lbrm.core.hierarchy import ROOT
 from lbrm.io.cells import as_text, fold, tidy
 from lbrm.io.labels.lookup import NodeLookup
+from lbrm.io.labels.zeros import lost_zeros
 from lbrm.io.tables.table import Table
 from lbrm.studies.answers import CANDIDATES
 from lbrm.studies.queue_keys import KEY, Key, digest, hash_columns
@@ -77,12 +78,13 @@ def read_filled_queue(table: Table, lookup: NodeLookup) -> FilledQueue:
                 f"it is no review queue, which has the columns {quote(AUDIT)} and "
                 f"{quote(DECISION)}. Make one with “lbrm review”, or on the Review page."
             )
-        own = own_columns(table)
+        own, notes = own_columns(table), list[str]()
+        nodes = _nodes(table, lookup, notes)
         candidates = zip(*(_texts(table, name) for name in CANDIDATE_COLUMNS), strict=True)
         return FilledQueue(
-            own,
+            replace(own, notes=(*own.notes, *notes)),
             added_columns(table),
-            _nodes(table, lookup),
+            nodes,
             _keys(table, own),
             tuple(_texts(table, DECIDED_BY).map(tidy)),
             tuple(zip(_texts(table, ANSWER), candidates, strict=True)),
@@ -148,18 +150,18 @@ def _after_own_columns(table: Table) -> tuple[str, ...]:
     return tuple(name for name in header[start:end] if name not in of_queue)
 
 
-def _nodes(table: Table, lookup: NodeLookup) -> Ints:
+def _nodes(table: Table, lookup: NodeLookup, notes: list[str]) -> Ints:
     tree, cells = lookup.hierarchy, lookup.texts(table, table.find(DECISION))
     # What the queue itself offers always means that class, whatever else it could be read as.
     known = {tidy(path): node for node, path in enumerate(tree.answer_paths)}
     known |= {"": ROOT, CANNOT_BE_CODED: no_class(tree), "？": no_class(tree)}
-    faults = {}
-    for cell in cells.unique():
-        if cell not in known:
-            try:
-                known[cell] = lookup.named(cell)
-            except InputError as fault:
-                faults[cell] = fault.message
+    typed, faults = [cell for cell in cells.unique() if cell not in known], {}
+    restored = lost_zeros(typed, lookup, notes)
+    for cell in typed:
+        try:
+            known[cell] = lookup.named(restored.get(cell, cell))
+        except InputError as fault:
+            faults[cell] = fault.message
     if faults:
         raise InputError(_list_faults(table, cells, faults))
     nodes = cells.map(known).to_numpy(int)

@@ -265,3 +265,13 @@ def test_a_queue_without_its_keys_and_our_own_copy_of_it_are_the_same_work(jobs)
     assert [each["open_audit_lines"] for each in found["batches"]] == [0, 0]
     assert (found["agreement"], study.rounds[-1].skipped) == (None, 0)
     assert lbrm.totals(jobs).audit_rows == 150
+
+
+def test_a_code_that_lost_its_zero_in_a_csv_does_not_land_in_the_group_of_that_code(tmp_path):
+    classes = "0,,Forces\n011,0,Officers\n021,0,Sergeants\n1,,Managers\n11,1,Chiefs\n111,11,Mayors"
+    (tmp_path / "codes.csv").write_text(f"code,parent,name\n{classes}")
+    lbrm.new("jobs", "codes.csv", model="linear")
+    queue = lbrm.review("jobs", pd.DataFrame({"title": TITLES.index[:30]}))
+    queue.assign(decision=[11, 21, 111] * 10).to_csv("saved.csv", index=False)
+    lbrm.learn("jobs", "saved.csv")
+    assert set(lbrm.labels("jobs")["class_id"]) == {"011", "021", "111"}
