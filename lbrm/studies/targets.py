@@ -83,11 +83,6 @@ def writing(target: str | os.PathLike[str], output: Output) -> Iterator[IO[bytes
         yield stream
 
 
-def write_table(target: str | os.PathLike[str], output: Output, table: pd.DataFrame) -> None:
-    with writing(target, output) as stream:
-        writer_for(os.fspath(target), len(table))([table], stream)
-
-
 def keep_decisions(path: Path) -> list[str]:
     """Copy a queue that people have worked in, before another takes its name; and say so."""
     if not path.is_file() or not path.stat().st_size:
@@ -95,11 +90,16 @@ def keep_decisions(path: Path) -> list[str]:
     table = _handed_out(path, [AUDIT, DECISION])
     if not (decided := count_decisions(table) if table else 0):
         return []
-    names = (path.with_stem(f"{path.stem}-decided-{number}") for number in itertools.count(1))
+    copy = copy_aside(path, "decided")
+    return [f"{path.name} held {count(decided, 'decision')}, so it is kept as {copy.name}."]
+
+
+def copy_aside(path: Path, word: str) -> Path:
+    names = (path.with_stem(f"{path.stem}-{word}-{number}") for number in itertools.count(1))
     copy = next(name for name in names if not name.exists())
     with atomic(copy) as stream:
         stream.write(path.read_bytes())
-    return [f"{path.name} held {count(decided, 'decision')}, so it is kept as {copy.name}."]
+    return copy
 
 
 def _check_writable(target: Path) -> None:

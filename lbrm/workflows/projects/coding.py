@@ -29,6 +29,7 @@ from lbrm.studies import promise_words, targets
 from lbrm.studies.handout import Handout
 from lbrm.studies.queue_keys import learned_keys
 from lbrm.workflows.projects.batch_lines import BatchLines
+from lbrm.workflows.projects.outputs import write_table
 from lbrm.workflows.review.coding_index import predictor_for
 from lbrm.workflows.sources import as_project
 
@@ -94,6 +95,7 @@ class Coded(Result):
     answered: Answered
     levels: bool = False
     path: str = ""
+    on_writing: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -160,8 +162,9 @@ class Coded(Result):
     @property
     def notes(self) -> tuple[str, ...]:
         if not self.lines.skipped:
-            return ()
+            return self.on_writing
         return (
+            *self.on_writing,
             f"Skipped in the midst of the audit: {count(self.lines.skipped, 'row')}. If those are "
             "hard ones, the share that is right is lower than it says.",
         )
@@ -220,7 +223,7 @@ class Coded(Result):
 
     def written(self) -> Iterator[str]:
         if self.path:
-            yield f"Wrote {count(len(self.table), 'row')} to {self.path}."
+            yield f"Wrote {count(self.lines.batch.rows, 'row')} to {self.path}."
 
 
 def beside(own: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
@@ -272,6 +275,6 @@ def code(
     opened = as_project(project)
     found = Coded.of(opened, opened.batches.named(batch), Workers(progress=progress))
     found = replace(found, levels=levels, path=os.fspath(out or ""))
-    if out is not None:
-        targets.write_table(out, OUTPUT, found.table)
-    return found
+    if out is None:
+        return found
+    return replace(found, on_writing=write_table(opened, out, OUTPUT, found.table))

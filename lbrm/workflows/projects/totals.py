@@ -26,6 +26,7 @@ from lbrm.project.project import Project
 from lbrm.studies import targets
 from lbrm.workflows.projects.coding import UNCODABLE, Coded
 from lbrm.workflows.projects.estimating import Domains, sums_by_domain, unspoilt_round
+from lbrm.workflows.projects.outputs import write_table
 from lbrm.workflows.projects.totals_chart import totals_chart
 from lbrm.workflows.sources import as_project
 
@@ -153,10 +154,12 @@ def totals(
     if out is not None:
         targets.check_target(out, OUTPUT)
     names = [batch] if isinstance(batch, str) else list(batch or ())
-    found = estimate_totals(as_project(project), names, by, weight, Workers(progress=progress))
-    if out is not None:
-        targets.write_table(out, OUTPUT, found.table)
-    return replace(found, path=os.fspath(out or ""))
+    opened = as_project(project)
+    found = estimate_totals(opened, names, by, weight, Workers(progress=progress))
+    if out is None:
+        return found
+    notes = (*found.notes, *write_table(opened, out, OUTPUT, found.table))
+    return replace(found, notes=notes, path=os.fspath(out))
 
 
 def estimate_totals(

@@ -1,5 +1,7 @@
 """The coded file, the totals, and a coding index."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -76,6 +78,10 @@ def test_the_coded_file_has_every_row_and_a_person_always_wins(jobs, run):
     accuracy = found["model_accuracy"]
     assert accuracy["low"] < is_right[table["source"] == "model"].mean() < accuracy["high"]
     assert "Of the rows that the model finished" in run("code", jobs, "--out", "coded.csv").out
+    assert not list(Path().glob("coded-edited*"))
+    table.assign(**{"class": "mine"}).to_csv("coded.csv", index=False)
+    assert "kept as coded-edited-1.csv" in run("code", jobs, "--out", "coded.csv").err
+    assert set(pd.read_csv("coded-edited-1.csv")["class"]) == {"mine"}
     assert "would be lost" in run("code", jobs, "--out", "february.csv").error
 
 
