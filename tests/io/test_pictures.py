@@ -107,7 +107,9 @@ def test_predict_takes_a_folder_a_zip_or_one_picture(run, study, folder, tmp_pat
     broken, whole = found[".zip"].itertuples()
     assert (broken.picture, whole.answer, whole.warning) == ("a.png", "Warm > Red", "")
     assert "damaged" in broken.warning
-    assert broken.probability < 0.5
+    assert (broken.answer, broken.depth) == ("All", 0)
+    assert "unlike the training" in broken.reason
+    assert float(broken.candidate_1_probability) < 0.5
 
 
 def test_a_table_names_its_pictures_and_an_upload_reaches_no_other_file(folder, tmp_path):
