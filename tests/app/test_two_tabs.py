@@ -17,6 +17,7 @@ from lbrm.explorer import tours
 from lbrm.explorer.view import View
 from lbrm.io.files import File
 from lbrm.workflows.what_if.world import mixed_world
+from tests.effort import effort
 from tests.synthetic import products
 
 TABS = st.sampled_from([0, 1])
@@ -237,5 +238,9 @@ class TwoTabs(RuleBasedStateMachine):
 
 TestTwoTabs = TwoTabs.TestCase
 TestTwoTabs.settings = settings(
-    max_examples=40, stateful_step_count=35, derandomize=True, deadline=None, database=None
+    max_examples=effort(usual=25, full=200),
+    stateful_step_count=35,
+    derandomize=True,
+    deadline=None,
+    database=None,
 )

@@ -54,7 +54,7 @@ def test_staircases_match_the_reference(rule_id, dag):
 @every_rule
 @both_shapes
 def test_the_curve_is_exact_and_no_grid_beats_it(rule_id, dag):
-    for random, tree, rule, rows in cases(rule_id, dag, 8, 30):
+    for random, tree, rule, rows in cases(rule_id, dag, effort(usual=5, full=8), 30):
         truth, alpha = random.integers(len(tree), size=len(rows)), random.uniform(0, 2)
         stairs = rule.staircase(beliefs_of(tree, rows))
         curve = sweep(rule, stairs, tree, truth)

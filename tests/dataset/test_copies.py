@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import lbrm
 from lbrm.core.rules import find_rule
+from tests.effort import effort
 from tests.synthetic import PRODUCTS, known_probabilities, products
 
 
@@ -39,7 +40,8 @@ def parts_of_each(study, keys):
 @pytest.mark.parametrize("kind", ["plain", "groups", "partial labels"])
 def test_a_promise_from_a_table_of_triples_holds_on_fresh_rows(kind):
     fresh, broken = measurements(3_000, 99), 0
-    for seed in range(12):
+    seeds = effort(usual=4, full=12)
+    for seed in range(seeds):
         table = measurements(700, seed)
         if kind == "partial labels":
             table.loc[::7, "category"] = table["category"].str.split(" > ").str[0]
@@ -54,7 +56,7 @@ def test_a_promise_from_a_table_of_triples_holds_on_fresh_rows(kind):
         answers = lbrm.predict(study, fresh[list("abc")], policy)
         pairs = zip(answers["answer"], answers["depth"], fresh["category"], strict=True)
         broken += np.mean([not depth or true.startswith(said) for said, depth, true in pairs]) < 0.7
-    assert broken <= 1
+    assert broken <= seeds / 12
 
 
 def test_copies_count_once_also_with_weights_other_ids_and_other_spellings(tmp_path):

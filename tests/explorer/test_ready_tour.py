@@ -16,6 +16,7 @@ from lbrm.explorer.ready_tour import ready_tour
 from lbrm.explorer.tours import playable, record
 from lbrm.explorer.view import View
 from lbrm.workflows.report.cost_words import headline
+from tests.effort import effort
 from tests.synthetic import products
 
 PRICES = {"price_wrong": 10, "price_review": 2}
@@ -64,7 +65,7 @@ def case(request, shop, tmp_path):
 @pytest.mark.parametrize(
     "case",
     [
-        *("foods", "things", "clothes", "drawings"),
+        *("foods", "things", "drawings", *effort(usual=[], full=["clothes"])),
         *("prices", "a promise", "no slider", "without rows"),
         *("flat", "few rows", "weights", "pictures"),
     ],

@@ -11,6 +11,7 @@ import pytest
 import lbrm
 from lbrm.io.tables import delimited, table
 from lbrm.io.tables.formats import read_table
+from tests.effort import effort
 
 NUMBERS = ["1", "007", "-2", "+3", "1.5", "1.500", "0.125", ".5", "3.", "1e3", "12.345", "1234.567"]
 ODD_CELLS = [
@@ -30,7 +31,7 @@ def outcome(path):
     return numbers, features.words.to_dict(), data.labels.tolist(), data.notes, repr(data.spec)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(effort(usual=30, full=300)))
 def test_odd_cells_and_lines_read_the_same_both_ways(monkeypatch, tmp_path, seed):
     draw = random.Random(seed)
     kinds = [draw.sample(NUMBERS, 2) for _ in "ab"]

@@ -19,7 +19,7 @@ from lbrm.io.options import Options
 from lbrm.io.tables.table import Table
 from tests.effort import effort
 
-SEEDS = range(effort(usual=40, full=400))
+SEEDS = range(effort(usual=25, full=400))
 SYLLABLES = ["ka", "lo", "mi", "ne", "ri", "su", "ta", "vo", "be", "du"]
 #: The usual words, and others that say nothing to the reader.
 HEADERS = {

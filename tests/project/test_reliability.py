@@ -16,6 +16,7 @@ import lbrm
 from lbrm.project.decisions import Decision
 from lbrm.project.project import Project
 from tests.conftest import PROJECT
+from tests.effort import effort
 from tests.project.mishaps import ROWS
 from tests.workflows.review.team import JOBS, coded, job_titles
 
@@ -32,7 +33,10 @@ def _jobs(tmp_path, monkeypatch):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it takes fork")
 @pytest.mark.parametrize(
     ("mishap", "sizes"),
-    [("kill", [*range(1, 150, 9), 10**6]), ("full", [*range(33_000, 400_000, 45_000), 10**8])],
+    [
+        ("kill", [*range(1, 150, effort(usual=18, full=9)), 10**6]),
+        ("full", [*range(33_000, 400_000, 45_000), 10**8]),
+    ],
 )
 def test_a_kill_or_a_full_disk_at_any_moment_loses_nothing(mishap, sizes):
     command = [sys.executable, "-m", "tests.project.mishaps", "jobs", mishap, *map(str, sizes)]

@@ -21,6 +21,7 @@ from lbrm.dataset.dataset import Dataset, Imported
 from lbrm.dataset.features import Features
 from lbrm.dataset.split import TEST, VALIDATION
 from lbrm.studies.tuning import retune
+from tests.effort import effort
 from tests.synthetic import PRODUCTS, known_probabilities
 
 TREE = lbrm.Hierarchy.from_paths(PRODUCTS)
@@ -75,7 +76,9 @@ class Population:
         )
 
 
-@pytest.mark.parametrize(("grouped", "partial"), [(False, 0.6), (True, 0.3)])
+@pytest.mark.parametrize(
+    ("grouped", "partial"), effort(usual=[(True, 0.3)], full=[(False, 0.6), (True, 0.3)])
+)
 @pytest.mark.parametrize(
     ("terms", "rule", "prices"),
     [

@@ -35,7 +35,7 @@ def alarm_rates(study, seed, shares, draws):
         return [np.mean([alarm(round(300 * share)) for _ in range(draws)]) for share in shares]
 
 
-@pytest.mark.parametrize("sample", ["foods", "bacteria"])
+@pytest.mark.parametrize("sample", effort(usual=["foods"], full=["foods", "bacteria"]))
 def test_the_alarms_rates(sample):
     draws = effort(usual=60, full=200)
     unchanged, changed = alarm_rates(lbrm.study(sample, model="linear"), 0, (0, 0.4), draws)

@@ -11,6 +11,7 @@ import lbrm
 from lbrm.core.looks import Look
 from lbrm.core.promise import Promise
 from tests.conftest import PROJECT
+from tests.effort import effort
 from tests.synthetic import PRODUCTS, products
 from tests.workflows.review.team import decide, unlabelled
 
@@ -92,7 +93,7 @@ def fresh_accuracy(study, fresh):
 @pytest.mark.parametrize("kind", ["plain", "groups", "partial labels"])
 def test_a_promise_holds_after_the_models_own_suggestions_were_accepted(kind):
     fresh, broken = products(3_000, 99).assign(maker=0), 0
-    for seed in range(3):
+    for seed in range(effort(usual=2, full=3)):
         table = products(1_200, seed).assign(maker=np.arange(1_200) // 2).drop(columns="blurb")
         if kind == "partial labels":
             table.loc[::7, "category"] = table["category"].str.split(" > ").str[0]

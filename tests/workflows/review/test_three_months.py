@@ -3,13 +3,14 @@ import pytest
 
 import lbrm
 from tests.conftest import PROJECT
+from tests.effort import effort
 from tests.workflows.review.team import decide, diagnoses
 
 
 def test_three_months_from_a_bare_hierarchy(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = diagnoses()
-    fresh, start, exact = table[6_000:], "classes.txt", []
+    fresh, start, exact = table[6_000:][:: effort(usual=4, full=1)], "classes.txt", []
     (tmp_path / start).write_text("\n".join(sorted(set(table["truth"]))), encoding="utf-8")
     for month in range(3):
         table[2_000 * month :][:2_000][["phrase"]].to_csv("rows.csv", index=False)
