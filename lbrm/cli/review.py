@@ -7,9 +7,12 @@ import click
 from lbrm.cli import options
 from lbrm.cli.output import show, working
 from lbrm.cli.projects import index
+from lbrm.display.results import Result
 from lbrm.workflows.review.drawing import AUDIT_ROWS
+from lbrm.workflows.review.handing_back import store_only
 from lbrm.workflows.review.learning import learn_and_save
 from lbrm.workflows.review.reviewing import Draw, make_queue
+from lbrm.workflows.review.starting import project_for
 
 
 @click.command()
@@ -73,6 +76,7 @@ def review(
     help="Where to write the next study. A project keeps it anyway.",
 )
 @index
+@click.option("--keep-round", is_flag=True, help="Only store the decisions in the project.")
 @options.model
 @options.goal
 @options.without_rows
@@ -88,6 +92,7 @@ def learn(
     queues: tuple[str, ...],
     out: str | None,
     index: str | None,
+    keep_round: bool,
     without_rows: bool,
     jobs: int,
     as_json: bool,
@@ -102,7 +107,12 @@ def learn(
     training |= options.as_given({name: given.pop(name) for name in ("model", "seed")})
     with working(jobs) as workers:
         reading = options.as_given(given)
-        learned = learn_and_save(
-            start, queues, reading, training, workers, out, not without_rows, index
-        )
+        if keep_round:
+            project, how = project_for(start, reading)
+            changes = training | {"index": index, "out": out}
+            learned: Result = store_only(project, queues, how, changes, workers)
+        else:
+            learned = learn_and_save(
+                start, queues, reading, training, workers, out, not without_rows, index
+            )
     show(learned, as_json)

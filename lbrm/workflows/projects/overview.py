@@ -1,7 +1,7 @@
 """Where a project's work stands: its batches, decisions, rounds and promise."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from lbrm.project.project import Project, Round
 from lbrm.studies import promise_words
 from lbrm.studies.study import Study
 from lbrm.workflows.projects.agreement import Agreement
+from lbrm.workflows.review.drawing import what_draws
 
 AWAITS_AUDIT = "The classes were revised, so the promise is gone until a new audit earns it."
 
@@ -29,16 +30,20 @@ class Progress:
     #: Those that a person's decision codes, in this batch or in another.
     decided_rows: int
     audit_rows: int
-    #: The lines that still need a decision.
+    #: The lines that still need a decision. A new round leaves other ones to people than the last,
+    #: so their number is unknown until the batch is reviewed again.
     open_audit_lines: int
-    open_review_lines: int
+    open_review_lines: int | None
 
     @classmethod
     def of(cls, project: Project, batch: Batch) -> "Progress":
         values = project.batches.identities(batch)["value"]
         decided = int(np.isin(values, project.decisions.values()).sum())
-        left = (project.lines.count_open(batch.id, of_audit) for of_audit in (True, False))
-        return cls(batch.name, batch.rows, decided, batch.audit_rows, *left)
+        audit, others = (project.lines.count_open(batch.id, each) for each in (True, False))
+        is_known = batch.drawn_for in (None, what_draws(project)) or decided == batch.rows
+        return cls(
+            batch.name, batch.rows, decided, batch.audit_rows, audit, others if is_known else None
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,8 +128,11 @@ class Overview(Result):
             yield from self.agreement.sections()
         if self.batches:
             names = ["Batch", "Rows", "Decided rows", "Audit rows", "Open in audit", "Open others"]
-            table = pd.DataFrame(self.batches).set_index("name").map("{:,}".format).reset_index()
-            yield Table(table.set_axis(names, axis=1), "The batches")
+            rows = [
+                (name, *("not yet known" if x is None else f"{x:,}" for x in counts))
+                for name, *counts in map(astuple, self.batches)
+            ]
+            yield Table(pd.DataFrame(rows, columns=names), "The batches")
         if len(self.rounds) > 1:
             rounds = [
                 (each.number, each.learned_at[:10], "set aside" if each.is_set_aside else "")
@@ -155,6 +163,9 @@ class Overview(Result):
         if latest and latest.open_review_lines:
             lines = count(latest.open_review_lines, "open line")
             return "decide", f"Next, decide the {lines}, or hand in {quote(latest.name)} as it is."
+        if latest and latest.open_review_lines is None:
+            then = "or review it again for the rows that this round leaves to people"
+            return "hand in", f"Next, hand in {quote(latest.name)}, {then}."
         if latest:
             return "hand in", f"Next, hand in {quote(latest.name)}, and review new rows."
         return "review", "Next, review new rows."

@@ -16,7 +16,7 @@ from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.intervals import Estimate
 from lbrm.core.totals import estimate, rows_to_halve
 from lbrm.display.numbers import share_in_words
-from lbrm.display.results import Drawing, Paragraph, Result, Section, Table
+from lbrm.display.results import Drawing, Heading, Paragraph, Result, Section, Table
 from lbrm.io.cells import as_text, fold, map_distinct, tidy
 from lbrm.io.columns.numbers import fit_numbers, read_numbers
 from lbrm.io.columns.splitting import read_groups
@@ -77,13 +77,15 @@ class Totals(Result):
         what = quote(self.weight) if self.weight else "the rows"
         yield Paragraph(
             f"This is each class’s share of {what} of {quote(self.batch.name)}, with its 95% "
-            f"interval. {count(self.audit_rows, 'audit row').capitalize()} correct the count."
+            f"interval. {count(self.audit_rows, 'audit row').capitalize()} correct the count, "
+            "so report the estimate."
             + (f" Changes are since {quote(self.since)}." if self.since else "")
         )
         domains = list(self.table.groupby(self.by, sort=False)) if self.by else [("", self.table)]
         for name, own in domains[:_MOST_DRAWN]:
             if self.by:
-                yield Paragraph(f"{self.by}: {name or '(blank)'}", is_lead=True)
+                total = own["rows"][own["depth"] == 1].sum()
+                yield Heading(f"{self.by}: {name or '(blank)'}, with {total:,.0f} in all")
             yield Drawing(totals_chart(own), Table(_top_branches(own), "The top branches"))
         if len(domains) > _MOST_DRAWN:
             yield Paragraph(f"The file has all {len(domains):,} values of {quote(self.by)}.")

@@ -9,9 +9,11 @@ from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.policy import Policy
 from lbrm.studies.study import Study
 from lbrm.workflows.review.coding_index import store_index
+from lbrm.workflows.review.handing_back import store_only
 from lbrm.workflows.review.learning import learn_round
 from lbrm.workflows.review.reviewing import Draw, make_queue
 from lbrm.workflows.review.starting import project_for
+from lbrm.workflows.sources import as_study
 
 
 def review(
@@ -78,6 +80,7 @@ def learn(
     start: Any,
     *queues: Any,
     index: Any = None,
+    keep_round: bool = False,
     model: Any = None,
     rule: str | None = None,
     alpha: float | None = None,
@@ -108,6 +111,7 @@ def learn(
         their decisions, and learns from all that it has. A line on which they disagree is disputed,
         and teaches nothing until someone settles it.
     :param index: a coding index, as for `lbrm.new`. It takes the place of any earlier one.
+    :param keep_round: only store the decisions in a project, and give its present round.
     :param model: as for `lbrm.study`.
     :param rule: as for `Study.choose`.
     :param alpha: as for `Study.choose`.
@@ -135,8 +139,6 @@ def learn(
     60
     """
     project, options = project_for(start, reading)
-    if index is not None:
-        store_index(project, index, [])
     terms = {"rule": rule, "alpha": alpha, "parameter": parameter}
     terms |= {"accuracy": accuracy, "confidence": confidence}
     terms |= {"depth": depth, "each_branch": each_branch}
@@ -144,4 +146,9 @@ def learn(
     sources = [one for each in queues for one in (each if isinstance(each, list) else [each])]
     training = terms | {"model": model, "seed": seed}
     workers = Workers(study.jobs if (study := project.study()) else -1, progress)
+    if keep_round:
+        store_only(project, sources, options, training | {"index": index}, workers)
+        return as_study(project)
+    if index is not None:
+        store_index(project, index, [])
     return learn_round(project, sources, options, training, workers).study

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from lbrm._utils.arrays import Ints
-from lbrm._utils.errors import InputError, count, quote, quote_all, within
+from lbrm._utils.errors import InputError, count, option, quote, quote_all, within
 from lbrm._utils.parallel import Workers
 from lbrm.core.hierarchy import ROOT
 from lbrm.dataset.fingerprints import VALUES, fingerprints
 from lbrm.dataset.matching import NEW, find_earlier
+from lbrm.display.results import Written
 from lbrm.io.cells import as_text, tidy
 from lbrm.io.options import Options
 from lbrm.io.tables.formats import read_table
@@ -65,6 +66,24 @@ def hand_back(
         new = _new_ones(project, _told_apart(decisions), notes)
         project.decisions.add(new)
     return len(new)
+
+
+def store_only(
+    project: Project,
+    sources: Sequence[Any],
+    reading: Options,
+    training: Mapping[str, Any],
+    workers: Workers,
+) -> Written:
+    """The present round stays, and so leaves no other rows to people than it did."""
+    if not (project.folder and project.round) or any(x is not None for x in training.values()):
+        raise InputError(
+            option("keep_round") + " is for a project that has a round, and goes with nothing that "
+            "would change it."
+        )
+    notes: list[str] = []
+    new = hand_back(project, sources, reading, workers, notes)
+    return Written([f"Kept {count(new, 'new decision')}. The next round learns from them."], notes)
 
 
 def _classes_of(project: Project, table: Table) -> Classification:

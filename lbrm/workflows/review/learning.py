@@ -19,6 +19,7 @@ from lbrm.core.policy import Policy
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import SET_ASIDE, TEST, TRAIN, VALIDATION, Split
 from lbrm.display.results import Result, Written
+from lbrm.io.cells import cell_text
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import Options
 from lbrm.project.decisions import Resolution, State
@@ -35,6 +36,7 @@ from lbrm.workflows.review.labelled import Labelled, labelled_rows
 from lbrm.workflows.review.learned import SUMMARY, Learned, compared
 from lbrm.workflows.review.open_lines import OpenLine, earlier_decisions
 from lbrm.workflows.review.parts import place_rows
+from lbrm.workflows.review.queue import rows_of
 from lbrm.workflows.review.renewal import Renewal, audit_rows_needed, is_retuned, renew
 from lbrm.workflows.review.starting import project_for
 from lbrm.workflows.review.values import columns_of, follow_columns
@@ -219,7 +221,11 @@ def _present_audit(
 def _on_disputes(project: Project) -> Iterator[str]:
     if not (disputed := project.decisions.resolutions(State.DISPUTED, _DISPUTES_LISTED)):
         return
-    examples = (" against ".join(earlier_decisions(project, OpenLine(x.line, x))) for x in disputed)
+    examples = []
+    for each in disputed:
+        cells = rows_of(project, project.batches.get(each.line.batch), [each.line]).frame.iloc[0]
+        said = " against ".join(earlier_decisions(project, OpenLine(each.line, each)))
+        examples.append(f"{quote(cell_text(cells.iloc[0]))}, with {said}")
     then = "comes first in the next queue" if project.folder else "is learned once the copies agree"
     yield f"A disputed line {then}. Among them: {'; '.join(examples)}."
 

@@ -81,8 +81,9 @@ class Queue(Result):
             + (f"{again:,} to settle, " if again else "")
             + f"{audit:,} for the audit, then {len(self) - audit - again:,} to review."
             + (f" They code {coded:,} rows." if coded > len(self) else "")
-            + " Fill in the column “decision” from the top, and skip no line of the audit. Then "
-            f"give the {'files' if len(self.paths) > 1 else 'file'} to “lbrm learn”."
+            + " Fill in the column “decision” from the top"
+            + (", and skip no line of the audit." if audit else ".")
+            + f" Then give the {'files' if len(self.paths) > 1 else 'file'} to “lbrm learn”."
         )
 
     def shares(self, people: int, overlap: int) -> list["Queue"]:

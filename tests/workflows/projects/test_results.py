@@ -249,3 +249,14 @@ def test_an_index_finds_the_column_whose_words_are_like_its_own(jobs):
     assert "The index is compared with the column “job”." in queue.attrs["notes"]
     study = lbrm.learn("indexed", queue.assign(decision=true_class(queue["job"])))
     assert study.model.evidence.index.column == "job"
+
+
+def test_a_month_can_be_finished_without_another_round(jobs, run):
+    lbrm.learn(jobs, coded(lbrm.review(jobs, job_titles(1_500, 1), limit=150)), accuracy=0.9)
+    assert lbrm.inspect(jobs).figures()["batches"][1]["open_review_lines"] is None
+    assert "review it again" in run("inspect", jobs).out
+    coded(rest := lbrm.review(jobs)).to_csv("rest.csv", index=False)
+    assert lbrm.code(jobs).sources["needs review"] == rest["rows"].sum() > 0
+    assert "would change it" in run("learn", jobs, "rest.csv", "--keep-round", "--alpha", 1).error
+    assert f"Kept {len(rest)} new" in run("learn", jobs, "rest.csv", "--keep-round").err
+    assert (lbrm.code(jobs).sources["needs review"], lbrm.code(jobs).round) == (0, 2)
