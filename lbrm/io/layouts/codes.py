@@ -134,7 +134,8 @@ def _may_be_codes(table: ClassTable, at: int) -> bool:
     is_list = table.width <= 2 and all(table.columns[at])
     least = 0.5 if is_list else _DISTINCT_CODES
     are_own = table.holds_codes(at) and len(table.values(at)) > least * len(table)
-    return are_own and not _are_the_last_level(table, at)
+    are_shares = all(re.fullmatch(r"0[.,]\d+", value) for value in table.values(at))
+    return are_own and not are_shares and not _are_the_last_level(table, at)
 
 
 def _require_order(source: HierarchySource, at: int, parents: dict[str, str]) -> None:

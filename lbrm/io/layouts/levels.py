@@ -227,7 +227,9 @@ def _are_one(table: ClassTable, one: int, other: int) -> bool:
         return False
     codes, pairs = len(table.values(code)), table.pairs(code, title) - {("", "")}
     slips = len(pairs) - len({key for key, name in pairs if key and name})
-    are_few = slips <= (codes > _LONG_LIST) + _SLIPS * codes
+    # Where no pair comes twice, only a header tells a code with a slip from a count.
+    may_slip = len(pairs) < sum(map(bool, table.columns[code])) or code in table.headed(headers.ID)
+    are_few = slips <= may_slip * ((codes > _LONG_LIST) + _SLIPS * codes)
     return are_few and len(table.values(title)) >= _DISTINCT_TITLES * codes
 
 
