@@ -32,17 +32,20 @@ class _Delivery:
     made: float = field(default_factory=time.monotonic)
 
 
-def button(label: str, name: str, content: Callable[[], bytes | str], **options: Any) -> None:
-    own = session()
+def button(
+    label: str, name: str, content: Callable[[], bytes | str], key: str = "", **options: Any
+) -> None:
+    """It needs a ``key`` if what is typed can change the file's name."""
+    own, key = session(), key or name
     st.button(
         label,
-        f"download {name}",
+        f"download {key}",
         on_click=setattr,
-        args=(own, "requested", name),
+        args=(own, "requested", key),
         icon=":material/download:",
         **options,
     )
-    if own.requested == name:
+    if own.requested == key:
         with st.spinner("Making the file…"):
             own.delivery, own.requested = _Delivery(name, content()), None
 

@@ -40,7 +40,7 @@ class OpenProject:
     notes: list[str] = field(default_factory=list)
     tasks: Tasks = field(default_factory=Tasks)
     #: By a line's id: who has it on their screen, and since when.
-    _claims: dict[int, tuple[object, float]] = field(default_factory=dict)
+    _claims: dict[int, tuple[str, float]] = field(default_factory=dict)
     _answered: tuple[object, Answered] | None = None
     _lock: Any = field(default_factory=threading.Lock)
 
@@ -70,14 +70,14 @@ class OpenProject:
             _open.pop(self.project.folder, None)
             shutil.rmtree(self.project.folder)
 
-    def claim(self, who: object, lines: Callable[[int], Iterable[OpenLine]]) -> OpenLine | None:
+    def claim(self, who: str, lines: Callable[[int], Iterable[OpenLine]]) -> OpenLine | None:
         """The first that nobody else has. ``lines`` gives at least so many, if there are."""
         with self._lock:
             now = time.monotonic()
             self._claims = {
                 line: (holder, since)
                 for line, (holder, since) in self._claims.items()
-                if holder is not who and now - since < CLAIM_SECONDS
+                if holder != who and now - since < CLAIM_SECONDS
             }
             free = (x for x in lines(len(self._claims) + 1) if x.line.id not in self._claims)
             if found := next(free, None):

@@ -50,6 +50,8 @@ class Step(NamedTuple):
 class Desk:
     opened: OpenProject
     batch: Batch
+    #: Its tab's key, in whose name it has a line.
+    tab: str
     line: OpenLine | None = None
     #: Names the showing of that line, so that a key which is sent twice or late decides no other.
     turn: str = ""
@@ -71,7 +73,7 @@ class Desk:
             own = self.line and self.line.line.id
             return sorted(self.upcoming(most + _LOOK_AHEAD), key=lambda x: x.line.id != own)
 
-        self._show(self.opened.claim(self, own_first if self.line else self.upcoming))
+        self._show(self.opened.claim(self.tab, own_first if self.line else self.upcoming))
 
     def decide(self, path: str, name: str) -> None:
         """It is on disk before the next line is shown."""

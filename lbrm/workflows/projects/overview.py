@@ -152,17 +152,16 @@ class Overview(Result):
         if self.disputed:
             return "decide", f"Next, settle the {count(self.disputed, 'disputed line')}."
         if latest and latest.open_audit_lines:
-            return (
-                "decide",
-                f"Next, decide the audit’s {count(latest.open_audit_lines, 'open line')}.",
-            )
+            return "decide", "Next, decide the audit."
         if self.has_unlearned_decisions:
             return "learn", "Next, learn from the new decisions, or decide more."
         if self.split:
             return "decide", f"Next, decide again the {count(self.split, 'line')} of split classes."
         if latest and latest.open_review_lines:
-            lines = count(latest.open_review_lines, "open line")
-            return "decide", f"Next, decide the {lines}, or hand in {quote(latest.name)} as it is."
+            return (
+                "decide",
+                f"Next, decide the open lines, or hand in {quote(latest.name)} as it is.",
+            )
         if latest and latest.open_review_lines is None:
             then = "or review it again for the rows that this round leaves to people"
             return "hand in", f"Next, hand in {quote(latest.name)}, {then}."

@@ -90,11 +90,11 @@ class Totals(Result):
         if len(domains) > _MOST_DRAWN:
             yield Paragraph(f"The file has all {len(domains):,} values of {quote(self.by)}.")
         if more := self.more_audit_rows:
-            yield Paragraph(
-                f"About {count(more, 'more audit row')} would halve the margins: review the batch "
-                "with " + option("audit", str(self.audit_rows + more)) + ".",
-                is_quiet=True,
-            )
+            how = "review the batch with " + option("audit", str(self.audit_rows + more))
+            if self.audit_rows + more <= self.batch.audit_rows:
+                how = "go on with its audit"
+            words = f"About {count(more, 'more audit row')} would halve the margins: " + how + "."
+            yield Paragraph(words, is_quiet=True)
 
     def written(self) -> Iterator[str]:
         if self.path:

@@ -54,7 +54,12 @@ def _line(row: Any, counted: float, widest: float) -> Markup:
     return tag(
         "span",
         tag("span", row.path.rpartition(SEPARATOR)[2], style=f"--depth:{row.depth}", class_="name"),
-        tag("span", *bars, class_="bars", title=f"Counted: {percent(counted, 1)}"),
+        tag(
+            "span",
+            *bars,
+            class_="bars",
+            title=f"Estimated: {row.rows:,.0f}. Counted: {row.counted:,.0f}",
+        ),
         tag("span", tag("b", percent(row.share, 1)), tag("span", interval, class_="quiet")),
         tag("span", change, class_="quiet"),
         class_="total",

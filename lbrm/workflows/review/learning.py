@@ -335,8 +335,13 @@ def earlier_rounds(earlier: Study | None, has_changed: bool) -> tuple[Round, ...
     """A round that adds nothing takes the place of the last."""
     if not earlier:
         return ()
-    rounds = earlier.rounds or (scored_round(earlier, earlier.policy or earlier.choose()),)
-    return rounds if has_changed else rounds[:-1]
+    return rounds_of(earlier) if has_changed else earlier.rounds[:-1]
+
+
+def rounds_of(study: Study) -> tuple[Round, ...]:
+    """The last is scored with the present policy, which may have been chosen since."""
+    counts = study.rounds[-1] if study.rounds else None
+    return (*study.rounds[:-1], scored_round(study, study.policy or study.choose(), counts))
 
 
 def scored_round(study: Study, policy: Policy, counts: Round | None = None) -> Round:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from lbrm._utils.errors import InputError, count
+from lbrm._utils.errors import InputError, count, quote_all
 from lbrm._utils.parallel import Workers
 from lbrm.app.pages.data import source_form
 from lbrm.app.pages.review import work
@@ -41,8 +41,8 @@ def draw(table: Table, options: Options, file: File) -> bool:
     options, notes = source_form.layout_options(options, file), list[str]()
     tree = read_classes(options, notes).hierarchy
     shape = f"{count(len(tree.leaves), 'class', 'classes')} on {count(tree.depth, 'level')}"
-    show.hint(f"It has {shape}. Its first paths are:")
-    show.notes([*tree.paths[tree.leaves[:3]], *notes])
+    show.hint(f"It has {shape}, such as {quote_all(tree.paths[tree.leaves], 3)}.")
+    show.notes(notes)
     if st.button("Label rows on the Review page", type="primary"):
         _begin(table, options)
         frame.go_to("Review")

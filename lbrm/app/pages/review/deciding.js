@@ -113,7 +113,7 @@ function mount(parent, desk) {
   let send;
   /** @type {Step | null} */
   let pending = null;
-  let [highlighted, shownTurn, resending] = [0, "", 0];
+  let [highlighted, shownTurn, resending, isUndoWaiting] = [0, "", 0, false];
   const ownName = () => desk.name ?? localStorage.getItem(NAME) ?? "";
 
   const progress = html("p", { class: "progress grow", "data-part": "progress" });
@@ -144,8 +144,9 @@ function mount(parent, desk) {
     setName(nameBox.value.trim());
   }
 
-  /** Nothing is taken while one is on its way, or it would be for a line that nobody has seen. @param {Step["action"]} action @param {number} [node] */
+  /** While one is on its way, only an undo is taken: any other would be for a line that nobody has seen. @param {Step["action"]} action @param {number} [node] */
   function step(action, node) {
+    isUndoWaiting = pending !== null && (isUndoWaiting || action === "undo");
     if (pending || !ownName()) return;
     leaveSearch();
     sendUntilAnswered({ id: "", turn: desk.turn, classesKey: desk.classesKey, action, node, name: ownName() });
@@ -204,7 +205,7 @@ function mount(parent, desk) {
     if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey || !choices.offsetParent) return;
     if (/^\p{L}$/u.test(event.key)) return search.focus(); // the letter then lands there
     /** @type {Record<string, (() => void) | undefined>} */
-    const actions = { ArrowRight: () => skip.click(), ArrowLeft: () => undo.click(), "?": () => decide(NO_CLASS), "/": () => search.focus() };
+    const actions = { ArrowRight: () => skip.click(), ArrowLeft: () => step("undo"), "?": () => decide(NO_CLASS), "/": () => search.focus() };
     const action = /^[1-9]$/.test(event.key) ? () => decide(desk.line?.candidates[Number(event.key) - 1]) : actions[event.key];
     if (action === undefined) return;
     event.preventDefault();
@@ -252,6 +253,7 @@ function mount(parent, desk) {
         [pending, element.ariaBusy] = [null, "false"];
       }
       draw();
+      if (isUndoWaiting && !pending) step("undo");
     },
   };
 }

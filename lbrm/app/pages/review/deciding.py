@@ -18,6 +18,7 @@ from lbrm.studies.queue_file import CANNOT_BE_CODED
 from lbrm.workflows.review.open_lines import count_open
 
 _MOST_NAME_LETTERS, _MOST_DESCRIPTION_LETTERS = 60, 1_000
+_STEPS_A_COUNT = 20
 
 
 def draw(opened: OpenProject, batch: Batch | None) -> None:
@@ -31,7 +32,7 @@ def draw(opened: OpenProject, batch: Batch | None) -> None:
         )
     own = tab()
     if not own.desk or (own.desk.opened, own.desk.batch.id) != (opened, batch.id):
-        own.desk = Desk(opened, batch)
+        own.desk = Desk(opened, batch, own.key)
     project, desk = opened.project, own.desk
     cards = own.memo("cards", (desk, project.round), lambda: LineCards(desk))
     lines = count_open(project, batch) + project.decisions.lines_decided(batch.id)
@@ -83,9 +84,9 @@ def _component(desk: Desk, cards: LineCards, lines: int, stage: object) -> None:
 
 
 def _stage(desk: Desk) -> object:
-    """What the top of the page depends on, but for its counts."""
-    line = desk.line
-    return desk.opened.key, line and (line.is_audit, line.earlier and line.earlier.state)
+    """What the top of the page depends on. Its counts follow now and then."""
+    kind = desk.line and (desk.line.is_audit, desk.line.earlier and desk.line.earlier.state)
+    return desk.opened.key, kind, len(desk.steps) // _STEPS_A_COUNT
 
 
 def _receive(desk: Desk) -> None:

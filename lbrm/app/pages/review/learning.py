@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from lbrm._utils.errors import count
-from lbrm.app.shared import frame, show, waiting
+from lbrm.app.shared import show, waiting
 from lbrm.app.shared.session import tab
 from lbrm.app.state.projects import OpenProject
 from lbrm.display.markup import tag
@@ -16,7 +16,7 @@ from lbrm.workflows.diff import words as diffs
 from lbrm.workflows.projects.overview import Overview
 from lbrm.workflows.review.charts import rounds_so_far
 from lbrm.workflows.review.learned import Learned
-from lbrm.workflows.review.learning import learn_round
+from lbrm.workflows.review.learning import learn_round, rounds_of
 
 
 def without_project(study: Study) -> None:
@@ -64,8 +64,6 @@ def draw(opened: OpenProject, overview: Overview) -> None:
         show.html(tag("p", f"{words} {diffs.outcomes(found)}"))
     if study and study.rounds:
         _rounds(study)
-        if not (study.policy and study.policy.promise):
-            frame.link("Decide", "Choose a promise on Decide, and every round renews it")
     if overview.agreement:
         show.sections(overview.agreement.sections())
 
@@ -78,7 +76,7 @@ def _set_aside(opened: OpenProject, number: int | None) -> None:
 
 
 def _rounds(study: Study) -> None:
-    last = study.rounds[-1]
+    *_, last = rounds = rounds_of(study)
     lead = (
         f"With {count(last.training_rows, 'training row')}, this round named {percent(last.exact)} "
         f"of its test rows exactly, and was wrong on {percent(last.wrong)}."
@@ -88,5 +86,5 @@ def _rounds(study: Study) -> None:
         show.html(tag("p", lead, class_="lead"))
         show.remarks(study.dataset.notes, study.warnings)
     with right:
-        show.chart(rounds_so_far(study.rounds), "rounds", "The rounds so far")
+        show.chart(rounds_so_far(rounds), "rounds", "The rounds so far")
         show.hint("Each round is scored on the test rows that it had then.")

@@ -30,7 +30,7 @@ def draw(opened: OpenProject, batch: Batch) -> None:
             more = {"width": 170, "disabled": form.split == 1}
             number_box.draw("Lines that all decide", field(form, "overlap"), 0, 10**7, **more)
             name = "queue.xlsx" if form.split == 1 and not batch.picture else "queue.zip"
-            downloads.button("Download the queue", name, partial(_as_file, opened, batch))
+            downloads.button("Download the queue", name, partial(_as_file, opened, batch), "queue")
         key = f"copies {form.handed_back}"
         words = "Hand back filled copies, as many as there are"
         if files := st.file_uploader(words, accept_multiple_files=True, key=key):

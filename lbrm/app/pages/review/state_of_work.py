@@ -15,6 +15,7 @@ from lbrm.project.batches import Batch
 from lbrm.workflows.projects.coding import Coded
 from lbrm.workflows.projects.overview import Overview
 from lbrm.workflows.review.drawing import what_draws
+from lbrm.workflows.review.learning import present_goal
 
 
 def coded(opened: OpenProject, batch: Batch) -> Coded:
@@ -36,6 +37,8 @@ def draw(opened: OpenProject, batch: Batch | None) -> Overview:
         show.html(
             tag("p", tag("b", overview.next_step[1]), " ", _promise(overview), data_part="next")
         )
+    if overview.study and not present_goal(overview.study).promise:
+        frame.link("Decide", "Choose a promise on Decide, and every round renews it")
     if overview.agreement and overview.study and overview.study.policy:
         show.remarks((), list(overview.agreement.warnings(overview.study.policy.promise)))
     return overview
