@@ -100,7 +100,7 @@ def test_training_goes_on_elsewhere_and_asks_when_it_ends(visit, tmp_path):
     tab.sees("Heart or stomach?").page.reload()
     tab.sees("Your study of slow.csv is ready").idle().go("Data").sees("Using slow.csv")
     expect(tab.page).to_have_title(re.compile("^Data"))
-    tab.click("Open it").arrive("Explore").sees("On 480 validation rows")
+    tab.click("Open it").arrive("Explore").sees("on 480 validation rows")
 
 
 def test_a_slow_browsers_request_for_the_progress_bar_does_not_empty_the_next_page(visit, tmp_path):
