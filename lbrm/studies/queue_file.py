@@ -29,7 +29,8 @@ EARLIER = "earlier_decisions"
 CANNOT_BE_CODED = "?"
 CANDIDATE_COLUMNS = tuple(f"candidate_{rank + 1}" for rank in range(CANDIDATES))
 COLUMNS = (ANSWER, *CANDIDATE_COLUMNS, AUDIT, DECISION, ROWS, KEY)
-_RESERVED = (*COLUMNS, EARLIER, DECIDED_BY)
+_NAMES = (DECIDED_BY, "decided by")
+_RESERVED = (*COLUMNS, EARLIER, *_NAMES)
 #: Of a wider table's own columns, the rest come after the queue's, which must be in view.
 COLUMNS_IN_FRONT = 14
 #: The workbook's second sheet.
@@ -86,7 +87,7 @@ def read_filled_queue(table: Table, lookup: NodeLookup) -> FilledQueue:
             added_columns(table),
             nodes,
             _keys(table, own),
-            tuple(_texts(table, DECIDED_BY).map(tidy)),
+            tuple(_texts(table, next(filter(None, table.match(_NAMES)), DECIDED_BY)).map(tidy)),
             tuple(zip(_texts(table, ANSWER), candidates, strict=True)),
             tuple(Key.parse(text) is not None for text in _texts(table, KEY)),
         )

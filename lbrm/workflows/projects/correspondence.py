@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from lbrm._utils.errors import InputError, option, quote, quote_all, within
+from lbrm._utils.notes import as_warning
 from lbrm.core.disputes import lowest_above
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.io.cells import as_text, fold, tidy
@@ -118,7 +119,11 @@ def _read(table: Table, old: NodeLookup, new: NodeLookup, notes: list[str]) -> d
         columns = _columns(table, old, new)
         before, after = old.texts(table, columns[0]), new.texts(table, columns[1])
         for row in np.flatnonzero((before == "") & (after != ""))[:1]:
-            notes.append(f"A row without an old code, such as {table.place(row)}, is a new class.")
+            words = (
+                f"A row without an old code, such as {table.place(row)}, is read as a new class. "
+                "If it goes on with the class above it, write that code on every row."
+            )
+            notes.append(as_warning(words))
         for row, (was, becomes) in enumerate(zip(before, after, strict=True)):
             with within(table.place(row)):
                 successor = [new.named(becomes)] if becomes else []

@@ -207,10 +207,12 @@ def _adopt_unknown_lines(
     project: Project, queue: FilledQueue, decimal: str | None, notes: list[str]
 ) -> None:
     """The lines of a queue that was drawn elsewhere become a batch of their own."""
+    is_handmade = not any(queue.has_key)
     unknown = {
         (key.queue, *key.row): at
         for at, key in enumerate(queue.keys)
-        if not project.lines.find(key)
+        # What people type below or between a queue's lines is no line, unless it has a decision.
+        if not project.lines.find(key) and (queue.has_key[at] or queue.nodes[at] or is_handmade)
     }
     if not unknown:
         return

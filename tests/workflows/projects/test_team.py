@@ -135,7 +135,8 @@ def test_a_queue_comes_back_as_libreoffice_saves_it(jobs, tmp_path):
     ids = dict(zip(*(getattr(lbrm.load(jobs).hierarchy, x) for x in ("paths", "ids")), strict=True))
     workbook = openpyxl.load_workbook("queue.xlsx")
     sheet, column = workbook["Queue"], queue.columns.get_loc("decision") + 1
-    sheet.cell(1, len(queue.columns) + 1, "decided_by")
+    sheet.cell(1, len(queue.columns) + 1, "Decided by")
+    sheet.cell(len(queue) + 3, 1, "All done by Friday")
     for row, path in enumerate(queue["decision"], 2):
         sheet.cell(row, column, [path, int(ids[path]), path.split(" > ")[1].lower()][row % 3])
         sheet.cell(row, len(queue.columns) + 1, '="Zo"&"ë"')
@@ -149,3 +150,4 @@ def test_a_queue_comes_back_as_libreoffice_saves_it(jobs, tmp_path):
     table = lbrm.code(jobs).table.query("source == 'person'")
     assert list(table["class"]) == list(true_class(table["title"]))
     assert set(table["decided_by"]) == {"Zoë"}
+    assert len(lbrm.inspect(jobs).figures()["batches"]) == 2
