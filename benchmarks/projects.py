@@ -80,8 +80,9 @@ def long_project() -> Iterator[Line]:
         folder = Path(name)
         *earlier, last = _months(folder, _BATCHES, _ROWS)
         old = Project.open(shutil.copytree(folder / "new", folder / "old"))
-        for rows in earlier:
-            queue = lbrm.review(old, rows, limit=_DECISIONS // len(earlier) + 1)
+        unsure = lbrm.load(folder / "start.lbrm").choose("climbing", parameter=1.0)
+        for rows in earlier:  # that policy leaves enough lines to decide
+            queue = lbrm.review(old, rows, unsure, limit=_DECISIONS // len(earlier) + 1)
             hand_back(old, [queue.assign(decision=queue["y"])], Options(), Workers(), [])
         assert len(old.decisions) >= _DECISIONS
         lbrm.learn(old)
