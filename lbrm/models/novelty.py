@@ -4,8 +4,9 @@ Three checks each give a row a score, and set their limit by the training rows' 
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +24,7 @@ _DRAWS = 2_000
 _MOST_RELATED_COLUMNS, _ROWS_A_COLUMN = 100, 20
 _TIGHT = 0.03  # the variance below which a sum of standardised columns is a relation
 _NAMED = 3  # columns in a reason
+_BLOCK_CELLS = 100_000  # so many stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,9 @@ class Gaps:
         drawn = np.random.default_rng(0).random((_DRAWS, len(gappy))) < gappy
         seen = max(_high(is_blank @ weights), _high(drawn @ (1 - gappy)))
         return cls(weights, max(seen, _MOST_BLANK * float(weights.sum())))
+
+    def odd_cells(self, is_blank: Bools) -> Bools:
+        return is_blank
 
     def scores(self, is_blank: Bools) -> Floats:
         """Rows × columns."""
@@ -82,16 +87,22 @@ class Magnitudes:
         bounds_if_varied = np.where(greatest > least, np.array(bounds), np.nan)
         return cls(bounds_if_varied, (least <= 0) & (greatest >= 0), limit)
 
+    def odd_cells(self, numbers: Floats) -> Bools:
+        sizes = np.abs(numbers)
+        low, high = self.bounds.astype(sizes.dtype)  # 32 bits compare twice as fast
+        is_odd = sizes < low
+        is_odd &= (sizes > 0) | ~self.takes_zero
+        is_odd |= sizes > high
+        return is_odd
+
     def scores(self, numbers: Floats) -> Floats:
         """Rows × columns: 0 within the bounds, and nearer to 1 the more times beyond them."""
-        sizes, scores = np.abs(numbers), np.zeros(numbers.shape)
-        is_small = (sizes < self.bounds[0]) & ((sizes > 0) | ~self.takes_zero)
-        rows, columns = np.nonzero(is_small | (sizes > self.bounds[1]))
-        if len(rows):
-            low, high = np.log(self.bounds[:, columns])
-            logs = np.log(sizes[rows, columns].astype(float).clip(1e-300, 1e300))
-            beyond = np.maximum(low - logs, logs - high)
-            scores[rows, columns] = beyond / (beyond + (high - low).clip(0.1, 1) / 4)
+        scores = np.zeros(numbers.shape)
+        rows, columns = np.nonzero(self.odd_cells(numbers))
+        low, high = np.log(self.bounds[:, columns])
+        logs = np.log(np.abs(numbers[rows, columns], dtype=float).clip(1e-300, 1e300))
+        beyond = np.maximum(low - logs, logs - high).clip(0)
+        scores[rows, columns] = beyond / (beyond + (high - low).clip(0.1, 1) / 4)
         return scores
 
 
@@ -166,12 +177,10 @@ class Novelty:
             with np.errstate(invalid="ignore", over="ignore"):  # infinities are refused later
                 is_broken = self.relations.scores(numbers) > self.relations.limit
             found = dict.fromkeys(np.flatnonzero(is_broken).tolist(), "numbers that do not add up")
-        for what, scores, limit in (
-            ("too large or too small", self.magnitudes.scores(numbers), self.magnitudes.limit),
-            ("blank", self.gaps.scores(is_blank), self.gaps.limit),
-        ):
-            for row in np.flatnonzero(scores.sum(axis=1) > limit + 1e-9).tolist():
-                found[row] = f"{what} in {self._worst(features, scores[row])}"
+        for row, scores in _beyond_limit(self.magnitudes, numbers):
+            found[row] = f"too large or too small in {self._worst(features, scores)}"
+        for row, scores in _beyond_limit(self.gaps, is_blank):
+            found[row] = f"blank in {self._worst(features, scores)}"
         return found
 
     def _worst(self, features: Features, scores: Floats) -> str:
@@ -185,13 +194,35 @@ class Novelty:
         return f"{names} and {scoring - _NAMED:,} more" if scoring > _NAMED else names
 
 
+def _beyond_limit(check: Gaps | Magnitudes, cells: Any) -> Iterator[tuple[int, Floats]]:
+    """Such rows, with their cells' scores. No cell scores over 1, so counting rules out most."""
+    size = max(1, _BLOCK_CELLS // max(1, cells.shape[1]))
+    for start in range(0, len(cells), size):
+        block = cells[start : start + size]
+        is_odd = check.odd_cells(block)
+        if np.count_nonzero(is_odd) <= check.limit:
+            continue
+        rows = np.flatnonzero(is_odd.sum(axis=1, dtype=np.uint32) > check.limit)
+        if len(rows):
+            scores = check.scores(block[rows])
+            is_beyond = scores.sum(axis=1) > check.limit + 1e-9
+            yield from zip((start + rows[is_beyond]).tolist(), scores[is_beyond], strict=True)
+
+
 def _cells(features: Features, columns: Ints, codes: Floats) -> tuple[Floats, Bools]:
     """The measured numbers; and which are blank of all ``columns``, the categories and texts."""
-    numbers = dense(features.numbers[:, columns])
-    measured = numbers[:, : codes.shape[1]]
-    measured[(measured == codes[0]) | (measured == codes[1])] = np.nan
-    blank_words = (np.array(features.cells(name), object) == "" for name in features.schema.words)
-    return measured, np.column_stack([np.isnan(numbers), *blank_words])
+    numbers, measured = features.numbers, codes.shape[1]
+    # Mostly every column is measured and none has a code, and then nothing is copied.
+    numbers = dense(numbers if measured == numbers.shape[1] else numbers[:, columns])
+    if not np.isnan(codes).all():
+        numbers = numbers.copy()
+        values = numbers[:, :measured]
+        values[(values == codes[0]) | (values == codes[1])] = np.nan
+    is_blank = np.isnan(numbers)
+    if words := features.schema.words:
+        blank_words = (np.array(features.cells(name), object) == "" for name in words)
+        is_blank = np.column_stack([is_blank, *blank_words])
+    return numbers[:, :measured], is_blank
 
 
 def _codes(numbers: Floats) -> Floats:

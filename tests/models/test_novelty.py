@@ -134,3 +134,20 @@ def test_small_tables_tell_another_unit_from_an_ordinary_row(columns):
         other.append(len(novelty.reasons(Features.from_numbers(new))) / 60)
     assert np.mean(ordinary) < 0.01
     assert np.mean(other) > 0.9
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_counting_first_finds_the_rows_that_scoring_all_would(dtype):
+    random = np.random.default_rng(0)
+    trained, new = random.lognormal(size=(2, 5_000, 60)).astype(dtype)
+    trained[:50, 3] = new[:50, 3] = -999
+    new *= np.where(random.random(new.shape) < 0.1 * random.random((5_000, 1)), 1000, 1)
+    new[random.random(new.shape) < 0.3 * random.random((5_000, 1))] = np.nan
+    novelty, given = Novelty.fit(Features.from_numbers(trained), TableSpec()), new.copy()
+    found = novelty.reasons(Features.from_numbers(new))
+    np.testing.assert_array_equal(new, given)
+    new[new == -999] = np.nan
+    is_odd = novelty.magnitudes.scores(new).sum(axis=1) > novelty.magnitudes.limit + 1e-9
+    is_gappy = novelty.gaps.scores(np.isnan(new)).sum(axis=1) > novelty.gaps.limit + 1e-9
+    assert min((is_odd & ~is_gappy).sum(), is_gappy.sum(), (~is_odd & ~is_gappy).sum()) > 100
+    assert sorted(found) == np.flatnonzero(is_odd | is_gappy).tolist()
