@@ -10,9 +10,8 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
-
 from lbrm._utils.errors import InputError, quote
+from lbrm._utils.folders import cache_folder
 from lbrm.dataset.spec import Pretrained
 
 #: Raise it with any change to how a picture is decoded or a vector is made.
@@ -43,9 +42,8 @@ class Cache:
 
 def cache_file(encoder: Pretrained) -> Path:
     """Named by all that shapes a vector, which the place of the encoder's files does not."""
-    folder = os.environ.get("LBRM_CACHE") or platformdirs.user_cache_dir("lbrm")
     recipe = repr((_RECIPE, *astuple(replace(encoder, name="", revision=""))))
-    return Path(folder, f"embeddings-{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.sqlite")
+    return cache_folder() / f"embeddings-{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.sqlite"
 
 
 def prune(in_use: Path) -> None:

@@ -1,15 +1,16 @@
 """Whether an output may be written to a path. Every command and public function asks here.
 
-A file is replaced only by an output of its own kind, and only if nobody has worked in it. Any other
-table may be a sample that people have labelled, since such a sample is just rows and their labels.
+A file is replaced only by an output of its own kind, and a table that someone has edited is copied
+first. Any other table may be a sample that people have labelled, which is just rows and labels.
 """
 
 import itertools
 import json
 import os
 import re
+import shutil
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +28,7 @@ from lbrm.io.tables.formats import read_table
 from lbrm.io.tables.table import Table
 from lbrm.io.tables.workbooks import read_sheets
 from lbrm.io.writing import SEPARATORS, is_continued, writer_for
+from lbrm.studies import own_files
 from lbrm.studies.file import read_study
 from lbrm.studies.queue_file import AUDIT, CLASSES_SHEET, DECISION, count_decisions, is_queue
 from lbrm.studies.queue_keys import KEY
@@ -62,7 +64,7 @@ def check_target(target: str | os.PathLike[str], output: Output, *inputs: Any) -
         raise InputError(f"{path}: it is also an input, and would be lost. Choose another name.")
     if output.is_table and not (output.has_pictures and path.suffix.lower() == ".zip"):
         writer_for(path.name)
-    if not path.is_file() or not path.stat().st_size:
+    if not _has_content(path):
         return
     try:
         is_replaceable = output.replaces(path)
@@ -83,23 +85,45 @@ def writing(target: str | os.PathLike[str], output: Output) -> Iterator[IO[bytes
         yield stream
 
 
-def keep_decisions(path: Path) -> list[str]:
-    """Copy a queue that people have worked in, before another takes its name; and say so."""
-    if not path.is_file() or not path.stat().st_size:
-        return []
-    table = _handed_out(path, [AUDIT, DECISION])
+def write_table(
+    target: str | os.PathLike[str], output: Output, chunks: Iterable[pd.DataFrame], rows: int = 0
+) -> tuple[str, ...]:
+    """Returns a note, if people's edits had to be copied out of the way."""
+    path = Path(target)
+    with writing(target, output) as stream:
+        writer_for(os.fspath(target), rows)(chunks, stream)
+        notes = keep_edits(path)  # last, since the chunks may be long in the making
+    own_files.remember(path)
+    return notes
+
+
+def keep_edits(path: Path) -> tuple[str, ...]:
+    """Copy a table that is not as we wrote it, before another takes its name; and say so."""
+    if not _has_content(path) or own_files.is_untouched(path):
+        return ()
+    copy = _copy_aside(path, "edited")
+    return (f"{path.name} may have been edited, so it is kept as {copy.name}.",)
+
+
+def keep_decisions(path: Path) -> tuple[str, ...]:
+    """Likewise a queue, whose decisions are counted."""
+    table = _handed_out(path, [AUDIT, DECISION]) if _has_content(path) else None
     if not (decided := count_decisions(table) if table else 0):
-        return []
-    copy = copy_aside(path, "decided")
-    return [f"{path.name} held {count(decided, 'decision')}, so it is kept as {copy.name}."]
+        return keep_edits(path)
+    copy = _copy_aside(path, "decided")
+    return (f"{path.name} held {count(decided, 'decision')}, so it is kept as {copy.name}.",)
 
 
-def copy_aside(path: Path, word: str) -> Path:
+def _copy_aside(path: Path, word: str) -> Path:
     names = (path.with_stem(f"{path.stem}-{word}-{number}") for number in itertools.count(1))
     copy = next(name for name in names if not name.exists())
-    with atomic(copy) as stream:
-        stream.write(path.read_bytes())
+    with atomic(copy) as stream, path.open("rb") as original:
+        shutil.copyfileobj(original, stream)
     return copy
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
 
 
 def _check_writable(target: Path) -> None:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -132,7 +131,8 @@ def answer_rows(
         predictor = as_study(project or study).predictor(policy)
     predictor = predictor.with_encoder(encoder)
     table = predictor.table(rows, encoding, sheet)
-    write = writer_for(out, len(table)) if isinstance(out, str) else write_csv
+    if isinstance(out, str):
+        writer_for(out, len(table))  # which refuses too many rows for a sheet
     new = predictor.read(table, decimal, workers=workers)
     chunks = predictor.answers(new, workers, levels)
     if project and len(table):
@@ -146,8 +146,9 @@ def answer_rows(
             depths.append(chunk[["depth"]].copy())
             yield chunk
 
-    target = targets.writing(out, targets.ANSWERS) if isinstance(out, str) else nullcontext(out)
-    with target as stream:
-        write(keeping_depths(), stream)
-        stream.flush()
+    if isinstance(out, str):
+        new.notes.extend(targets.write_table(out, targets.ANSWERS, keeping_depths()))
+    else:
+        write_csv(keeping_depths(), out)
+        out.flush()
     return Answers(new, pd.concat(depths), out)

@@ -160,7 +160,36 @@ def test_one_typed_label_protects_a_file(run, command, column):
     assert "would be lost" in run(*command.split(), "--out", "out.csv").error
 
 
-def test_so_does_a_column_beside_the_answer(run):
+@pytest.mark.parametrize(
+    ("writer", "column"),
+    [
+        ("predict", "answer"),
+        ("review", "candidate_1"),
+        ("hierarchy", "name"),
+        ("discover", "parent"),
+        ("key", "all solutions"),
+    ],
+)
+def test_an_edited_cell_is_kept_in_a_copy(run, here, writer, column):
+    run(*WRITERS[writer].split(), "out.csv")
+    table = pd.read_csv("out.csv", dtype=str)
+    table.loc[1, column] = "Mine"
+    table.to_csv("out.csv", index=False)
+    edited = (here / "out.csv").read_bytes()
+    again = run(*WRITERS[writer].split(), "out.csv")
+    assert "so it is kept as out-edited-1.csv" in again.out + again.err
+    assert (here / "out-edited-1.csv").read_bytes() == edited
+    assert b"Mine" not in (here / "out.csv").read_bytes()
+
+
+def test_without_a_cache_every_table_is_kept(run, here, monkeypatch):
+    monkeypatch.setenv("LBRM_CACHE", str(here / "old.csv" / "no folder"))
+    for _ in range(2):
+        assert not run(*WRITERS["predict"].split(), "out.csv").error
+    assert (here / "out-edited-1.csv").read_bytes() == (here / "out.csv").read_bytes()
+
+
+def test_a_column_beside_the_answer_protects_a_file(run):
     run(*WRITERS["predict"].split(), "out.xlsx")
     table = pd.read_excel("out.xlsx", engine="calamine")
     table.insert(table.columns.get_loc("depth"), "should be", "Home")

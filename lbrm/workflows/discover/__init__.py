@@ -19,7 +19,6 @@ from lbrm.core.hierarchy import ADDED_ROOT, ROOT, SEPARATOR
 from lbrm.dataset.copies import with_copies
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import OPEN, TEST, TRAIN
-from lbrm.io.writing import writer_for
 from lbrm.models.learners import Learner
 from lbrm.studies import targets
 from lbrm.studies.training import build_study
@@ -74,10 +73,10 @@ def discover(
     settings, workers = Settings(clustering), Workers(jobs, progress)
     dataset = as_dataset(source, progress)
     found = _learn(dataset, learner, settings, seed, workers)
+    notes = dataset.notes + found.notes
     if out is not None:
-        with targets.writing(out, targets.EDGE_LIST) as stream:
-            writer_for(os.fspath(out))([found.edge_list()], stream)
-    return replace(found, notes=dataset.notes + found.notes)
+        notes += targets.write_table(out, targets.EDGE_LIST, [found.edge_list()])
+    return replace(found, notes=notes)
 
 
 def _learn(

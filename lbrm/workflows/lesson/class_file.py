@@ -19,7 +19,6 @@ from lbrm.explorer import tours
 from lbrm.explorer.offline import offline_explorer
 from lbrm.explorer.privacy import shown_rows
 from lbrm.explorer.ready_tour import ready_tour
-from lbrm.io.writing import writer_for
 from lbrm.models import DEFAULT_MODEL
 from lbrm.studies import targets
 from lbrm.studies.naming import called
@@ -63,8 +62,7 @@ def write_lesson(
         stream.write(render_lesson(study, students, with_rows).encode())
     written, notes = [f"Wrote {out}, for {count(students, 'student')}."], list(study.notes)
     if key:
-        with targets.writing(key, targets.ANSWER_KEY) as stream:
-            writer_for(key)([answer_key(study, students)], stream)
+        notes += targets.write_table(key, targets.ANSWER_KEY, [answer_key(study, students)])
         written.append(f"Wrote {key}.")
     if (made := len(Challenges(study).variant(1))) < len(KINDS):
         words = f"These data leave a fair range for only {made} of the {len(KINDS)} challenges."

@@ -29,7 +29,6 @@ from lbrm.studies import promise_words, targets
 from lbrm.studies.handout import Handout
 from lbrm.studies.queue_keys import learned_keys
 from lbrm.workflows.projects.batch_lines import BatchLines
-from lbrm.workflows.projects.outputs import write_table
 from lbrm.workflows.review.coding_index import predictor_for
 from lbrm.workflows.sources import as_project
 
@@ -277,4 +276,5 @@ def code(
     found = replace(found, levels=levels, path=os.fspath(out or ""))
     if out is None:
         return found
-    return replace(found, on_writing=write_table(opened, out, OUTPUT, found.table))
+    notes = targets.write_table(out, OUTPUT, [found.table], len(found.table))
+    return replace(found, on_writing=notes)

@@ -17,7 +17,6 @@ from lbrm.studies.handout import Handout
 from lbrm.studies.queue_file import CANNOT_BE_CODED
 from lbrm.workflows.projects.batch_lines import known_values, own_lines, resolution_of_each
 from lbrm.workflows.projects.coding import beside
-from lbrm.workflows.projects.outputs import write_table
 from lbrm.workflows.sources import as_project
 
 COLUMNS = ("batch", "class", "class_id", "decided_by", "decided_at", "remarks")
@@ -64,12 +63,12 @@ def labels(project: Any, out: str | os.PathLike[str] | None = None) -> pd.DataFr
 def export_labels(project: Any, out: str | os.PathLike[str] | None = None) -> Labels:
     if out is not None:
         targets.check_target(out, OUTPUT)
-    tables = list(_decided_rows(opened := as_project(project)))
+    tables = list(_decided_rows(as_project(project)))
     joined = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(COLUMNS))
     table = joined[[*joined.columns.drop(list(COLUMNS)), *COLUMNS]]
     if out is None:
         return Labels(table)
-    return Labels(table, os.fspath(out), write_table(opened, out, OUTPUT, table))
+    return Labels(table, os.fspath(out), targets.write_table(out, OUTPUT, [table], len(table)))
 
 
 def _decided_rows(project: Project) -> Iterator[pd.DataFrame]:

@@ -26,7 +26,6 @@ from lbrm.project.project import Project
 from lbrm.studies import targets
 from lbrm.workflows.projects.coding import UNCODABLE, Coded
 from lbrm.workflows.projects.estimating import Domains, sums_by_domain, unspoilt_round
-from lbrm.workflows.projects.outputs import write_table
 from lbrm.workflows.projects.totals_chart import totals_chart
 from lbrm.workflows.sources import as_project
 
@@ -160,7 +159,7 @@ def totals(
     found = estimate_totals(opened, names, by, weight, Workers(progress=progress))
     if out is None:
         return found
-    notes = (*found.notes, *write_table(opened, out, OUTPUT, found.table))
+    notes = (*found.notes, *targets.write_table(out, OUTPUT, [found.table], len(found.table)))
     return replace(found, notes=notes, path=os.fspath(out))
 
 

@@ -20,7 +20,7 @@ from lbrm.io.writing import Writer, writer_for
 from lbrm.project.batches import Batch
 from lbrm.project.lines import Line
 from lbrm.project.project import Project
-from lbrm.studies import targets
+from lbrm.studies import own_files, targets
 from lbrm.studies.answers import CANDIDATES
 from lbrm.studies.handout import Handout
 from lbrm.studies.queue_file import (
@@ -100,11 +100,12 @@ class Queue(Result):
             for turn in range(people)
         ]
 
-    def save(self, path: str | os.PathLike[str]) -> list[str]:
+    def save(self, path: str | os.PathLike[str]) -> tuple[str, ...]:
         """Returns a note, if people's decisions had to be copied out of the way."""
         targets.check_target(path, targets.queue(bool(self.rows.picture)))
         notes = targets.keep_decisions(Path(path))
         self.rows.save(path, self._writer)
+        own_files.remember(Path(path))
         return notes
 
     def as_file(self) -> bytes:

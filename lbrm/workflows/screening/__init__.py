@@ -143,7 +143,7 @@ def screen_and_edit(
         has_study = isinstance(source, Study) or bool(out_study)
         files += _write_queue(found, rows or QUEUE_ROWS, out, has_study)
     if out_hierarchy and edited:
-        edited.save_hierarchy(out_hierarchy)
+        files += edited.save_hierarchy(out_hierarchy)
         files.append(f"Wrote the edited hierarchy to {out_hierarchy}.")
     if out_study:
         study = edited.study if edited else found.study

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,6 @@ from lbrm.display.numbers import percent
 from lbrm.display.results import Paragraph, Result, Section, Table
 from lbrm.display.setbacks import setback_clause
 from lbrm.io.columns.ranked import leaf_features
-from lbrm.io.writing import writer_for
 from lbrm.models.model import ImportedModel
 from lbrm.studies import targets
 from lbrm.studies.study import Study
@@ -105,10 +103,12 @@ class Edited(Result):
         columns = ["present", "edited", "change", "margin"]
         return pd.DataFrame.from_dict(lines, orient="index", columns=columns)
 
-    def save_hierarchy(self, path: str | os.PathLike[str]) -> None:
-        """As a table that ``hierarchy=`` reads, also for rows that have their old labels."""
-        with targets.writing(path, targets.HIERARCHY) as stream:
-            writer_for(Path(path).name)([draft_table(self.present, self.draft)], stream)
+    def save_hierarchy(self, path: str | os.PathLike[str]) -> tuple[str, ...]:
+        """As a table that ``hierarchy=`` reads, also for rows that have their old labels.
+
+        Returns a note, if an edited file of that name had to be copied out of the way.
+        """
+        return targets.write_table(path, targets.HIERARCHY, [draft_table(self.present, self.draft)])
 
     def figures(self) -> dict[str, Any]:
         found = {"edits": self.draft.edits, "verdict": self.verdict, "test_rows": self.test_rows}
