@@ -55,13 +55,13 @@ def fit_blend(
     )
     if scout and _is_large_table(data):
         _, tried = _try_plans(*blocks.sample(helds, seed), scout, seed, workers.stage(0.5, 0.55))
-        terms = _terms(rows, [node_scores, *tried])
+        terms = _terms(rows, helds, [node_scores, *tried])
         weighing = Weighing.of(terms, list(range(1 + len(tried))), held_out)
         if not weighing.beats(Weighing.of(terms, [0], held_out), _BLEND_PAYS / 2):
             return NodeModel(preprocessor, routers)
     plans, tried = _try_plans(blocks, helds, planner, seed, workers.stage(0.55, 0.75))
     by_names = (blocks.scores(member, np.concatenate(helds)) for member in named)
-    terms = _terms(rows, [node_scores, *by_names, *tried])
+    terms = _terms(rows, helds, [node_scores, *by_names, *tried])
     # Names that have proved themselves on all rows need not do so again on the few held out.
     weighing = weigh(terms, held_out, _MEMBER_PAYS, kept=1 + len(named) if by_name else 1)
     if not (by_name or weighing.beats(Weighing.of(terms, [0], held_out), _BLEND_PAYS)):
@@ -82,8 +82,9 @@ def _is_large_table(data: Dataset) -> bool:
     return is_large and not data.features.schema.texts
 
 
-def _terms(rows: FoldedRows, scores: Sequence[Floats]) -> Floats:
-    return terms_of(scores, branches_of(rows.hierarchy, rows.classes), np.log(rows.sizes))
+def _terms(rows: FoldedRows, helds: list[Ints], scores: Sequence[Floats]) -> Floats:
+    branches = branches_of(rows.hierarchy, rows.classes)
+    return terms_of(scores, branches, rows.log_sizes_outside(helds))
 
 
 def _fit_nodes(

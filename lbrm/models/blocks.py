@@ -58,6 +58,15 @@ class FoldedRows:
         """For each class, whether the other folds have a row of it."""
         return np.bincount(self.class_of_row[self.fold != fold], minlength=len(self.classes)) > 0
 
+    def log_sizes_outside(self, helds: list[Ints]) -> Floats:
+        """Held rows × classes. Sizes that counted a held row would give its class away."""
+        by_fold = []
+        for held in helds:
+            outside = self.weights * (self.fold != self.fold[held[0]])
+            sizes = np.bincount(self.class_of_row, outside)
+            by_fold.append(np.log(sizes.clip(sizes[sizes > 0].min())))
+        return np.repeat(by_fold, list(map(len, helds)), axis=0)
+
     def held(self, folds: int, seed: int) -> list[Ints]:
         """For each of at most so many folds, its rows on which the members are weighed."""
         folds = min(folds, math.ceil(logistic.FOLDS * _ENOUGH_HELD / len(self.fold)))

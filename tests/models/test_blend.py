@@ -14,8 +14,10 @@ from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 
 import lbrm
+from lbrm._utils.parallel import Workers
 from lbrm.dataset.split import TEST, TRAIN, VALIDATION
-from lbrm.models import blending, kernels, members
+from lbrm.models import blending, kernels, members, train
+from lbrm.models.blocks import FoldedRows
 from lbrm.models.classifiers import Forest
 from lbrm.models.members import Examples
 from lbrm.models.names import probabilities_by_name
@@ -220,3 +222,21 @@ def test_weights_count_for_a_classifier_that_takes_none():
     weighted = replace(data, weights=np.where(labels == "A", 1.6, 0.4))
     study = lbrm.study(weighted, model=KNeighborsClassifier(100))
     assert next(study.test.beliefs()).leaves[:, 0].mean() == pytest.approx(0.8, abs=0.03)
+
+
+def test_a_held_rows_own_class_size_does_not_weigh_the_members():
+    """Two rows a class, and equal chances: to prefer a class for its size is to be misled."""
+    random = np.random.default_rng(0)
+    centres, kinds = random.normal(size=(200, 12)), random.integers(200, size=3_400)
+    numbers = centres[kinds] + random.normal(0, 0.7, (len(kinds), 12))
+    labels = [f"Branch {kind // 10} > Leaf {kind}" for kind in kinds]
+    data = lbrm.read(numbers, labels)
+    trained, fresh = data.take(np.arange(400)), data.take(np.arange(400, len(kinds)))
+    rows = FoldedRows.of(trained, 0)
+    helds = rows.held(3, 0)
+    for held, found in zip(np.concatenate(helds), rows.log_sizes_outside(helds), strict=True):
+        sizes = np.bincount(rows.class_of_row[rows.fold != rows.fold[held]], minlength=len(found))
+        np.testing.assert_allclose(found[sizes > 0], np.log(sizes[sizes > 0]))
+    beliefs = train("quick", trained, 0, Workers(1)).beliefs(data.hierarchy, fresh.features)
+    is_right = data.hierarchy.leaves[beliefs.leaves.argmax(axis=1)] == fresh.labels
+    assert is_right.mean() > 0.39  # 0.36 where the sizes count the held rows
