@@ -12,6 +12,7 @@ from lbrm.io.samples import SAMPLES, sample_source
 from lbrm.io.tables.formats import read_table
 from lbrm.workflows.review.beginning import has_labels
 from tests.synthetic import PRODUCTS, known_probabilities, products
+from tests.workflows.review.team import job_titles, true_class
 
 TREE = lbrm.Hierarchy.from_paths(PRODUCTS)
 
@@ -159,3 +160,16 @@ def test_labels_may_start_far_down():
     table = pd.DataFrame({"x": range(303), "kind": ["", "NA"] * 150 + [PRODUCTS[0]] * 3})
     assert has_labels(read_table(table), NodeLookup(TREE))
     assert not has_labels(read_table(table[:300]), NodeLookup(TREE))
+
+
+@pytest.mark.parametrize("has_pay", [False, True])
+def test_the_texts_that_were_coded_are_no_level(has_pay):
+    """Typed in several ways; or clean, and all that there is to learn from."""
+    table = job_titles(1_500, 0)
+    table[["Major group", "Unit group"]] = true_class(table["title"]).str.split(" > ", expand=True)
+    if has_pay:
+        table["pay"] = np.random.default_rng(0).gamma(2, 900, len(table))
+    else:
+        table["title"] = table["title"].str.lower().str.replace("  ", " ")
+    table["Region"] = np.resize(["North", "South", "East"], len(table))
+    assert propose(read_table(table)).label == ("Major group", "Unit group")

@@ -49,6 +49,8 @@ _REPEATS_BEST_SCORE = 0.95
 _UNDER_ONE_BROADER = 0.75
 #: Or if at most this share occurs of the pairs that unrelated columns would have.
 _FEW_PAIRS = 0.7
+#: Texts that people typed have this many times as many spellings a value as the levels have.
+_MORE_SPELLINGS = 1.1
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,30 @@ def propose(table: Table) -> Proposal:
         return output
     if table.label:
         return Proposal((table.label,), split)
-    return Proposal(_levels(classes, roles) or tuple(sample.frame.columns[-1:]), split)
+    levels = _levels(classes, roles)
+    if len(levels) > 1 and _is_what_was_coded(sample, levels, cells, roles):
+        levels = levels[:-1]
+    return Proposal(levels or tuple(sample.frame.columns[-1:]), split)
+
+
+def _is_what_was_coded(
+    table: Table, levels: Sequence[str], cells: dict[str, "pd.Series[str]"], roles: dict[str, str]
+) -> bool:
+    """Whether the finest column holds texts such as job titles, which lie within classes too.
+
+    People type those in several ways; and without them, nothing could tell so many classes apart.
+    """
+    *broader, finest = levels
+    if _says_label(finest) or roles[finest] == "number":
+        return False
+
+    def spellings(name: str) -> float:
+        return as_text(table.frame[name]).nunique() / cells[name].nunique()
+
+    others = [name for name in roles if name not in levels and roles[name] not in ("id", "ignored")]
+    kinds = math.prod(cells[name].nunique() if name in cells else len(table) for name in others)
+    is_typed_in = spellings(finest) > _MORE_SPELLINGS * max(map(spellings, broader))
+    return is_typed_in or kinds < cells[finest].nunique()
 
 
 def _bulk_of_numbers(table: Table) -> list[str]:
