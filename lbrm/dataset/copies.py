@@ -41,14 +41,18 @@ def find_copies(dataset: Dataset, trains: bool) -> Ints:
         return apart
     if dataset.log:
         return pd.MultiIndex.from_arrays([dataset.id_hashes, dataset.labels]).factorize()[0]
-    words = dataset.features.words
-    words = words.assign(**{name: _spellings(texts) for name, texts in words.items()})
-    features = replace(dataset.features, words=words)
-    copies = pd.factorize(fingerprints(replace(dataset, features=features))[:, VALUES])[0]
+    copies = equal_rows(dataset)
     _, first, _, sizes = np.unique_all(copies)
     if len(sizes) == len(dataset) or not (trains or np.median(sizes) > 1):
         return apart
-    return apart if _repeat_by_nature(features.take(first[:_LOOK_AT]), sizes) else copies
+    different = _spelt_alike(dataset.features.take(first[:_LOOK_AT]))
+    return apart if _repeat_by_nature(different, sizes) else copies
+
+
+def equal_rows(dataset: Dataset) -> Ints:
+    """A number for each row, which those with the same values share."""
+    features = _spelt_alike(dataset.features)
+    return pd.factorize(fingerprints(replace(dataset, features=features))[:, VALUES])[0]
 
 
 def notes_on_copies(dataset: Dataset, split: Split) -> list[str]:
@@ -68,6 +72,11 @@ def notes_on_copies(dataset: Dataset, split: Split) -> list[str]:
 def is_repeated_whole(sizes: Ints) -> bool:
     """Whether a table whose different rows occur so often is a smaller one, several times over."""
     return len(sizes) > _FEW_DIFFERENT_ROWS and bool(np.gcd.reduce(sizes) > 1)
+
+
+def _spelt_alike(features: Features) -> Features:
+    words = features.words
+    return replace(features, words=words.assign(**{x: _spellings(words[x]) for x in words}))
 
 
 def _spellings(texts: "pd.Series[str]") -> Ints:

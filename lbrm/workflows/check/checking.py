@@ -23,7 +23,7 @@ from lbrm.studies.part import Part
 from lbrm.studies.queue_file import classification_of
 from lbrm.studies.study import Study
 from lbrm.studies.used_rows import used_rows
-from lbrm.workflows.check.drift import Profile, shift
+from lbrm.workflows.check.drift import Profile, comparable_rows, shift
 from lbrm.workflows.check.random_draw import sign_of_selection
 from lbrm.workflows.check.result import Check
 from lbrm.workflows.sources import as_study
@@ -89,10 +89,11 @@ def check(
     profile = partial(Profile.of, policy)
     chunks = predictor.each(data.rows, profile, workers)
     compared = fresh if len(fresh) else np.arange(len(data))
-    now = Profile.join(chunks, study.hierarchy, compared, data.dataset.groups_of(compared))
+    of_validation, of_new = comparable_rows(study, data.dataset, compared)
+    now = Profile.join(chunks, study.hierarchy, compared, of_new)
     validation = study.validation
     chunks = map(profile, validation.beliefs())
-    before = Profile.join(chunks, study.hierarchy, np.arange(len(validation)), validation.groups)
+    before = Profile.join(chunks, study.hierarchy, np.arange(len(validation)), of_validation)
     found = Check(study, policy, data, used, shift(study.hierarchy, before, now), None, None, ())
 
     if len(judged):

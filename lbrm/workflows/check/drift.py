@@ -13,17 +13,23 @@ import numpy as np
 import pandas as pd
 
 from lbrm._utils import limits
-from lbrm._utils.arrays import Floats, Ints
+from lbrm._utils.arrays import Floats, Ints, first_of_each
 from lbrm.core.beliefs import Beliefs
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.intervals import one_of_each
 from lbrm.core.policy import Policy
+from lbrm.dataset.copies import equal_rows
+from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.features import join_features
+from lbrm.studies.study import Study
 
 #: The p-value up to which the alarm goes off, and so its greatest rate on unchanged rows.
 LEVEL = 0.04
 GREW, SHRANK = "grew", "shrank"
 _PERMUTATIONS = 500
 _MOST_TESTED, _FEWEST_TESTED = 2_000, 100
+#: With fewer values that occur once, a table is a smaller one repeated.
+_FEWEST_SINGLE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +41,7 @@ class Profile:
     branches: Ints
     #: Rows × leaves. Of many rows, only a random sample is here.
     probabilities: Floats
-    #: The positions of one row of each group. The tests, which take rows as independent, use these.
+    #: The positions of the rows that the tests use, which take them as independent.
     independent: Ints | slice = field(default_factory=lambda: slice(None))
 
     @classmethod
@@ -46,10 +52,9 @@ class Profile:
 
     @classmethod
     def join(
-        cls, chunks: Iterable["Profile"], tree: Hierarchy, rows: Ints, groups: Ints | None
+        cls, chunks: Iterable["Profile"], tree: Hierarchy, rows: Ints, independent: Ints
     ) -> Self:
-        """Of some rising ``rows`` of the chunks, which may have ``groups``."""
-        independent = np.arange(len(rows)) if groups is None else one_of_each(groups, 0)
+        """Of some rising ``rows`` of the chunks."""
         most = np.clip(limits.CHUNK_CELLS // len(tree.leaves), _FEWEST_TESTED, _MOST_TESTED)
         is_tested = np.random.default_rng(0).permutation(len(independent)) < most
         tested, start, kept = rows[independent[is_tested]], 0, []
@@ -62,6 +67,34 @@ class Profile:
 
     def __len__(self) -> int:
         return len(self.answers)
+
+
+def comparable_rows(study: Study, new: Dataset, rows: Ints) -> tuple[Ints, Ints]:
+    """Among the validation rows and among some ``new`` rows: those that the tests may compare.
+
+    A model is surer of a text that it has learned, which no validation row has. So where values
+    repeat, those that the study has just once stand against those that it does not have.
+    """
+    old, held = study.dataset, study.validation.rows
+    before, now = np.arange(len(held)), np.arange(len(rows))
+    groups = study.validation.groups, new.groups_of(rows)
+    if study.has_rows and not old.imported and _has_repeats(old):
+        features = join_features([old.features, new.features.take(rows)])
+        labels = np.full(len(features), ROOT)
+        values = equal_rows(Dataset(old.hierarchy, labels, features, spec=old.spec))
+        times, fresh = np.bincount(values[: len(old)], minlength=len(values)), values[len(old) :]
+        if np.sum(times[values[held]] == 1) >= _FEWEST_SINGLE:
+            before = np.flatnonzero(times[values[held]] == 1)
+            now = np.intersect1d(np.flatnonzero(times[fresh] == 0), first_of_each(fresh))
+    return _one_of_each_group(before, groups[0]), _one_of_each_group(now, groups[1])
+
+
+def _has_repeats(dataset: Dataset) -> bool:
+    return dataset.copies is not None and len(np.unique(dataset.copies)) < len(dataset)
+
+
+def _one_of_each_group(rows: Ints, groups: Ints | None) -> Ints:
+    return rows if groups is None or not len(rows) else rows[one_of_each(groups[rows], 0)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -113,3 +113,18 @@ def test_a_promise_holds_on_rows_as_people_draw_them_over_seeds_and_rounds(tmp_p
                 accuracies.append(np.average(right, weights=chances))
     assert len(accuracies) >= 2.5 * seeds
     assert np.count_nonzero(np.array(accuracies) < 0.9) <= seeds / 3
+
+
+def test_texts_that_the_model_has_learned_raise_no_drift_alarm_and_new_classes_do():
+    false = true = 0
+    for seed in range(draws := effort(usual=5, full=20)):
+        rows = job_titles(1_500, seed)
+        rows["job"] = true_class(rows["title"])
+        study = lbrm.study(lbrm.read(rows, label="job", roles={"title": "text"}), model="linear")
+        new, policy = job_titles(600, 100 + seed), study.choose()
+        false += lbrm.check(study, new, policy).drift
+        new.loc[::4, "title"] = [f"farmer {number}" for number in range(150)]
+        true += lbrm.check(study, new, policy).drift
+    assert (false <= draws / 5, true) == (True, draws)
+    known = pd.DataFrame({"title": [TITLES.index[0]] * 30})
+    assert not lbrm.check(study, known, policy).drift
