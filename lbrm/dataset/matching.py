@@ -24,7 +24,7 @@ def find_earlier(old: Ints, new: Ints) -> tuple[Ints, bool]:
     """For each new fingerprint, the old one of the same row, or `NEW`; and whether ids told.
 
     Short texts and coarse numbers recur in truly new rows too. So equal values tell only where they
-    are otherwise rare, or where the new table holds the whole of the old one.
+    are otherwise rare, or where the new table holds the old one, but for a few corrected rows.
     """
     if _has_stable_ids(old, new):
         return _match_by_id(old, new), True
@@ -33,12 +33,18 @@ def find_earlier(old: Ints, new: Ints) -> tuple[Ints, bool]:
     if max(_share_repeated(before), _share_repeated(now[~has_equal])) <= BY_CHANCE:
         values, first = np.unique(before, return_index=True)
         found[has_equal] = first[np.searchsorted(values, now[has_equal])]
-    elif np.isin(before, now).all():
-        paired = _pair_off((before, now))
-        is_telling = np.count_nonzero(_unique_values(old)) >= _TELLING_ROWS or len(old) == len(new)
-        if is_telling and np.count_nonzero(paired != NEW) == len(old):
+    elif holds_nearly_all(old, paired := pair_off((before, now))):
+        is_copy = np.count_nonzero(paired != NEW) == len(old) == len(new)
+        if is_copy or np.count_nonzero(_unique_values(old)) >= _TELLING_ROWS:
             found = paired
     return found, False
+
+
+def holds_nearly_all(old: Ints, found: Ints) -> bool:
+    """Whether nearly all ``old`` rows were ``found``; also of those that no other is like."""
+    is_missing = ~np.isin(np.arange(len(old)), found)
+    kinds = is_missing, is_missing[_unique_values(old) != 0]
+    return all(each.sum() <= BY_CHANCE * len(each) for each in kinds)
 
 
 def match_rows(old: Dataset, new: Dataset) -> Ints:
@@ -56,12 +62,12 @@ def match_rows(old: Dataset, new: Dataset) -> Ints:
         return np.where(np.arange(len(new)) < common, np.arange(len(new)), NEW)
     if _has_stable_ids(before, now):
         return _match_by_id(before, now)
-    return _pair_off((before[:, VALUES], now[:, VALUES]), (before[:, ID], now[:, ID]))
+    return pair_off((before[:, VALUES], now[:, VALUES]), (before[:, ID], now[:, ID]))
 
 
 def _match_logs(old: Dataset, new: Dataset) -> Ints:
     """Answers say nothing of which row is which. Ids do, if most come with the same labels."""
-    found = _pair_off((old.id_hashes + 1, new.id_hashes + 1))
+    found = pair_off((old.id_hashes + 1, new.id_hashes + 1))
     known = found != NEW
     before, now = (np.array(each.hierarchy.names, object)[each.truth] for each in (old, new))
     same = np.count_nonzero(before[found[known]] == now[known])
@@ -81,10 +87,10 @@ def _has_stable_ids(old: Ints, new: Ints) -> bool:
 def _match_by_id(old: Ints, new: Ints) -> Ints:
     """Values that no other row has still outweigh an id, which may have shifted by a few rows."""
     keys = (_id_and_values, _unique_values, lambda prints: prints[:, ID])
-    return _pair_off(*((key(old), key(new)) for key in keys))
+    return pair_off(*((key(old), key(new)) for key in keys))
 
 
-def _pair_off(*keys: tuple[Ints, Ints]) -> Ints:
+def pair_off(*keys: tuple[Ints, Ints]) -> Ints:
     """By each pair of old and new keys in turn. Equal keys pair off in order, and 0 never does."""
     found = np.full(len(keys[0][1]), NEW)
     for old, new in keys:

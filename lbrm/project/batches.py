@@ -129,9 +129,7 @@ class Batches:
     def change_values(self, batch: Batch, values: Ints) -> None:
         """Each row's, since other columns now tell which rows are the same."""
         identities = self.identities(batch).copy()
-        identities["value"] = values
-        found = self._database.rows("SELECT start FROM rows WHERE batch = ? ORDER BY 1", batch.id)
-        starts = [start for (start,) in found]
+        identities["value"], starts = values, self._starts(batch)
         chunks = zip(np.split(identities, starts[1:]), starts, strict=True)
         lines = self._database.rows("SELECT row, id FROM lines WHERE batch = ?", batch.id)
         with self._database.transaction():
@@ -139,6 +137,15 @@ class Batches:
             self._database.write(statement, ((x.tobytes(), batch.id, start) for x, start in chunks))
             statement = "UPDATE lines SET value = ? WHERE id = ?"
             self._database.write(statement, ((int(values[row]), line) for row, line in lines))
+
+    def change_cells(self, batch: Batch, cells: Cells) -> None:
+        """To those of a corrected file, in which the batch's rows are where they were."""
+        starts = self._starts(batch)
+        chunks = zip(np.split(self.identities(batch)["position"], starts[1:]), starts, strict=True)
+        self._database.write(
+            "UPDATE rows SET cells = ?, numbers = ? WHERE batch = ? AND start = ?",
+            ((*self._packed(cells, rows), batch.id, start) for rows, start in chunks),
+        )
 
     def table(self, batch: Batch, rows: Ints | None = None, as_it_came: bool = False) -> Table:
         """All rows, or some in rising order. Plain numbers are numbers, unless ``as_it_came``."""
@@ -150,6 +157,10 @@ class Batches:
             cells = self._stored(batch, rows)
         return cells.table if as_it_came else with_numbers(cells)
 
+    def _starts(self, batch: Batch) -> list[int]:
+        found = self._database.rows("SELECT start FROM rows WHERE batch = ? ORDER BY 1", batch.id)
+        return [start for (start,) in found]
+
     def _packed(self, cells: Cells, rows: Ints) -> tuple[bytes | None, bytes | None]:
         if self._given is not None:
             return None, None
@@ -157,12 +168,11 @@ class Batches:
         return _pack(frame), _pack(cells.numbers.iloc[rows]) if cells.numbers.shape[1] else None
 
     def _stored(self, batch: Batch, rows: Ints) -> Cells:
-        found = self._database.rows("SELECT start FROM rows WHERE batch = ? ORDER BY 1", batch.id)
-        starts, frames, numbers = np.array([start for (start,) in found]), [], []
+        starts, frames, numbers = self._starts(batch), [], []
         chunks = groups(np.searchsorted(starts, rows, side="right") - 1)
         for chunk, places in chunks if len(rows) else [(0, rows)]:
             statement = "SELECT cells, numbers FROM rows WHERE batch = ? AND start = ?"
-            (packed,) = self._database.rows(statement, batch.id, int(starts[chunk]))
+            (packed,) = self._database.rows(statement, batch.id, starts[chunk])
             within = rows[places] - starts[chunk]
             frames.append(_unpack(packed["cells"]).iloc[within])
             if packed["numbers"]:

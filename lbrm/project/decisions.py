@@ -51,6 +51,11 @@ class Decision(NamedTuple):
     decided_at: str = ""
     id: int = 0
 
+    @property
+    def person(self) -> str:
+        """Anna and anna are one."""
+        return self.decided_by.casefold()
+
 
 class Resolution(NamedTuple):
     line: Line
@@ -105,9 +110,27 @@ class Decisions:
         own = (
             each
             for each in reversed(self.on_line(like.line))
-            if (each.decided_by, each.settles) == (like.decided_by, like.settles)
+            if (each.person, each.settles) == (like.person, like.settles)
         )
         return next(own, None)
+
+    def classes_by(self, name: str, batch: int) -> dict[int, str]:
+        """For a batch's lines that this person has decided without settling: the latest class."""
+        found = self._database.rows(
+            f"SELECT line, class FROM decisions AS own WHERE NOT settles AND {_NOT_UNDONE} AND "
+            "decided_by = ? AND line IN (SELECT id FROM lines WHERE batch = ?) ORDER BY id",
+            *(name, batch),
+        )
+        return dict(map(tuple, found))
+
+    def drawn_before(self, classification: int) -> dict[str, int]:
+        """For each queue, how far its audit was decided with earlier classes than these."""
+        found = self._database.rows(
+            "SELECT queue, max(place) FROM lines WHERE id IN "
+            "(SELECT line FROM decisions WHERE is_blind AND classification < ?) GROUP BY queue",
+            classification,
+        )
+        return dict(map(tuple, found))
 
     def independent(self) -> list[list[Decision]]:
         """For each line that several people decided: the last of each that settled nothing."""
@@ -161,7 +184,7 @@ class Decisions:
             tree.answer_paths[truth] if truth % len(tree) != ROOT else "",
             json.dumps(tree.answer_paths[choices].tolist()),
             any(each.is_blind for each in made),
-            len({each.decided_by for each in made} - {STARTING_LABELS}),
+            len({each.person for each in made} - {STARTING_LABELS}),
             ", ".join(each.decided_by for each in standing),
             standing[-1].decided_at,
             "; ".join(filter(None, (each.remarks for each in standing))),
@@ -262,5 +285,5 @@ def _decision(row: sqlite3.Row) -> Decision:
 def _standing(made: list[Decision]) -> list[Decision]:
     # A key from another project may name any id, but nothing settles what came after it.
     settled = max((min(each.settles, each.id - 1) for each in made), default=0)
-    last_words = {each.decided_by: each for each in made if each.id > settled}
+    last_words = {each.person: each for each in made if each.id > settled}
     return sorted(last_words.values(), key=lambda each: each.id)

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
@@ -209,7 +209,7 @@ class Predictor:
         sheet: str | None = None,
         workers: Workers | None = None,
     ) -> NewRows:
-        table = self.table(source, encoding, sheet)
+        table = _with_own_names(self.table(source, encoding, sheet), self.spec.given_columns)
         notes = list(table.notes)
         with within(table.name):
             table = add_embeddings(table, self.spec.embedded, workers or Workers())
@@ -289,6 +289,15 @@ class Predictor:
             kept |= {name: as_text(table.column(name)) for name in texts}
         carried = pd.DataFrame(kept, frame.index)
         return carried.reset_index(drop=True)
+
+
+def _with_own_names(table: Table, columns: Sequence[str]) -> Table:
+    """In a file that we wrote, a row's own “answer” is “input answer”, and the other is ours."""
+    renamed: dict[str, str] = {}
+    for name in columns:
+        if (own := f"input {name}") in table.frame and own not in columns:
+            renamed |= {own: name, name: f"earlier {name}"}
+    return replace(table, frame=table.frame.rename(columns=renamed)) if renamed else table
 
 
 def _is_distribution(values: Floats) -> bool:

@@ -95,8 +95,13 @@ def read_filled_queue(table: Table, lookup: NodeLookup) -> FilledQueue:
 
 def classification_of(table: Table) -> int | None:
     """The number of the one in which its decisions are written, if its keys say."""
-    key = _first_key(table)
-    return key.classification if key else None
+    numbers = {key.classification for key in map(Key.parse, _texts(table, KEY)) if key}
+    if len(numbers) > 1:
+        raise InputError(
+            f"{table.name}: it joins queues from before and after a revision of the classes, in "
+            "which one code may mean two classes. Hand them back as separate files."
+        )
+    return next(iter(numbers), None)
 
 
 def _texts(table: Table, name: str) -> "pd.Series[str]":

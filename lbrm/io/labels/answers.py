@@ -86,7 +86,7 @@ class AnswerLookup:
 
     @cached_property
     def _codes(self) -> NumericCodes:
-        return NumericCodes((*self.hierarchy.ids, *self.hierarchy.names))
+        return NumericCodes((*self.hierarchy.ids, *self.hierarchy.names, *self._lookup.aliases))
 
     def _ancestors(self, node: int) -> set[int]:
         table = self.hierarchy.ancestors

@@ -19,6 +19,7 @@ from lbrm.io.layouts.paths import SEPARATORS, split_path
 from lbrm.io.tables.table import Table
 
 _CODE_MARKS = re.compile(r"[. ]|(?<=\d{8})-\d$")
+_CODED = re.compile(r"(\w{0,3}?\d[\w.-]*?)[.:)]? (?:[-–—] )?(\D.*)")
 _FASTTEXT = "__label__"
 _DECIMAL = re.compile(r"\d+(\.\d+)?")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
@@ -100,7 +101,30 @@ class NodeLookup:
             return self.candidates(whole[1])
         if (narrow := normalize("NFKC", label)) != label:  # as with full-width digits
             return self.candidates(narrow)
-        return self._by_number.get(label) or self._by_other_spelling(label)
+        return self._by_number.get(label) or self._by_other_spelling(label) or self._by_part(label)
+
+    @cached_property
+    def codes(self) -> tuple[str, ...]:
+        """Each node's id; or the code that begins its name, if every leaf has one of its own."""
+        tree = self.hierarchy
+        if any(tree.ids):
+            return tree.ids
+        codes = tuple(found[1] if (found := _CODED.fullmatch(x)) else "" for x in tree.names)
+        of_leaves = [codes[node] for node in tree.answer_nodes[tree.leaves]]
+        return codes if all(of_leaves) and len(set(of_leaves)) == len(of_leaves) else tree.ids
+
+    @cached_property
+    def _parts(self) -> dict[str, list[int]]:
+        """Of “432 Waiters”, the code and the title; and those two together."""
+        found: dict[str, list[int]] = {}
+        for node, (code, name) in enumerate(zip(self.codes, self._names, strict=True)):
+            title = _code_and_title(name)[1] if not self.hierarchy.ids[node] else name
+            for key in (fold(code), title, f"{fold(code)} {title}") if code else ():
+                found.setdefault(key, []).append(node)
+        return found
+
+    def _by_part(self, label: str) -> list[int]:
+        return self._parts.get(" ".join(filter(None, _code_and_title(fold(label)))), [])
 
     def _by_other_spelling(self, label: str) -> list[int]:
         """A000 for A00.0, or the other way round. Short codes such as 11 and 1.1 differ."""
@@ -157,7 +181,7 @@ class NodeLookup:
 
     @cached_property
     def _codes(self) -> NumericCodes:
-        return NumericCodes((*self.hierarchy.ids, *self.hierarchy.names, *self.aliases))
+        return NumericCodes((*self.codes, *self.hierarchy.names, *self.aliases))
 
     def restored(self, cells: Sequence[Any]) -> list[str]:
         """A label's cells as text, with each number spelt as the one class that it fits is."""
@@ -212,6 +236,15 @@ class NodeLookup:
         name = closest(label.rpartition(SEPARATOR)[2], tree.names)
         paths = [tree.paths[node] for node in self._by_name.get(fold(name or ""), ())]
         return closest(label, paths) or next(iter(paths), None)
+
+
+def _code_and_title(text: str) -> tuple[str, str]:
+    """
+    >>> _code_and_title("A00.1 - Cholera"), _code_and_title("Cholera")
+    (('A00.1', 'Cholera'), ('', 'Cholera'))
+    """
+    found = _CODED.fullmatch(text)
+    return (found[1], found[2]) if found else ("", text)
 
 
 def _bare(code: str) -> str:

@@ -21,6 +21,7 @@ from lbrm.display import palette
 from lbrm.display.markup import split_bar
 from lbrm.display.numbers import exact_percent, percent, share_in_words
 from lbrm.display.results import Drawing, Facts, Paragraph, Result, Section
+from lbrm.io.labels.lookup import NodeLookup
 from lbrm.models.index import NO_MATCH
 from lbrm.project.batches import Batch
 from lbrm.project.decisions import State
@@ -49,6 +50,8 @@ _IN_A_KEY = (
     "need review",
     *SOURCES[-2:],
 )
+#: The sources of the rows that no person saw.
+_JUDGED = {MODEL: "the model finished", INDEX: "the index finished", REMEMBERED: "were remembered"}
 _LAST_COLUMNS = ("source", "decided_by", "decided_at", "round")
 OUTPUT = targets.table_ending_in("a coded file", _LAST_COLUMNS)
 
@@ -126,28 +129,33 @@ class Coded(Result):
         return {each: int(self.lines.sizes[self._line_sources == each].sum()) for each in SOURCES}
 
     def accuracy(self, source: str) -> tuple[Estimate | None, int]:
-        """Of the rows from the model or from the index; and the audit rows that tell it.
+        """Of the rows from one of `_JUDGED`; and the audit rows that tell it.
 
         Those are the ones that would have had that source if the audit had not drawn them.
         """
         lines, answered = self.lines, self.answered
-        is_like = (lines.draws == 1) & ~lines.is_remembered & ~answered.is_trained
-        if not (is_like := is_like & (answered.sources == source)).any():
+        nodes, is_like = answered.nodes, lines.draws == 1
+        if source == REMEMBERED:
+            nodes = lines.remembered["node"].to_numpy()
+            is_like &= (lines.remembered["state"] == State.DECIDED).to_numpy()
+        else:
+            is_like &= ~lines.is_remembered & ~answered.is_trained & (answered.sources == source)
+        if not is_like.any():
             return None, 0
         resolved = lines.resolved[is_like]
         truth = resolved["node"] - len(self.hierarchy) * (resolved["state"] != State.DECIDED)
-        wrong = judge(self.hierarchy, answered.nodes[is_like], truth.to_numpy(int)).wrong
+        wrong = judge(self.hierarchy, nodes[is_like], truth.to_numpy(int)).wrong
         return Weighting.of(len(wrong)).proportion(wrong == 0), len(wrong)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         tree, lines, resolved = self.hierarchy, self.lines, self.lines.resolved
-        has_class = self.nodes != ROOT
+        has_class, named = self.nodes != ROOT, tree.answer_nodes[self.nodes]
+        names, codes = np.array(tree.names, object), np.array(NodeLookup(tree).codes, object)
         added = {
             "class": np.where(has_class, tree.answer_paths[self.nodes], ""),
-            "class_id": np.where(has_class, tree.answer_ids[self.nodes], ""),
+            "class_id": np.where(has_class, codes[named], ""),
         }
-        names, named = np.array(tree.names, object), tree.answer_nodes[self.nodes]
         for level in range(1, tree.depth + 1) if self.levels else ():
             above = tree.cut(named, level)
             added[f"level_{level}"] = np.where(tree.levels[above] == level, names[above], "")
@@ -171,7 +179,7 @@ class Coded(Result):
     def figures(self) -> dict[str, Any]:
         found: dict[str, Any] = {"batch": self.lines.batch.name, "rows": self.lines.batch.rows}
         found |= {"round": self.round, "sources": self.sources}
-        for source in (MODEL, INDEX):
+        for source in _JUDGED:
             share, rows = self.accuracy(source)
             found[f"{source}_accuracy"] = share and share._asdict() | {"audit_rows": rows}
         return found
@@ -193,16 +201,16 @@ class Coded(Result):
                     else ""
                 )
             )
-        for source in (MODEL, INDEX):
+        for source, which in _JUDGED.items():
             share, rows = self.accuracy(source)
             if share:
                 yield Paragraph(
-                    f"Of the rows that the {source} finished, {share_in_words(share)} are right, "
-                    f"by {count(rows, 'such row')} in this batch’s audit."
+                    f"Of the rows that {which}, {share_in_words(share)} are right, by "
+                    f"{count(rows, 'such row')} in this batch’s audit."
                 )
             elif self.sources[source]:
                 yield Paragraph(
-                    f"No decided row of the audit tells how often the {source} is right."
+                    f"No decided row of the audit tells how often the rows that {which} are right."
                 )
 
     def state(self) -> Iterator[Section]:

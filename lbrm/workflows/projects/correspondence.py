@@ -1,22 +1,20 @@
 """Where each class of a hierarchy lies in its revision: by a table, by id, or by path."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
 from typing import Any, Self
 
 import numpy as np
 
-from lbrm._utils.errors import InputError, option, quote, quote_all, within
-from lbrm._utils.notes import as_warning
+from lbrm._utils.errors import InputError, option, quote
 from lbrm.core.disputes import lowest_above
 from lbrm.core.hierarchy import ROOT, Hierarchy
-from lbrm.io.cells import as_text, fold, tidy
+from lbrm.io.cells import fold
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.tables.formats import read_table
-from lbrm.io.tables.table import Table
+from lbrm.workflows.projects.correspondence_table import read_successors
 
 SAME, RENAMED, MOVED, MERGED, SPLIT, NEW, GONE = KINDS = (
     "same",
@@ -27,7 +25,6 @@ SAME, RENAMED, MOVED, MERGED, SPLIT, NEW, GONE = KINDS = (
     "new",
     "gone",
 )
-_OLD_WORDS, _NEW_WORDS = ("old", "from", "source", "previous"), ("new", "to", "target", "revised")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +37,7 @@ class Correspondence:
     @classmethod
     def find(cls, old: NodeLookup, new: NodeLookup, source: Any, notes: list[str]) -> Self:
         """A class that no table in ``source`` lists matches by its id, or else by its path."""
-        listed = {} if source is None else _read(read_table(source), old, new, notes)
+        listed = {} if source is None else read_successors(read_table(source), old, new, notes)
         before, after = old.hierarchy, new.hierarchy
         by_id = {each: node for node, each in enumerate(after.ids) if each}
         by_path = {fold(path): node for node, path in enumerate(after.paths)}
@@ -48,6 +45,8 @@ class Correspondence:
         for node in sorted(set(range(1, len(before))) - {*listed, *before.others}):
             path, code = before.paths[node], before.ids[node]
             found = list(dict.fromkeys(filter(None, (by_id.get(code), by_path.get(fold(path))))))
+            if listed and not before.is_leaf[node]:  # a table may list the leaves alone
+                found = found[-1:]
             if len(found) > 1 and fold(after.paths[found[0]]) != fold(path):
                 raise InputError(
                     f"the class {quote(path)} has another id now, and its id {quote(code)} is that "
@@ -111,54 +110,3 @@ class Correspondence:
         """The new nodes that come from no old one."""
         taken = {x for own in (*self.successors.values(), *self.places) for x in own}
         return sorted(set(range(len(self.new))) - taken - set(self.new.others))
-
-
-def _read(table: Table, old: NodeLookup, new: NodeLookup, notes: list[str]) -> dict[int, list[int]]:
-    listed = defaultdict[int, list[int]](list)
-    with within(table.name):
-        columns = _columns(table, old, new)
-        before, after = old.texts(table, columns[0]), new.texts(table, columns[1])
-        for row in np.flatnonzero((before == "") & (after != ""))[:1]:
-            words = (
-                f"A row without an old code, such as {table.place(row)}, is read as a new class. "
-                "If it goes on with the class above it, write that code on every row."
-            )
-            notes.append(as_warning(words))
-        for row, (was, becomes) in enumerate(zip(before, after, strict=True)):
-            with within(table.place(row)):
-                successor = [new.named(becomes)] if becomes else []
-                if was and (node := old.node([was])) is not None:
-                    listed[node] += [each for each in successor if each not in listed[node]]
-    if unknown := [code for code in before.unique() if code and not old.candidates(code)]:
-        notes.append(
-            f"Old codes that the project does not have are passed over: {quote_all(unknown)}."
-        )
-    notes.append(f"The old codes are in {quote(columns[0])}, and the new in {quote(columns[1])}.")
-    return dict(listed)
-
-
-def _columns(table: Table, old: NodeLookup, new: NodeLookup) -> tuple[str, str]:
-    """By what the cells name. Where both ways round fit, the headers and then their order tell."""
-    cells = {name: set(as_text(own).map(tidy)) - {""} for name, own in table.frame.items()}
-
-    def fit(name: str, lookup: NodeLookup) -> float:
-        named = [bool(lookup.candidates(cell)) for cell in cells[name]]
-        return float(np.mean(named)) if named else 0.0
-
-    fits = {name: (fit(name, old), fit(name, new)) for name in cells}
-
-    def merit(pair: tuple[str, ...]) -> tuple[object, ...]:
-        first, second = (set(fold(name).replace("_", " ").split()) for name in pair)
-        said = bool(first & set(_OLD_WORDS)) + bool(second & set(_NEW_WORDS))
-        said -= bool(first & set(_NEW_WORDS)) + bool(second & set(_OLD_WORDS))
-        ids = len(cells[pair[0]] & set(old.hierarchy.ids)) + len(
-            cells[pair[1]] & set(new.hierarchy.ids)
-        )
-        return said, round(fits[pair[0]][0] + fits[pair[1]][1], 6), ids
-
-    pairs = [(x, y) for x, y in permutations(cells, 2) if fits[x][0] and fits[y][1] > 0.5]
-    if not pairs:
-        raise InputError(
-            "it needs a column with the old classes’ codes, and one with the new ones’."
-        )
-    return max(pairs, key=merit)

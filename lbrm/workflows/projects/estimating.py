@@ -16,7 +16,7 @@ from lbrm._utils import limits
 from lbrm._utils.arrays import Bools, Floats, Ints, Matrix
 from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import Beliefs
-from lbrm.core.hierarchy import Hierarchy
+from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.intervals import Weighting
 from lbrm.core.prices import needs_review
 from lbrm.core.totals import Sums, with_nodes
@@ -56,10 +56,10 @@ class Domains:
 
 
 def unspoilt_round(project: Project, batch: Batch) -> int | None:
-    """The latest with today's classes that has seen no decision on the batch."""
-    first, since = project.decisions.first_on(batch.id), project.classifications.present.round
-    rounds = (x for x in project.rounds() if first is None or x.last_decision < first)
-    return max((each.number for each in rounds if each.number >= (since or 0)), default=None)
+    """The latest that has seen no decision on the batch. Its classes may be earlier ones."""
+    first = project.decisions.first_on(batch.id)
+    rounds = (x.number for x in project.rounds() if first is None or x.last_decision < first)
+    return max(rounds, default=None)
 
 
 def sums_by_domain(
@@ -142,11 +142,30 @@ def _chances(
         predictor = study.predictor(study.policy or study.choose())
         table = project.batches.table(lines.batch, lines.shown)
         rows = predictor.read(table, lines.batch.decimal, workers=workers)
-        yield from predictor.each(rows, _leaves, workers)
+        shares = _onto_present_leaves(project, study)
+        yield from (chunk @ shares for chunk in predictor.each(rows, _leaves, workers))
         return
     leaves = len(project.classes.hierarchy.leaves)
     for start in range(0, len(lines.shown), size := max(1, limits.CHUNK_CELLS // leaves)):
         yield np.full((len(lines.shown[start : start + size]), leaves), 1 / leaves)
+
+
+def _onto_present_leaves(project: Project, study: Study) -> Matrix:
+    """Sparse, the study's leaves × today's. A split leaf is shared out evenly."""
+    tree, old, every = project.classes.hierarchy, study.hierarchy, project.classifications
+    present, nodes = every.present, dict(zip(tree.paths, range(len(tree)), strict=True))
+    if study.revisions == present.number and len(old) == len(tree):
+        return sparse.eye_array(len(tree.leaves), format="csr")
+    cells = [
+        (at, tree.label_nodes[nodes[present.hierarchy.answer_paths[place]]])
+        for at, path in enumerate(old.answer_paths[old.leaves])
+        for place in every.places_of(path, study.revisions, present) or [ROOT]
+    ]
+    places = sparse.csr_array(
+        (np.ones(len(cells)), np.transpose(cells)), (len(old.leaves), len(tree))
+    )
+    below = places @ tree.leaf_sets
+    return sparse.diags_array(1 / below.sum(axis=1)) @ below
 
 
 def _leaves(beliefs: Beliefs) -> Floats:

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, quote_all
 from lbrm._utils.notes import Note
 from lbrm._utils.parallel import Workers
@@ -12,7 +14,9 @@ from lbrm.core.goal import Goal
 from lbrm.core.hierarchy import ROOT
 from lbrm.core.prices import PriceLine
 from lbrm.dataset.split import SET_ASIDE, TRAIN, Split
+from lbrm.io.cells import fold
 from lbrm.io.columns.embedded import encode_names
+from lbrm.io.labels.lookup import NodeLookup
 from lbrm.project.classifications import Classification
 from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
@@ -40,9 +44,8 @@ def revised_study(
     labels, truth = nodes[data.labels], nodes[data.truth] - len(tree) * is_open
     has_no_label = (earlier.split.parts == TRAIN) & (labels == ROOT)
     parts = np.where(has_no_label, SET_ASIDE, earlier.split.parts).astype(np.int8)
-    spec = replace(
-        earlier.spec, labels=replace(earlier.spec.labels, aliases=dict(classes.lookup.aliases))
-    )
+    aliases = {**classes.lookup.aliases, **_names_in_output(earlier, classes.lookup, nodes)}
+    spec = replace(earlier.spec, labels=replace(earlier.spec.labels, aliases=aliases))
     data = replace(
         data.on_hierarchy(tree, nodes),
         labels=labels,
@@ -61,6 +64,32 @@ def revised_study(
     rounds = earlier_rounds(earlier, has_changed=True)
     counts = replace(rounds[-1], revisions=classes.number, awaits_audit=bool(goal.promise))
     return replace(study, policy=policy, rounds=(*rounds, scored_round(study, policy, counts)))
+
+
+def _names_in_output(earlier: Study, new: NodeLookup, nodes: Ints) -> dict[str, str]:
+    """Top-k scores and a log go on naming the old classes. ``nodes`` says what those have become.
+
+    A name that the revision gives to another class could mean either, and so is refused.
+    """
+    spec, tree, aliases, clashes = earlier.spec, new.hierarchy, {}, []
+    if not (spec.ranked or spec.log):
+        return {}
+    old = NodeLookup(earlier.hierarchy, spec.labels.aliases)
+    logged = " ".join(map(fold, pd.unique(earlier.dataset.features.words.to_numpy().ravel())))
+    names = (*old.hierarchy.ids, *old.hierarchy.names, *old.hierarchy.paths, *old.aliases)
+    for name in dict.fromkeys(filter(None, names)):
+        if len(meant := old.candidates(name)) != 1 or (node := nodes[meant[0]]) == ROOT:
+            continue
+        now = new.candidates(name)
+        if not any(tree.ancestors[node, other] or tree.ancestors[other, node] for other in now):
+            aliases[name] = str(tree.paths[node])
+            clashes += [name] if now and (spec.ranked or fold(name) in logged) else []
+    if clashes:
+        raise InputError(
+            f"the project’s answers are imported, and may name {quote_all(clashes)}, which the "
+            "revision gives to other classes. Start a project from the answers of the new model."
+        )
+    return {name: path for name, path in aliases.items() if not new.candidates(name)}
 
 
 def _with_merged_scores(earlier: Study, study: Study, found: Correspondence) -> Study:

@@ -211,12 +211,14 @@ def carry_out(project: Project, revision: Revision, workers: Workers) -> Revisio
 def _reopen_first_labels(
     project: Project, study: Study, found: Correspondence, workers: Workers
 ) -> None:
-    """Those of a split class get lines, one for each value, so that they can be asked again."""
+    """Those of a split class get lines, one for each value that nobody has decided since."""
     labels = study.dataset.labels[: project.setting("start_rows") or 0]
     rows = np.flatnonzero([len(found.places[node]) > 1 for node in labels])
+    own = values.study_values(project, study, rows)
+    is_undecided = ~np.isin(own, project.decisions.values())
+    rows, own = rows[is_undecided], own[is_undecided]
     if not len(rows):
         return
-    own = values.study_values(project, study, rows)
     alone = np.where(own == values.NO_VALUES, -2 * rows, own)  # a value's hash is odd
     rows = rows[np.unique(first_of_each(pd.factorize(alone)[0]))]
     frame = queue_of_own_rows(study, rows, "", [()] * len(rows)).rows.frame

@@ -20,6 +20,7 @@ from lbrm.display.results import Drawing, Heading, Paragraph, Result, Section, T
 from lbrm.io.cells import as_text, fold, map_distinct, tidy
 from lbrm.io.columns.numbers import fit_numbers, read_numbers
 from lbrm.io.columns.splitting import read_groups
+from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.tables.table import Table as Rows
 from lbrm.project.batches import Batch
 from lbrm.project.project import Project
@@ -83,13 +84,13 @@ class Totals(Result):
         domains = list(self.table.groupby(self.by, sort=False)) if self.by else [("", self.table)]
         for name, own in domains[:_MOST_DRAWN]:
             if self.by:
-                total = own["rows"][own["depth"] == 1].sum()
+                total = own["rows"].max() / own["share"].max()  # in a DAG, branches overlap
                 yield Heading(f"{self.by}: {name or '(blank)'}, with {total:,.0f} in all")
             yield Drawing(totals_chart(own), Table(_top_branches(own), "The top branches"))
         if len(domains) > _MOST_DRAWN:
             yield Paragraph(f"The file has all {len(domains):,} values of {quote(self.by)}.")
         if more := self.more_audit_rows:
-            how = "review the batch with " + option("audit", str(self.audit_rows + more))
+            how: str = "review the batch with " + option("audit", str(self.audit_rows + more))
             if self.audit_rows + more <= self.batch.audit_rows:
                 how = "go on with its audit"
             words = f"About {count(more, 'more audit row')} would halve the margins: " + how + "."
@@ -108,7 +109,10 @@ def _top_branches(table: pd.DataFrame) -> pd.DataFrame:
     shown["Share"] = list(map(share_in_words, shares))
     if "change" in top:
         changes = top[list(CHANGE)].to_numpy() * 100
-        shown["Change, in points"] = [f"{x:+.1f} ± {margin:.1f}" for x, margin in changes]
+        shown["Change, in points"] = [
+            "new" if np.isnan(change) else f"{change:+.1f} ± {margin:.1f}"
+            for change, margin in changes
+        ]
     return shown
 
 
@@ -201,7 +205,7 @@ def _of_batch(
     if len(domains.names) * len(tree) > _MOST_CELLS:
         raise InputError(f"{quote(by)} has {len(domains.names):,} values, which are too many.")
     if not (number := unspoilt_round(project, batch)) and not lines.is_resolved.all():
-        notes.append("No model had today’s classes before this batch, so none narrows the margins.")
+        notes.append("There was no model before this batch, so none narrows the margins.")
     if lines.skipped:
         words = f"Skipped in the midst of the audit: {count(lines.skipped, 'row')}."
         notes.append(as_warning(f"{words} The intervals are wider until those are decided."))
@@ -211,7 +215,7 @@ def _of_batch(
         {
             "class": [*tree.paths, UNCODABLE],
             "depth": [*tree.levels, 1],
-            "class_id": [*tree.ids, ""],
+            "class_id": [*NodeLookup(tree).codes, ""],
         }
     )
     is_uncodable = (lines.resolved["state"] == UNCODABLE).to_numpy()

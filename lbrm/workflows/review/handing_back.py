@@ -1,7 +1,6 @@
 """Filled queues become decisions. A line's key names it, so that is a look-up."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -39,6 +38,7 @@ from lbrm.studies.queue_file import (
 from lbrm.studies.queue_keys import Key, digest, own_source
 from lbrm.studies.study import Study
 from lbrm.workflows.review import beginning, values
+from lbrm.workflows.review.people import People, told_apart
 
 #: The setting that counts the labels that were mended from a queue of a release up to 1.1.
 MENDED = "mended"
@@ -58,12 +58,13 @@ def hand_back(
         queues = [_with_own_keys(study, each, reading.decimal, workers) for each in queues]
     with project.database.transaction():
         decisions: list[Decision] = []
-        for queue, own, name in zip(queues, classes, _file_names(queues), strict=True):
+        people = People(project)
+        for queue, own in zip(queues, classes, strict=True):
             notes += queue.table.notes
             _add_to_known_batches(project, queue)
             _adopt_unknown_lines(project, queue, reading.decimal, notes)
-            decisions += _decisions(project, queue, own, name)
-        new = _new_ones(project, _told_apart(decisions), notes)
+            decisions += people.signed(queue, list(_decisions(project, queue, own)))
+        new = _new_ones(project, told_apart(decisions), notes)
         project.decisions.add(new)
     return len(new)
 
@@ -88,30 +89,12 @@ def store_only(
 
 def _classes_of(project: Project, table: Table) -> Classification:
     """A queue that went out before a revision is filled in with the earlier classes."""
-    number = classification_of(table)
+    every, number = project.classifications, classification_of(table)
     with within(table.name):
-        every = project.classifications
         return every.present if number is None else every.get(number)
 
 
-def _file_names(queues: Sequence[FilledQueue]) -> Iterator[str]:
-    """Copies of one name, as from two folders, are by two people, unless they say the same."""
-    contents = defaultdict[str, list[object]](list)
-    for queue in queues:
-        stem = re.sub(r"-decided-\d+$", "", PurePath(queue.table.name).stem)  # our own copy of it
-        said = {key.row: node for key, node in zip(queue.keys, queue.nodes, strict=True) if node}
-        if said not in contents[stem]:
-            contents[stem].append(said)
-        yield _numbered(stem, contents[stem].index(said))
-
-
-def _numbered(name: str, others: int) -> str:
-    return f"{name} ({others + 1})" if others else name
-
-
-def _decisions(
-    project: Project, queue: FilledQueue, classes: Classification, file_name: str
-) -> Iterator[Decision]:
+def _decisions(project: Project, queue: FilledQueue, classes: Classification) -> Iterator[Decision]:
     added = {name: as_text(queue.table.column(name)).map(tidy).tolist() for name in queue.added}
     for at in np.flatnonzero(queue.nodes != ROOT).tolist():
         key, node = queue.keys[at], queue.nodes[at]
@@ -121,21 +104,11 @@ def _decisions(
             line.id,
             classes.number,
             classes.hierarchy.answer_paths[node] if node > ROOT else CANNOT_BE_CODED,
-            queue.decided_by[at] or file_name,
+            queue.decided_by[at],
             key.is_audit,
             key.settles,
             "; ".join(f"{name}: {cells[at]}" for name, cells in added.items() if cells[at]),
         )
-
-
-def _told_apart(decisions: Sequence[Decision]) -> Iterator[Decision]:
-    """Where copies were pasted into one file, one name may stand for people who disagree."""
-    said = defaultdict[tuple[int, str, int], list[str]](list)
-    for each in decisions:
-        paths = said[each.line, each.decided_by, each.settles]
-        if each.path not in paths:
-            yield each._replace(decided_by=_numbered(each.decided_by, len(paths)))
-            paths.append(each.path)
 
 
 def _new_ones(project: Project, decisions: Iterable[Decision], notes: list[str]) -> list[Decision]:
@@ -143,12 +116,21 @@ def _new_ones(project: Project, decisions: Iterable[Decision], notes: list[str])
     new, changed = [], Counter[str]()
     for each in decisions:
         last = project.decisions.last_word(each)
-        if not last or last._replace(decided_at="", id=0) != each:
+        if not last or _says_more(project, each, last):
             new.append(each)
             changed[each.decided_by] += bool(last and last.path != each.path)
     for name, number in (+changed).items():
         notes.append(f"Corrected: {count(number, 'earlier decision')} by {quote(name)}.")
     return new
+
+
+def _says_more(project: Project, decision: Decision, last: Decision) -> bool:
+    """A new remark is kept, but does not reopen what has been settled since."""
+    if any(
+        getattr(decision, x) != getattr(last, x) for x in ("classification", "path", "is_blind")
+    ):
+        return True
+    return decision.remarks != last.remarks and last in project.decisions.standing(last.line)
 
 
 def _with_lost_keys(project: Project, queue: FilledQueue, decimal: str | None) -> FilledQueue:
@@ -270,7 +252,7 @@ def _values(
     project: Project, table: Table, picture: str | None, keys: list[Key], decimal: str | None
 ) -> Ints:
     if study := project.study():
-        columns = values.columns_of(study)
+        columns = values.columns_of(study, table)
     else:
         options = replace(project.beginning.options, picture=picture)
         columns = beginning.value_columns(beginning.column_roles(table, options))

@@ -1,6 +1,5 @@
-"""Taking in a file as a batch. Nowhere else is it asked whether its rows are earlier ones."""
+"""Taking in a file as a batch."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
@@ -11,12 +10,10 @@ import pandas as pd
 from lbrm._utils.arrays import Bools, Ints
 from lbrm._utils.draws import random_source
 from lbrm._utils.errors import InputError, count, option, quote, quote_all, within
-from lbrm._utils.notes import as_warning
 from lbrm._utils.parallel import Workers
 from lbrm.core.intervals import group_order
 from lbrm.dataset.features import Features
-from lbrm.dataset.fingerprints import GROUP, ID, VALUES, fingerprints, text_hashes
-from lbrm.dataset.matching import BY_CHANCE, NEW, find_earlier
+from lbrm.dataset.fingerprints import GROUP, fingerprints, text_hashes
 from lbrm.dataset.spec import NumberColumn
 from lbrm.io.cells import as_text
 from lbrm.io.columns.splitting import read_groups
@@ -28,16 +25,16 @@ from lbrm.project.project import Project
 from lbrm.studies.handout import plain_numbers
 from lbrm.studies.new_data import as_dataset
 from lbrm.studies.queue_file import is_queue
-from lbrm.studies.queue_keys import KEY, digest, learned_keys
+from lbrm.studies.queue_keys import KEY, digest
 from lbrm.studies.study import Study
-from lbrm.studies.used_rows import distinct_rows
 from lbrm.workflows.review import beginning, values
-
-_IF_NEW = "If they are new rows, use " + option("cumulative", False) + "."
-
-
-class UnclearRowsError(InputError):
-    """Only the user knows whether rows that equal earlier ones are those very rows."""
+from lbrm.workflows.review.earlier_rows import (
+    IF_NEW,
+    Incoming,
+    UnclearRowsError,
+    earlier_rows,
+    is_correction,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +62,7 @@ def admit(
     cumulative: bool | None = None,
     seed: int = 0,
 ) -> Batch:
-    """The same cells again are the same batch.
+    """The same cells again are the same batch. So is its file with other columns corrected.
 
     ``cumulative`` says whether rows that equal an earlier batch's are those very rows.
     """
@@ -80,24 +77,35 @@ def admit(
     if known := [each for each in same if name in (None, each.name)] or same:
         notes.append(f"These rows are the batch {quote(known[-1].name)}, which goes on.")
         return known[-1]
-    if name and project.batches.free_name(name) != name:
-        raise InputError(
-            f"{table.name}: the batch {quote(name)} has other rows. Give these another name with "
-            + option("batch")
-            + "."
-        )
     if study:
         read = _with_study(study, table, reading.decimal, workers, notes)
     else:
         read = _without_study(table, project.beginning.options, notes)
     identities = _identities(project, read, cells_hash, reading.decimal, seed)
-    is_new = ~_earlier_rows(project, read, identities, cells_hash, cumulative, notes)
+    file = Incoming(read.cells.table, cells_hash, identities, read.fingerprints)
+    stem = PurePath(table.name).name.removesuffix(".gz").rsplit(".", 1)[0]
+    namesake = next((each for each in project.batches if each.name == (name or stem)), None)
+    if namesake and cumulative is not False and is_correction(project, namesake, file):
+        project.batches.change_cells(namesake, read.cells)
+        notes.append(f"These rows are the batch {quote(namesake.name)}, which takes their cells.")
+        return namesake
+    if name and namesake:
+        raise InputError(
+            f"{table.name}: the batch {quote(name)} has other rows. Give these another name with "
+            + option("batch")
+            + "."
+        )
+    is_new = ~earlier_rows(project, file, cumulative, notes)
     if study and read.fingerprints is not None:
         identities["is_drawable"] = ~_of_known_groups(study, read.fingerprints, is_new, notes)
     if not len(kept := np.flatnonzero(is_new)) and project.folder:
-        raise UnclearRowsError(f"{table.name}: every row came in before. " + _IF_NEW)
+        raise UnclearRowsError(
+            f"{table.name}: every row came in before. If they correct a batch, name it with "
+            + option("batch")
+            + ". "
+            + IF_NEW
+        )
     with project.database.transaction():
-        stem = PurePath(table.name).name.removesuffix(".gz").rsplit(".", 1)[0]
         free = project.batches.free_name(name or stem)
         if free != (name or stem):
             notes.append(f"The batch {quote(stem)} has other rows, so this one is {quote(free)}.")
@@ -145,7 +153,7 @@ def _with_study(
             f"column {quote(spec.group)}."
         )
     cells, picture = _cells(study, table, new.features), spec.picture.name if spec.picture else None
-    columns = values.columns_of(study)
+    columns = values.columns_of(study, cells.table)
     as_read = _as_read(study, cells.table, new.features)
     return _Read(cells, as_read, columns, spec.id, picture, dataset.groups, fingerprints(dataset))
 
@@ -226,82 +234,6 @@ def _identities(
         shuffled = group_order(read.groups, random)
     found["order"][shuffled] = np.arange(len(table))
     return found
-
-
-def _earlier_rows(
-    project: Project,
-    read: _Read,
-    identities: Any,
-    cells_hash: str,
-    cumulative: bool | None,
-    notes: list[str],
-) -> Bools:
-    is_earlier = np.zeros(len(identities), bool)
-    if cumulative is False:
-        return is_earlier
-    if study := project.study():
-        is_earlier[_learned_before(study, cells_hash, notes)] = True
-    for what, old, new in _earlier_tables(project, read, identities):
-        rest = np.flatnonzero(~is_earlier)
-        found, by_id = find_earlier(old, new[rest])
-        is_same = (found != NEW) & (old[found, VALUES] == new[rest, VALUES])
-        is_clear = False
-        if by_id:  # a new id is a new row, whatever its values
-            has_id = (found != NEW) & (old[found, ID] == new[rest, ID])
-            is_same &= has_id
-            # Where many have changed, as in a panel's next wave, the others may be new rows too.
-            is_clear = np.sum(has_id & ~is_same) <= BY_CHANCE * np.sum(has_id)
-        if not (by_id or np.sum(is_same) > BY_CHANCE * len(rest)):
-            continue
-        if not (is_clear or cumulative):
-            raise UnclearRowsError(
-                f"{read.cells.table.name}: {count(int(is_same.sum()), 'row')} have the same values "
-                f"as rows of {what}, and nothing tells whether they are those very rows. If they "
-                "are, as in an export that grows each month, leave them out with "
-                + option("cumulative", True)
-                + ". "
-                + _IF_NEW
-            )
-        is_earlier[rest[is_same]] = True
-    if left_out := int(is_earlier.sum()):
-        why = "they came in before" if project.folder else "the study has their labels"
-        words = f"Left out, as {why}: {count(left_out, 'row')}. "
-        notes.append(words.rstrip() if cumulative else words + _IF_NEW)
-    return is_earlier
-
-
-def _earlier_tables(
-    project: Project, read: _Read, identities: Any
-) -> Iterator[tuple[str, Ints, Ints]]:
-    """One at a time: what it is, its rows' fingerprints, and the new rows' of the same kind."""
-
-    def as_fingerprints(rows: Any) -> Ints:
-        found = np.zeros((len(rows), 3), np.uint64)
-        found[:, VALUES], found[:, ID] = rows["value"].astype(np.uint64), rows["id"]
-        return found
-
-    study, start_rows = project.study(), project.setting("start_rows")
-    if study and study.has_rows and start_rows and read.fingerprints is not None:
-        first = study.dataset.take(np.arange(start_rows))
-        yield "the first study", fingerprints(first)[distinct_rows(first)], read.fingerprints
-    for batch in project.batches:
-        if batch.is_whole and batch.rows:
-            old = as_fingerprints(project.batches.identities(batch))
-            yield f"the batch {quote(batch.name)}", old, as_fingerprints(identities)
-
-
-def _learned_before(study: Study, cells_hash: str, notes: list[str]) -> list[int]:
-    """The positions of rows that the study has from this very file, through an earlier queue."""
-    learned = [key for key in learned_keys(study.dataset).values() if key.source == cells_hash]
-    if picked := sum(not key.is_audit for key in learned):
-        notes.append(
-            as_warning(
-                f"An earlier queue took {count(picked, 'row')} of this file for review. If those "
-                "were its hard rows, an audit of the rest is no random draw of new rows. A project "
-                "goes on with the same audit instead."
-            )
-        )
-    return [key.position for key in learned]
 
 
 def _of_known_groups(study: Study, new: Ints, is_new: Bools, notes: list[str]) -> Bools:

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lbrm._utils.arrays import Ints
+from lbrm._utils.arrays import Ints, groups
 from lbrm._utils.parallel import Workers
 from lbrm.core.hierarchy import ROOT
 from lbrm.dataset.copies import with_copies
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import SET_ASIDE
-from lbrm.project.decisions import Resolution
+from lbrm.project.decisions import Resolution, State
 from lbrm.project.lines import Line
 from lbrm.project.project import Project
 from lbrm.studies.queue_keys import INDEX, KEY, Key, audit_sample, learned_keys
@@ -157,12 +157,12 @@ def _relabelled(
         rows_of[key.row].append(row)
     labels, truth = data.labels.copy(), data.truth.copy()
     unsettled = np.flatnonzero(truth[: project.setting("start_rows") or 0] < 0)
-    values = study_values(project, study, unsettled) if len(unsettled) else unsettled
+    with_value = dict(groups(study_values(project, study, unsettled))) if len(unsettled) else {}
     for each, (label, judged) in zip(decisions, given, strict=True):
         key = each.line.key()
-        rows = rows_of[key.row]
-        if key.is_own:
-            rows = [key.position, *unsettled[values == each.line.value]]
+        rows = [key.position] if key.is_own else list(rows_of[key.row])
+        if each.line.value in with_value and (key.is_own or each.state == State.DECIDED):
+            rows += unsettled[with_value[each.line.value]].tolist()
         labels[rows] = label
         truth[rows] = np.where(
             each.is_blind | (judged < 0) | (truth[rows] < 0), judged, truth[rows]

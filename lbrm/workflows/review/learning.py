@@ -171,14 +171,16 @@ def _with_policy(
     is_outdated = bool(mended or awaits_audit or (earlier and is_retuned(earlier)))
     sample, look = _present_audit(project, keys, len(found.parts), decisions, is_outdated)
     audited = study.validation.rows
-    if earlier:
-        audited = np.intersect1d(audited, list(sample)).astype(int)
+    revisions = project.classifications.present.number
+    if earlier:  # whoever decided a row before a revision could not choose its new classes
+        outdated = project.decisions.drawn_before(revisions)
+        since = [row for row, key in sample.items() if key.place > outdated.get(key.queue, 0)]
+        audited = np.intersect1d(audited, since).astype(int)
     has_changed = len(study.dataset) > len(found.parts) or bool(
         len(found.relabelled) or found.taken_out
     )
     rounds = earlier_rounds(earlier, has_changed)
     # The counts come first, since the validation rows take those of the last round.
-    revisions = project.classifications.present.number
     counts = Round(0, 0.0, 0.0, skipped(keys.values()), mended, look.risk, revisions, awaits_audit)
     study = replace(study, rounds=(*rounds, counts))
     if parameter is None:

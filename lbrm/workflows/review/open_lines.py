@@ -62,6 +62,8 @@ def earlier_decisions(project: Project, asked: OpenLine) -> list[str]:
         f"{each.decided_by}: {each.path}" + (f" ({each.remarks})" if each.remarks else "")
         for each in project.decisions.standing(asked.line.id)
     ]
-    if asked.earlier.state == State.SPLIT:
+    if asked.earlier.state == State.SPLIT and not asked.candidates:
+        said.append("That class is gone.")
+    elif asked.earlier.state == State.SPLIT:
         said.append(f"That class is now split into {quote_all(asked.candidates, _MOST_NAMED)}.")
     return said

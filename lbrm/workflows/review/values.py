@@ -29,12 +29,20 @@ SETTING = "value_columns"
 NO_VALUES = 0
 
 
-def columns_of(study: Study) -> Columns:
-    """Those that the model sees. Equal scores do not make two rows one, but with an id they do."""
+def columns_of(study: Study, table: Table | None = None) -> Columns:
+    """Those that the model sees.
+
+    An imported model's answers make two rows one only with their id and the ``table``'s other
+    words, since the ids may start anew each month.
+    """
     spec = study.spec
     if not study.dataset.imported:
         return _kinds(spec)
-    return {**_kinds(spec), spec.id: "words"} if spec.id else {}
+    if not spec.id:
+        return {}
+    words = [x for x in table.frame if _plain_numbers(table, x) is None] if table else []
+    others = set(words) - set(table.match([spec.id, *spec.given_columns]) if table else ())
+    return {**dict.fromkeys(sorted(others), "words"), **_kinds(spec), spec.id: "words"}
 
 
 def _kinds(spec: TableSpec) -> Columns:
@@ -135,7 +143,9 @@ def starting_labels(project: Project) -> dict[int, int]:
     """From values to a class, where the project began with rows that agree on one leaf."""
     if not (study := project.study()):
         return {}
-    rows = np.arange(project.setting("start_rows") or 0)
+    rows, features = np.arange(project.setting("start_rows") or 0), study.dataset.features
+    if texts := list(features.schema.texts):  # whoever labelled a blank text knew more than we do
+        rows = rows[(features.words[texts].iloc[rows] != "").any(axis=1).to_numpy()]
     labels = pd.Series(study.dataset.labels[rows]).groupby(study_values(project, study, rows))
     agreed = labels.first()[labels.nunique() == 1].drop(NO_VALUES, errors="ignore")
     return dict(agreed[study.hierarchy.is_leaf[agreed]].items())

@@ -14,6 +14,7 @@ from lbrm.project.project import Project
 from lbrm.workflows.review.handing_back import hand_back
 from tests.effort import effort
 from tests.synthetic import products
+from tests.workflows.projects.conftest import CODES
 from tests.workflows.review.team import (
     JOBS,
     TITLES,
@@ -260,3 +261,40 @@ def test_a_month_can_be_finished_without_another_round(jobs, run):
     assert "would change it" in run("learn", jobs, "rest.csv", "--keep-round", "--alpha", 1).error
     assert f"Kept {len(rest)} new" in run("learn", jobs, "rest.csv", "--keep-round").err
     assert (lbrm.code(jobs).sources["needs review"], lbrm.code(jobs).round) == (0, 2)
+
+
+def test_remembered_rows_are_judged_and_a_blank_text_is_never_remembered(jobs):
+    rows = job_titles(1_200, 5).assign(site=np.resize(["North", "South"], 1_200))
+    rows["job"] = true_class(rows["title"]).replace("Health > Nurses", "Health > Doctors")
+    rows.loc[0, "title"] = ""
+    options = {"hierarchy": "classes.csv", "model": "linear", "roles": {"title": "text"}}
+    lbrm.new("begun", rows, label="job", **options)
+    batch = job_titles(2_000, 6).assign(site="North")
+    batch.loc[0, "title"] = ""
+    queue = lbrm.review("begun", batch, audit=400)
+    table = lbrm.code("begun").table
+    assert table["source"].iloc[0] != "remembered"
+    lbrm.learn("begun", coded(queue.query("audit")).fillna({"decision": "?"}))
+    found = lbrm.code("begun")
+    remembered, share = found.table.query("source == 'remembered'"), found.figures()
+    is_right = remembered["class"] == true_class(remembered["title"])
+    assert share["remembered_accuracy"]["low"] < is_right.mean()
+    assert is_right.mean() < share["remembered_accuracy"]["high"] < 0.98
+
+
+def test_the_code_that_begins_a_name_is_a_decision_and_a_class_id(jobs):
+    named = {
+        f"{CODES[up][1]} > {name}": f"{up} {CODES[up][1]} > 0{code} {name}"
+        for code, (up, name) in CODES.items()
+        if up
+    }
+    lbrm.new("named", list(named.values()))
+    queue = lbrm.review("named", job_titles(200, 1))
+    leaves = true_class(queue["title"]).map(named).str.split(" > ").str[1]
+    typed = [
+        [x[:3], int(x[:3]), x[4:], x.replace(" ", " - ")][at % 4] for at, x in enumerate(leaves)
+    ]
+    lbrm.learn("named", queue.assign(decision=pd.Series(typed, dtype=object)), model="linear")
+    table = lbrm.code("named").table
+    assert list(table["class"]) == list(true_class(table["title"]).map(named))
+    assert list(table["class_id"]) == list(table["class"].str.split(" > ").str[1].str[:3])

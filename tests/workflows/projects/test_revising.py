@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -24,6 +25,7 @@ REVISED = {
     "31": ("3", "Lawyers"),
     "33": ("3", "Office staff"),
 }
+SWAPPED = CODES | {"11": CODES["12"], "12": CODES["11"]}
 TABLE = "Title,New code,Old code\nNurses,13,11\nNurses,14,11\nClerks,33,31\nManagers,33,32\n"
 BECOMES = {
     "Health > Nurses": "Health",
@@ -148,7 +150,7 @@ def test_without_ids_classes_match_by_path_also_before_any_round(jobs):
 
 
 def test_ids_that_were_dealt_anew_are_refused(jobs):
-    Path("swapped.csv").write_text(classification(CODES | {"11": CODES["12"], "12": CODES["11"]}))
+    Path("swapped.csv").write_text(classification(SWAPPED))
     with pytest.raises(lbrm.InputError, match="“Health > Nurses” has another id now"):
         lbrm.revise(jobs, "swapped.csv")
     table = pd.DataFrame({"2008": [11, 12], "2028": [12, 11]})
@@ -165,3 +167,117 @@ def test_a_queue_of_a_revision_that_was_set_aside_is_not_read_by_a_later_one(job
     lbrm.revise(jobs, "revised.csv", "table.csv")
     with pytest.raises(lbrm.InputError, match="a revision that was set aside"):
         lbrm.learn(jobs, queue)
+
+
+SPLIT = {code: each for code, each in CODES.items() if code != "11"} | {
+    "13": ("1", "Midwives"),
+    "14": ("1", "Other nurses"),
+}
+TOPS_SWAPPED = {
+    {"1": "2", "2": "1"}.get(code[0], "3") + code[1:]: ({"1": "2", "2": "1"}.get(up, up), name)
+    for code, (up, name) in CODES.items()
+}
+
+
+@pytest.mark.parametrize(
+    ("codes", "table", "changes"),
+    [
+        (SPLIT, "old,new\n12,12\nex 11,13\nex 11,14", {"same": 8, "split": 1}),
+        (SPLIT, "old,new\n12,12\n11*,13\n11 (p),14", {"same": 8, "split": 1}),
+        (SPLIT, "old,new\n11,13\n,14\n12,12", {"same": 8, "split": 1}),
+        (CODES | {"13": ("1", "Vets")}, "old,new\n11,11\n12,12\n,13", {"same": 9, "new": 1}),
+        (
+            SPLIT | {"15": ("1", "Vets")},
+            "a,b\n11,13\n11,14\n,15",
+            {"same": 8, "split": 1, "new": 1},
+        ),
+        (
+            CODES | {"11": CODES["12"], "12": ("1", "Builders"), "21": ("2", "Nurses")},
+            "SOC B,SOC A\n11,12\n12,21\n21,11",
+            {"same": 7, "moved": 2},
+        ),
+        (
+            CODES | {"11": ("1", "A"), "12": ("1", "B"), "21": ("2", "C")},
+            "SOC 2020,SOC 2010\n11,12\n11,21\n12,11\n21,11",
+            {"same": 6, "merged": 2, "split": 1},
+        ),
+        (TOPS_SWAPPED, "old,new\n11,21\n12,22\n21,11\n22,12", {"same": 9}),
+    ],
+)
+def test_correspondence_tables_as_offices_publish_them(jobs, codes, table, changes):
+    Path("new.csv").write_text(classification(codes))
+    Path("table.csv").write_text(table)
+    found = lbrm.revise(jobs, "new.csv", "table.csv", dry_run=True).changes
+    assert {kind: each["classes"] for kind, each in found.items() if each["classes"]} == changes
+
+
+def test_a_correspondence_table_without_a_header_is_refused(jobs):
+    Path("new.csv").write_text(classification(SPLIT))
+    Path("table.csv").write_text("11,13\n11,14\n12,12")
+    with pytest.raises(lbrm.InputError, match="“11” where a header should be"):
+        lbrm.revise(jobs, "new.csv", "table.csv")
+
+
+def test_queues_from_before_and_after_it_cannot_come_back_as_one_file(jobs):
+    before = lbrm.review(jobs, job_titles(300, 1), batch="february", limit=10)
+    write_revision()
+    lbrm.revise(jobs, "revised.csv", "table.csv")
+    pasted = pd.concat([before, lbrm.review(jobs, limit=10)]).assign(decision="31")
+    with pytest.raises(lbrm.InputError, match="before and after a revision"):
+        lbrm.learn(jobs, pasted)
+
+
+def test_it_keeps_the_totals_and_only_later_audit_rows_earn_the_promise(jobs):
+    lbrm.learn(jobs, coded(lbrm.review(jobs, job_titles(1_500, 1), batch="february", limit=150)))
+    columns, before = ["share", "low", "high"], lbrm.totals(jobs).table
+    Path("new.csv").write_text(classification(CODES | {"11": ("1", "Nursing staff")}))
+    lbrm.revise(jobs, "new.csv")
+    pd.testing.assert_frame_equal(lbrm.totals(jobs).table[columns], before[columns])
+
+    def promise_after(audit):
+        queue = lbrm.review(jobs, audit=audit).query("audit")
+        filled = coded(queue).replace({"decision": {"Health > Nurses": "11"}})
+        return lbrm.learn(jobs, filled).policy.promise
+
+    assert promise_after(210) is None
+    assert promise_after(400).accuracy == 0.8
+
+
+def test_a_first_label_that_someone_has_corrected_stays_corrected(jobs):
+    rows = job_titles(1_200, 5)
+    rows.assign(job=true_class(rows["title"])).to_csv("old.csv", index=False)
+    options = {"hierarchy": "classes.csv", "model": "linear", "roles": {"title": "text"}}
+    lbrm.new("begun", "old.csv", label="job", **options)
+    common = TITLES.index[TITLES == "Health > Nurses"][0]
+    queue = coded(lbrm.review("begun", job_titles(900, 6), batch="february", audit=900))
+    is_common = queue["title"].str.lower().str.replace("  ", " ") == common
+    lbrm.learn("begun", queue[is_common].assign(decision="Doctors", decided_by="ann"))
+    lbrm.review("begun", pd.DataFrame({"title": [common]}), audit=0, cumulative=False)
+    write_revision()
+    lbrm.revise("begun", "revised.csv", "table.csv")
+    (row,) = lbrm.code("begun").table[["class", "source", "decided_by"]].to_numpy().tolist()
+    assert row == ["Health > Physicians", "remembered", "ann"]
+    data = lbrm.learn("begun").dataset
+    is_common = data.features.words["title"].str.lower() == common
+    assert set(data.hierarchy.paths[data.labels[is_common]]) == {"Health > Physicians"}
+
+
+@pytest.mark.parametrize("reading", [{"probabilities": True}, {"answer": "label_1"}])
+def test_an_imported_model_may_go_on_naming_the_old_classes(jobs, reading):
+    def output(rows, seed):
+        random, leaves = np.random.default_rng(seed), [x for x in CODES if len(x) == 2]
+        first, second = np.array([random.permutation(leaves)[:2] for _ in range(rows)]).T
+        table = pd.DataFrame({"label_1": first, "score_1": 0.8, "label_2": second, "score_2": 0.1})
+        return table.assign(job=np.where(random.random(rows) < 0.9, first, second))
+
+    lbrm.new("theirs", output(600, 0), label="job", hierarchy="classes.csv", **reading)
+    batch = output(200, 1).drop(columns="job")
+    lbrm.review("theirs", batch, cumulative=False)
+    Path("new.csv").write_text(classification(SWAPPED))
+    with pytest.raises(lbrm.InputError, match="“11”, “12”, which the revision gives to other"):
+        lbrm.revise("theirs", "new.csv", pd.DataFrame({"old": ["11", "12"], "new": ["12", "11"]}))
+    merged = {code: each for code, each in CODES.items() if code not in ("31", "32")}
+    Path("new.csv").write_text(classification(merged | {"33": ("3", "Staff"), "34": ("3", "Vets")}))
+    lbrm.revise("theirs", "new.csv", pd.DataFrame({"old": ["31", "32"], "new": "33"}))
+    expected = batch["label_1"].replace({"31": "33", "32": "33"})
+    assert list(lbrm.code("theirs").table["class_id"]) == list(expected)

@@ -151,3 +151,45 @@ def test_a_queue_comes_back_as_libreoffice_saves_it(jobs, tmp_path):
     assert list(table["class"]) == list(true_class(table["title"]))
     assert set(table["decided_by"]) == {"Zoë"}
     assert len(lbrm.inspect(jobs).figures()["batches"]) == 2
+
+
+def hand_in(jobs, run, **copies):
+    """Each as queue.csv, in a folder of that name."""
+    for folder, copy in copies.items():
+        Path(folder).mkdir(exist_ok=True)
+        copy.to_csv(f"{folder}/queue.csv", index=False)
+    assert not run("learn", jobs, *(f"{x}/queue.csv" for x in copies), "--keep-round").error
+    return lbrm.inspect(jobs).figures()["disputed"]
+
+
+def with_a_slip(queue):
+    return queue.assign(decision=queue["decision"].mask(queue.index == 0, "?"))
+
+
+def test_two_files_of_one_name_stay_two_peoples_in_any_order(jobs, run):
+    ann = coded(lbrm.review(jobs, job_titles(600, 1), batch="february", limit=40))
+    bo = with_a_slip(ann)
+    assert hand_in(jobs, run, ann=ann, bo=bo[:20]) == 1
+    assert hand_in(jobs, run, bo=bo) == 1
+    assert hand_in(jobs, run, bo=bo, ann=ann) == 1
+    assert lbrm.inspect(jobs).figures()["agreement"]["lines"] == 40
+
+
+def test_a_later_file_of_one_name_corrects_unless_it_is_another_share(jobs, run):
+    ann = coded(lbrm.review(jobs, job_titles(600, 1), batch="february", limit=40))
+    assert hand_in(jobs, run, ann=with_a_slip(ann)[:25]) == 0
+    assert hand_in(jobs, run, ann=ann[:1]) == 0
+    assert lbrm.code(jobs).sources["cannot be coded"] == 0
+    assert hand_in(jobs, run, bo=with_a_slip(ann).drop(range(5, 25))) == 1
+
+
+def test_neither_a_new_remark_nor_a_names_case_makes_a_dispute(jobs, run):
+    ann = coded(lbrm.review(jobs, job_titles(600, 1), batch="february", limit=40))
+    bo = with_a_slip(ann).assign(decided_by="Bo")
+    assert hand_in(jobs, run, ann=ann.assign(decided_by="Ann"), bo=bo) == 1
+    assert hand_in(jobs, run, cy=coded(lbrm.review(jobs, limit=1)).assign(decided_by="Cy")) == 0
+    assert hand_in(jobs, run, bo=bo.assign(initials="BK")) == 0
+    assert "initials: BK" in set(lbrm.labels(jobs)["remarks"])
+    bo.loc[1, "decision"] = "?"
+    assert hand_in(jobs, run, bo=bo) == 1
+    assert hand_in(jobs, run, bo=ann[1:].assign(decided_by="bo")) == 0

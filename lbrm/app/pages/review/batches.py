@@ -9,7 +9,7 @@ from lbrm.app.shared.session import tab
 from lbrm.app.shared.widgets import field
 from lbrm.app.state.projects import OpenProject
 from lbrm.io.files import File
-from lbrm.workflows.review.intake import UnclearRowsError
+from lbrm.workflows.review.earlier_rows import UnclearRowsError
 from lbrm.workflows.review.reviewing import Draw, prepare_batch
 
 DECIDE = "2. Decide the queue"
