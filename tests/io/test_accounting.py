@@ -41,6 +41,13 @@ DOUBTS = {
     "first line, “Ware”, was read as a class": (
         "Nr,Gruppe,Ware\n,Meat,Beef\n,Meat,Lamb\n,Fish,Cod\n,Fish,Tuna"
     ),
+    "the codes in “Nummer” may nest": "Titel,Nummer,Stand\n"
+    + "".join(
+        f"{name},{code},new\n"
+        for name, code in zip(
+            [*NAMES, "Meat", "Fish", "Fig"], [11, 12, 21, 22, 1, 2, 31], strict=True
+        )
+    ),
     "may do so by chance": "".join(
         f"{code},{name}\n"
         for code, name in zip(
@@ -116,6 +123,7 @@ FILES = {
     + each("{0},Le {0},{1},Le {1}\n"),
     "group-numbers.csv": "Name,Id,Coarse,Coarse id,Icon\n"
     + each("{1},{3},{0},{2},a/{0}/{1}.jpg\n"),
+    "sorted.csv": "order,Abteilung,Ware\n1,Meat,Beef\n2,Meat,Lamb\n1,Fish,Cod\n2,Fish,Tuna",
     "buyers.csv": "Department,Einkauf,Item\n" + each("{0},Ms {0},{1}\n"),
     "parents-paths.csv": "name,within\n" + each("{1},Food > {0}\n"),
     "stepping-titles.csv": "A,Meat,\n,01,Beef\n,02,Lamb\nB,Fish,\n,03,Cod\n,04,Tuna\n",

@@ -221,8 +221,6 @@ def skos(r, nodes):
 
 WRITERS = [edges, named_edges, codes, codes_in_chapters, depths, levels, ancestors_codes, stairs]
 WRITERS += [paths, flat, children, outline, records, xml, skos]
-#: Here a spare column happens to group the chapters, so that the file does hold another tree.
-OTHER_TREES = {(codes_in_chapters, 318)}
 
 
 def outcome(write, seed):
@@ -249,7 +247,7 @@ def outcome(write, seed):
 
 @pytest.mark.parametrize("write", WRITERS)
 def test_a_tree_is_read_rightly_or_with_a_doubt_or_refused(write):
-    outcomes = [outcome(write, seed) for seed in SEEDS if (write, seed) not in OTHER_TREES]
+    outcomes = [outcome(write, seed) for seed in SEEDS]
     assert not [text for verdict, text in outcomes if verdict == "wrong"][:1]
     # Refusing everything would be as safe, and of no use.
     assert sum(verdict == "right" for verdict, _ in outcomes) >= 0.4 * len(SEEDS)
@@ -258,3 +256,9 @@ def test_a_tree_is_read_rightly_or_with_a_doubt_or_refused(write):
 @pytest.mark.parametrize(("write", "seed"), [(levels, 61), (levels, 100), (codes_in_chapters, 96)])
 def test_a_spare_column_of_counts_or_shares_is_not_taken_for_codes(write, seed):
     assert outcome(write, seed)[0] == "right"
+
+
+def test_a_spare_column_that_nearly_groups_the_chapters_is_doubted():
+    verdict, text = outcome(codes_in_chapters, 318)
+    assert verdict == "doubted"
+    assert "under two of its values" in text

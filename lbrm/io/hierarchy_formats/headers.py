@@ -20,7 +20,7 @@ FORMER = _words("formerly")
 #: The two ends of a link in a graph's file.
 SOURCE, TARGET = _words("source|src|from"), _words("target|dst|to")
 ID = _words(
-    r"\w*code|(tax|cat|node|term|class|category)?ids?|[ug]?uid|key|notation|uri|iri|curie|mid"
+    r"\w*code|(tax|cat|node|term|class|category)?ids?|[ug]?uid|ui|key|notation|uri|iri|curie|mid"
 )
 NAME = _words(r"\w*name|\w*label|lbl|title|heading|text|term|node|class|category|path")
 DESCRIPTION = _words(
@@ -42,12 +42,17 @@ EXCLUSION = _words(r"ex[ck]l\w*|except\w*|not|non|elsewhere|counter ?examples?|n
 RELATED = _words("related|see|same as|match|replaced|change|history|editorial")
 _LEVEL_WORDS = "level|lvl|tier|ebene|niveau|nivel|nível|livello"
 DEPTH = _words(f"{_LEVEL_WORDS}|depth|indent")
-MEASURE = _words(r"counts?|weights?|order|seq|sequence|no|number|index|position|sort")
-LEVEL = re.compile(
-    rf"(.* )?({_LEVEL_WORDS}|l|rank|category|cat|class) \d+( .*)?|domain|kingdom|phylum|class|order"
-    r"|family|genus|species|order 1|department|(sub |super |sub|super|main |top )*category"
+MEASURE = _words(
+    r"counts?|weights?|orde[rnm]|ordre|ordnung|seq|sequence|no|number|index|position|sort"
 )
-RANK = _words("kingdom|phylum|order|family|genus")
+_RANK_WORDS = (
+    "kingdom|phylum|order|family|genus|ordnung|familie|gattung|ordre|famille|orden|ordem|fam[ií]lia"
+)
+LEVEL = re.compile(
+    rf"(.* )?({_LEVEL_WORDS}|l|rank|category|cat|class) \d+( .*)?|domain|class|{_RANK_WORDS}"
+    r"|species|order 1|department|(sub |super |sub|super|main |top )*category"
+)
+RANK = _words(_RANK_WORDS)
 NUMBERED_LEVEL = _words(rf"({_LEVEL_WORDS}|l) \d+")
 #: Other words for a level, which may also stand in a longer header.
 GROUP = _words(
@@ -55,6 +60,7 @@ GROUP = _words(
 )
 #: What is said of a class, and is no class above it.
 ATTRIBUTE = _words("(status|active|units|colou?r|buyer|date|updated|created|version|url)$")
+LANGUAGE = _words("^(xml )?(lang(uage|ue)?|locale|sprache|idioma)( code| tag)?$")
 PROPERTY = _words("attributes?")
 FIRST_LEVEL = _words(f"({_LEVEL_WORDS}|l) [01]")
 _ANY = (PARENT, CHILD, SOURCE, TARGET, ID, NAME, DESCRIPTION, DEPTH, _words("taxonomy|lineage"))
@@ -77,9 +83,13 @@ def means(meaning: re.Pattern[str], header: str) -> bool:
 
 def describes(header: str) -> bool:
     """Whether its texts say what belongs in a class."""
-    return means(DESCRIBING, header) and not any(
-        means(other, header) for other in (EXCLUSION, RELATED, PARENT)
-    )
+    others = (means(other, header) for other in (EXCLUSION, RELATED, PARENT))
+    return means(DESCRIBING, header) and not (any(others) or ends_as_id(header))
+
+
+def ends_as_id(header: str) -> bool:
+    """As "Desc UI" does, and "Code description" does not."""
+    return means(ID, spaced(header).rpartition(" ")[2])
 
 
 def is_header_word(cell: str) -> bool:

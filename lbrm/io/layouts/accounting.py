@@ -5,13 +5,14 @@ from collections import Counter
 import numpy as np
 
 from lbrm._utils.errors import option, quote
-from lbrm._utils.notes import as_warning, note
+from lbrm._utils.notes import Note, as_warning, note
 from lbrm.core.hierarchy import ROOT, SEPARATOR, Hierarchy
 from lbrm.io.cells import BLANKS, fold
 from lbrm.io.hierarchy_formats import headers
 from lbrm.io.hierarchy_formats.class_table import ClassTable, is_code
 from lbrm.io.hierarchy_formats.source import Cells, Fields, HierarchySource
 from lbrm.io.layouts.building import NO_NODE, Reading
+from lbrm.io.layouts.codes import seem_nested
 
 _NEARLY_ALL = 0.9
 #: A level has at most this many classes for each one below it.
@@ -48,7 +49,22 @@ def account_for(source: HierarchySource, reading: Reading) -> list[str]:
     for at in unused:
         if objection := _objection(table, at, reading):
             notes.append(as_warning(f"The hierarchy’s column {quote(table.title(at))} ", objection))
-    return notes
+    return [*notes, *_unread_codes(source, reading)]
+
+
+def _unread_codes(source: HierarchySource, reading: Reading) -> list[Note]:
+    """A list that was read as flat may have too many gaps to prove that its codes nest."""
+    table = source.table
+    columns = range(table.width) if reading.hierarchy.depth == 1 and not source.named else ()
+    return [
+        as_warning(
+            f"The hierarchy was read as flat, but the codes in {quote(table.title(at))} may nest. "
+            "If they do, pass ",
+            option("layout", "codes") + ".",
+        )
+        for at in columns
+        if table.holds_codes(at) and table.is_unique(at) and seem_nested(table.columns[at])
+    ][:1]
 
 
 def _inference(reading: Reading) -> list[str]:

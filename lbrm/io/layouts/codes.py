@@ -40,7 +40,7 @@ def read(source: HierarchySource) -> Reading:
     at, parents = _most_nested(source)
     source.require(any(parents.values()), "no code starts with another")
     heads = _unlisted_heads(parents)
-    _require_order(source, at, parents | heads)
+    _require_order(source, parents | heads)
     is_confirmed = _require_depths(source, at, parents)
     codes, notes = table.columns[at], list[str]()
     if not is_confirmed and _could_be_serial(list(parents)):
@@ -63,7 +63,7 @@ def read(source: HierarchySource) -> Reading:
     links = [
         (parent or (chapters or heads).get(code, ""), code) for code, parent in parents.items()
     ]
-    if same := same_classes(source, parents, dict(zip(codes, titles, strict=True))):
+    if same := same_classes(source, at, parents, dict(zip(codes, titles, strict=True))):
         links, codes = joined(links, same, notes), [same.get(code, code) for code in codes]
     reading = replace(from_titled_links(links, codes, titles), aliases=same)
     reading.notes.extend(notes)
@@ -138,27 +138,35 @@ def _may_be_codes(table: ClassTable, at: int) -> bool:
     return are_own and not are_shares and not _are_the_last_level(table, at)
 
 
-def _require_order(source: HierarchySource, at: int, parents: dict[str, str]) -> None:
+def _require_order(source: HierarchySource, parents: dict[str, str]) -> None:
     """Arbitrary ids start with each other only by chance."""
     table = source.table
-    linked = {code for pair in parents.items() if pair[1] for code in pair}
-    lone = [code for code in parents if code not in linked]
+    lone = _lone(parents)
     # Chance does not put each code right below its parent or a sibling's branch.
     follow = all(above.startswith(parents[code]) for above, code in pairwise(parents))
     most = (_MOST_LONE_IN_ORDER if follow else _MOST_LONE) * len(parents)
     source.require(len(lone) <= most, f"{quote(min(lone, default=''))} nests in none")
     others = table.headed(headers.PARENT, headers.DEPTH)
     is_bare = table.width - len(others) <= 2
-    is_said = at in table.headed(headers.ID) or table.count_labels(at) or "." in "".join(parents)
-    is_sure = is_bare or _are_in_order(parents) or (is_said and _are_whole(parents))
+    is_sure = is_bare or _are_in_order(parents) or _are_whole(parents)
     source.require(is_sure, "codes come before their parents")
+
+
+def seem_nested(column: list[str]) -> bool:
+    """Whether more of its codes start with each other than chance explains."""
+    parents = _parents(column)
+    return len(_lone(parents)) <= _MOST_LONE * len(parents) and not _could_be_serial(list(parents))
+
+
+def _lone(parents: dict[str, str]) -> list[str]:
+    """The codes that have neither a parent nor a child."""
+    above = set(parents.values())
+    return [code for code, parent in parents.items() if not parent and code not in above]
 
 
 def _are_whole(parents: dict[str, str]) -> bool:
     """Whether nearly every code has a parent or a child, though they are no serial numbers."""
-    above = set(parents.values())
-    lone = sum(not parent and code not in above for code, parent in parents.items())
-    return lone <= _STRAYS * len(parents) and not _could_be_serial(list(parents))
+    return len(_lone(parents)) <= _STRAYS * len(parents) and not _could_be_serial(list(parents))
 
 
 def _are_in_order(parents: dict[str, str]) -> bool:

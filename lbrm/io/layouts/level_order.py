@@ -61,6 +61,16 @@ class Level:
         return self.rows >= max(_WRITTEN_OUT * len(self.keys), 2 * self.size)
 
     @cached_property
+    def is_sorted(self) -> bool:
+        """Whether each name's rows stand together."""
+        return len(list(groupby(filter(None, self.keys)))) == self.size
+
+    @property
+    def blanks_repeat(self) -> bool:
+        """Whether a blank may stand for the name above it."""
+        return not self.is_written_out or (self.is_sorted and not self.is_rank)
+
+    @cached_property
     def _rows_of_pairs(self) -> "dict[Level, Counter[tuple[str, str]]]":
         return {}
 
@@ -109,9 +119,18 @@ def top_down(levels: list[Level], notes: list[str]) -> list[Level]:
         rivals = [each for each in candidates if each not in order and 1 < each.size < anchor.size]
         if rivals and len(order) == 2:
             notes.append(_doubt(top, f"{quote(rivals[0].title)} would group the classes as well"))
-        elif not all(top.keys) and order != levels:
+        elif not all(top.keys) and top.blanks_repeat and order != levels:
             notes.append(_doubt(top, "its blanks were filled from the rows above"))
+        elif split := _split_name(top, order[1]):
+            notes.append(_doubt(top, f"it puts {quote(split)} under two of its values"))
     return order
+
+
+def _split_name(upper: Level, lower: Level) -> str:
+    """One with two parents, where the names are too few to show that the others nest by design."""
+    parents = Counter(name for _, name in upper.pairs(lower))
+    are_few = upper.holds(lower) and parents.total() > _MANY_NAMESAKES * len(parents)
+    return parents.most_common(1)[0][0] if are_few else ""
 
 
 def _without_spares(levels: list[Level], anchor: Level) -> list[Level]:
@@ -137,12 +156,13 @@ def _is_aside(level: Level, levels: list[Level], anchor: Level) -> bool:
     above = [e for e in levels if e is not level and e.is_written_out and e.size > 1]
     for upper, lower in permutations(above, 2):
         if upper.size < lower.size and upper.holds(lower) and lower.holds(anchor):
-            is_caption = 2 * level.rows < anchor.rows
+            is_caption = 2 * level.rows < anchor.rows and anchor.size == len(anchor.keys)
             cuts_across = not any(level.holds(e) or e.holds(level) for e in (upper, lower))
             are_surer = (upper.is_rank and lower.is_rank) or (
                 _sort_the_file([upper]) and not _sort_the_file([level])
             )
-            if are_surer and (cuts_across or (is_caption and anchor.size == len(anchor.keys))):
+            # Among rows in no order, a blank cannot mean that a merged cell goes on.
+            if (are_surer and (cuts_across or is_caption)) or (is_caption and not upper.is_sorted):
                 return True
     return False
 

@@ -169,7 +169,7 @@ def _completed(
 ) -> tuple[Step, ...]:
     """Blanks at the start of a row repeat the row above, as merged cells leave them."""
     start = next((at for at, step in enumerate(path) if step.name), 0)
-    if start <= len(above) and not (levels[0].is_rank and levels[0].is_written_out):
+    if start <= len(above) and levels[0].blanks_repeat:
         path = above[:start] + path[start:]
     while path and _is_unknown(source, path):
         path = path[:-1]
@@ -191,6 +191,9 @@ def _is_remark(table: ClassTable, at: int) -> bool:
     """A description, a count, a weight or a flag, unless the labels use it."""
     if at in table.headed(headers.PARENT) and len(table.headed(headers.RANK)) > 1:
         return True  # a supercategory, which cuts across the ranks
+    sorts = all(at in table.headed(each) for each in (headers.LEVEL, headers.RANK, headers.MEASURE))
+    if sorts and table.holds_numbers(at) and not table.count_labels(at):
+        return True  # an order, but none of biology's
     if at in table.headed(headers.LEVEL, headers.ID) and not table.is_flag(at):
         return headers.describes(table.header[at]) and _is_named_elsewhere(table, at)
     titles_a_code = at > 0 and not table.holds_codes(at) and _are_one(table, at - 1, at)

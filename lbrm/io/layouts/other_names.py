@@ -53,8 +53,8 @@ def with_other_names(
 
 
 def _may_name(header: str) -> bool:
-    others = (headers.PARENT, headers.CHILD, headers.RELATED, headers.EXCLUSION, headers.DESCRIBING)
-    is_other = any(headers.means(meaning, header) for meaning in others)
+    others = (headers.PARENT, headers.CHILD, headers.RELATED, headers.EXCLUSION)
+    is_other = headers.describes(header) or any(headers.means(each, header) for each in others)
     return headers.means(headers.SYNONYM, header) or not is_other
 
 
