@@ -18,6 +18,7 @@ from lbrm.io.files import File
 from tests.io.test_random_trees import Node, word
 
 SEEDS = range(int(os.environ.get("LBRM_TWINS", 3)))
+ISO = "http://purl.org/iso25964/skos-thes#"
 
 
 def grown(r, depth, widths=(1, 4)):
@@ -118,9 +119,10 @@ def codes_beside_addresses(r):
     nodes = grown(r, r.randint(3, 4))
     code = {node: str(node.code[0] - 1) + digits(node)[1:] for node in nodes}
     address = r.choice([lambda node: f"C{code[node]}", lambda node: f"{node.id}-1"])
-    header = r.choice([["conceptUri", "code", "preferredLabel"], ["address", "notation", "title"]])
+    header = r.choice(["conceptUri code preferredLabel", "Adresse Schlüssel Bezeichnung"]).split()
+    label = r.choice([code.get, lambda n: n.name, lambda n: f"http://a.example/{address(n)}"])
     rows = [[f"http://a.example/{address(n)}", code[n], n.name, "live", prose(r)] for n in nodes]
-    return table(r, [*header, "status", "description"], rows), nodes, by(code.get, nodes)
+    return table(r, [*header, "status", "description"], rows), nodes, by(label, nodes)
 
 
 def parents_by_key(r):
@@ -196,7 +198,50 @@ def concept_set(r):
     return file, nodes, by(lambda node: f"top:{digits(node)}", nodes)
 
 
-def checklist(r):
+def wrapped_list(r):
+    """Flat records under a title, linked in any way, with names in any languages."""
+    nodes = grown(r, r.randint(2, 3), (2, 3))
+    refer = r.choice(["top:{0.id}1".format, lambda node: {"@id": f"http://a.example/{node.id}"}])
+    links = r.choice(
+        [
+            lambda n: {"parent": n.parent and refer(n.parent)},
+            lambda n: {"narrower": list(map(refer, n.children))},
+            lambda n: {"Ober": n.parent and f"top:{n.parent.id}1"},
+            lambda n: {"Nummer": digits(n, ".")},
+        ]
+    )
+    name = r.choice(
+        [
+            lambda n: n.name,
+            lambda n: {"de": n.name, "fr": word(r)},
+            lambda n: [{"lang": "fi", "text": word(r)}, {"lang": "en", "text": n.name}],
+        ]
+    )
+    records = [
+        {"uri": f"http://a.example/{n.id}", "qcode": f"top:{n.id}1", "label": name(n)} | links(n)
+        for n in r.sample(nodes, len(nodes))
+    ]
+    content = {"name": "Goods", "about": {"version": 2}, r.choice(["items", "Klassen"]): records}
+    label = r.choice([lambda node: node.name, "top:{0.id}1".format])
+    return File("tree.json", json.dumps(content).encode()), nodes, by(label, nodes)
+
+
+def claml(r):
+    nodes, up = grown(r, 3), r.choice(["SuperClass code", "oberbegriff ref"])
+    rubric = '<Rubric kind="{}"><Label xml:lang="en">{}</Label></Rubric>'.format
+    classes = "".join(
+        f'<Class code="{n.id}1" kind="{"category" if n.parent else "chapter"}">'
+        + (f'<{up}="{n.parent.id}1"/>' if n.parent else "")
+        + "".join(f'<SubClass code="{child.id}1"/>' for child in n.children)
+        + "".join(rubric("inclusion", word(r)) for _ in range(r.randint(0, 2)))
+        + f"{rubric('preferred', n.name)}</Class>"
+        for n in nodes
+    )
+    label = r.choice([lambda node: node.name, "{0.id}1".format])
+    return File("tree.xml", f"<ClaML>{classes}</ClaML>".encode()), nodes, by(label, nodes)
+
+
+def checklist(r, header=None):
     nodes = grown(r, 3, (2, 5))
     for top in r.sample([node for node in nodes if not node.parent], 2):
         nodes.append(Node(f"{word(r)} sp.", word(r), (*top.code, 9), top))
@@ -209,11 +254,20 @@ def checklist(r):
         report_as = node.parent.children[0].id.lower() + "1" if kind == "issf" else ""
         code, latin = node.id.lower() + "1", f"{word(r)} {word(r)}"
         rows.append([3 * at + 2, kind, code, node.name, latin, order, family, caption, report_as])
+    if header:
+        rows, order = r.sample(rows, len(rows)), r.sample(range(len(header)), len(header))
+        file = saved(r, [[row[at] for at in order] for row in (header, *rows)])
+        return file, nodes, by(lambda node: node.name, nodes)
     header = ["TAXON_ORDER", "CATEGORY", "SPECIES_CODE", "PRIMARY_COM_NAME", "SCI_NAME"]
     header += [r.choice(["ORDER", "ORDER1"]), "FAMILY", "SPECIES_GROUP", "REPORT_AS"]
     if r.random() < 0.3:  # the name is then the one beside the code
         return saved(r, [header, *rows]), nodes, by(lambda node: node.id.lower() + "1", nodes)
     return table(r, header, rows), nodes, by(lambda node: node.name, nodes)
+
+
+def shuffled_german_checklist(r):
+    header = "Nr,Kategorie,Artcode,Deutscher Name,Latein,Ordnung,Familie,Artengruppe,Melden als"
+    return checklist(r, header.split(","))
 
 
 def zeros_in_a_format(r):
@@ -237,9 +291,11 @@ def as_rdf(r, lines):
         f"@prefix {p}: <{getattr(rdflib, p.upper())}> .\n" for p in ("skos", "owl", "rdfs")
     )
     text += "@prefix : <http://a.example/id/> .\n" + "\n".join(r.sample(lines, len(lines)))
-    syntax, suffix = r.choice([("turtle", "ttl"), ("xml", "rdf"), ("nt", "nt")])
-    content = rdflib.Graph().parse(data=text).serialize(format=syntax)
-    return File(f"tree.{suffix}", content.encode())
+    syntax = r.choice(["ttl", "xml", "nt", "json-ld", "json-ld"])
+    content = (
+        rdflib.Graph().parse(data=text).serialize(format=syntax, auto_compact=r.random() < 0.5)
+    )
+    return File(f"tree.{syntax.replace('-', '')}", content.encode())
 
 
 def skos(r):
@@ -256,7 +312,9 @@ def skos(r):
                 continue
             every = " ".join(f":{n.id} skos:broaderTransitive :{e.id} ." for e in n.lineage[:-1])
             direct = f":{n.id} skos:broader :{n.parent.id} ."
-            lines.append(r.choice([every, direct, f":{n.parent.id} skos:narrower :{n.id} ."]))
+            down = r.choice(["skos:narrower", f"<{ISO}narrowerPartitive>"])
+            generic = direct.replace("skos:broader", f"<{ISO}broaderGeneric>")
+            lines.append(r.choice([every, direct, generic, f":{n.parent.id} {down} :{n.id} ."]))
     lines.append(
         f':old skos:prefLabel "{nodes[-1].name}"@en; a skos:Concept; owl:deprecated true .'
     )
@@ -280,6 +338,7 @@ def owl(r):
 
 WRITERS = [staircase, attributes, dotted_under_a_group, codes_beside_addresses, parents_by_key]
 WRITERS += [padded_codes_after_a_legend, codes_padded_with_letters, concept_set, checklist]
+WRITERS += [shuffled_german_checklist, wrapped_list, claml]
 WRITERS += [a_code_and_a_title_for_each_level, zeros_in_a_format, trailing_zeros, skos, owl]
 
 
@@ -307,12 +366,17 @@ def test_a_name_at_several_places_is_one_class(seed):
     second.name = first.name
     if seed % 2:
         second.parent.name = first.parent.name
-    rows = [[node.name, "A0" + digits(node, ".00")] for node in nodes]
-    labels = sorted({node.name for node in leaves(nodes)})
-    tree = read(labels, file := table(r, ["Heading", "Tree number"], rows)).hierarchy
-    links = {(tree.names[up], tree.names[v]) for v in range(len(tree)) for up in tree.parents[v]}
-    assert links == {(node.parent.name if node.parent else "All", node.name) for node in nodes}
-    assert len(tree) == len(nx.DiGraph(links))
+    key = {node.name: f"D{r.randrange(10**9):09}" for node in nodes}
+    rows = [[node.name, "A0" + digits(node, ".00"), key[node.name]] for node in nodes]
+    names = sorted({node.name for node in leaves(nodes)})
+    file = table(r, ["Heading", "Tree number", r.choice(["Desc UI", "Kennung"])], rows)
+    for labels in (names, [key[name] for name in names]):
+        data = read(labels, file)
+        tree = data.hierarchy
+        links = {(tree.names[u], tree.names[v]) for v in range(len(tree)) for u in tree.parents[v]}
+        assert links == {(node.parent.name if node.parent else "All", node.name) for node in nodes}
+        assert len(tree) == len(nx.DiGraph(links))
+        assert [tree.names[node] for node in data.labels] == names
     # To labels that are codes or paths, each place is a class.
     for label in (lambda node: "A0" + digits(node, ".00"), lambda node: node.path):
         assert len(read(by(label, nodes), file).hierarchy) == len(nodes) + 1

@@ -3,7 +3,9 @@
 Each function takes or gives a networkx graph, whose edges run from parent to child.
 """
 
-from collections.abc import Iterator, Mapping, Set
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import product
 from typing import Any
 
 import networkx as nx
@@ -15,6 +17,14 @@ from lbrm._utils.notes import note
 from lbrm.io.hierarchy_formats.source import check_size
 
 _BUILT_IN = (str(OWL), str(RDF), str(RDFS), str(SKOS))
+#: The kinds of skos:broader and of skos:narrower that ISO 25964, XKOS and others define. Files use
+#: them without saying so.
+_KINDS = (
+    r"(Generic|Partitive|Instantial|(Non)?Preferred|Term(General|Generic|Partitive|Instantial))?"
+)
+_BROADER = re.compile(rf".*([#/]broader{_KINDS}|xkos#(specializes|isPartOf))")
+_NARROWER = re.compile(rf".*([#/]narrower{_KINDS}|xkos#(generalizes|hasPart))")
+_MEMBERS = MulPath(RDF.rest, "*") / RDF.first
 
 
 def classes_in(rdf: Graph) -> Any:
@@ -29,39 +39,63 @@ def classes_in(rdf: Graph) -> Any:
     return classes
 
 
-def _links(rdf: Graph, up: URIRef, down: URIRef) -> set[tuple[Any, Any]]:
+def has_links(rdf: Graph) -> bool:
+    """Whether it has any, and all are between addresses, as a proper context makes them."""
+    links = _concepts(rdf).edges or _classes(rdf).edges
+    return bool(links) and all(isinstance(end, URIRef) for link in links for end in link)
+
+
+def other_links(rdf: Graph, graph: Any) -> list[str]:
+    """The property of each link between two classes that neither SKOS nor OWL explains."""
+    return sorted(
+        str(kind)
+        for one, kind, other in rdf
+        if one in graph and other in graph and not str(kind).startswith((str(SKOS), str(OWL)))
+        if not (one == other or graph.has_edge(one, other) or graph.has_edge(other, one))
+    )
+
+
+def _links(rdf: Graph, up: Iterable[Any], down: Iterable[Any]) -> set[tuple[Any, Any]]:
     """Also by the file's own kinds of these properties. A link to itself says nothing."""
-    ups, downs = (set(rdf.transitive_subjects(RDFS.subPropertyOf, each)) for each in (up, down))
+    ups, downs = (
+        {kind for each in kinds for kind in rdf.transitive_subjects(RDFS.subPropertyOf, each)}
+        for kinds in (up, down)
+    )
     links = {(parent, child) for kind in ups for child, parent in rdf.subject_objects(kind)}
     links.update(pair for kind in downs for pair in rdf.subject_objects(kind))
     return {(parent, child) for parent, child in links if parent != child}
 
 
 def _concepts(rdf: Graph) -> Any:
-    direct = _links(rdf, SKOS.broader, SKOS.narrower)
-    far = _links(rdf, SKOS.broaderTransitive, SKOS.narrowerTransitive) - direct
-    graph = nx.DiGraph(direct | far)
+    kinds = {*rdf.predicates(), *rdf.objects(None, RDFS.subPropertyOf)}
+    ups, downs = ([k for k in kinds if way.fullmatch(str(k))] for way in (_BROADER, _NARROWER))
+    graph = nx.DiGraph(_links(rdf, ups, downs))
     graph.add_nodes_from(rdf.subjects(RDF.type, SKOS.Concept))
-    # A transitive link may name any ancestor. It is a parent only if no other way leads there.
+    _add_ancestors(graph, _links(rdf, [SKOS.broaderTransitive], [SKOS.narrowerTransitive]))
+    return graph
+
+
+def _add_ancestors(graph: Any, links: Iterable[tuple[Any, Any]]) -> None:
+    """These may name any ancestor, which is a parent only if no other way leads there."""
+    far = [link for link in links if link not in graph.edges]
+    graph.add_edges_from(far)
     above = {node: nx.ancestors(graph, node) for node in graph} if far else {}
     graph.remove_edges_from(
         [(up, node) for up, node in far if any(up in above[other] for other in graph.pred[node])]
     )
-    return graph
 
 
 def _classes(rdf: Graph) -> Any:
     """A restriction is no parent. Classes that are equivalent are one, which lists the others."""
-    parts = MulPath(OWL.intersectionOf / MulPath(RDF.rest, "*") / RDF.first, "*")
+    parts = MulPath(OWL.intersectionOf / _MEMBERS, "*")
     stated = rdf.subject_objects(RDFS.subClassOf | OWL.equivalentClass)
     links = [(up, node) for node, what in stated for up in rdf.objects(what, parts)]
     links += [(up, n) for n in rdf.subjects(OWL.intersectionOf) for up in rdf.objects(n, parts)]
     graph = nx.DiGraph([*links, *rdf.subject_objects(OWL.equivalentClass)])
     graph.add_nodes_from(rdf.subjects(RDF.type, OWL.Class))
     graph.add_nodes_from(rdf.subjects(RDF.type, RDFS.Class))
-    graph.remove_nodes_from(
-        [node for node in graph if not isinstance(node, URIRef) or str(node).startswith(_BUILT_IN)]
-    )
+    graph.remove_nodes_from([node for node in graph if not _is_named(node)])
+    _add_ancestors(graph, (link for link in _unions(rdf) if all(map(_is_named, link))))
     alike = nx.Graph(rdf.subject_objects(OWL.equivalentClass)).subgraph(graph)
     for group in list(nx.connected_components(alike)):
         kept, *others = sorted(group, key=lambda n: (-len(list(rdf.predicate_objects(n))), n))
@@ -69,6 +103,18 @@ def _classes(rdf: Graph) -> Any:
         graph.nodes[kept]["equivalents"] = others
     graph.remove_edges_from(list(nx.selfloop_edges(graph)))
     return graph
+
+
+def _is_named(node: Any) -> bool:
+    return isinstance(node, URIRef) and not str(node).startswith(_BUILT_IN)
+
+
+def _unions(rdf: Graph) -> Iterator[tuple[Any, Any]]:
+    """The members of a union lie under it. If it has no name, under what is or holds it."""
+    union, same = OWL.unionOf | OWL.disjointUnionOf, OWL.equivalentClass | ~OWL.equivalentClass
+    for node in set(rdf.subjects(union)):
+        wholes = [node] if _is_named(node) else rdf.objects(node, same | RDFS.subClassOf)
+        yield from product(wholes, rdf.objects(node, MulPath(union / _MEMBERS, "+")))
 
 
 def drop_deprecated(rdf: Graph, graph: Any, labels_of: Mapping[Any, Set[str]]) -> Iterator[Any]:

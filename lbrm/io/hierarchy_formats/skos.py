@@ -1,4 +1,4 @@
-"""SKOS concept schemes, and the classes of OWL and RDFS, in Turtle or RDF/XML."""
+"""SKOS concept schemes, and the classes of OWL and RDFS, in Turtle, RDF/XML or JSON-LD."""
 
 import re
 from collections import Counter
@@ -11,6 +11,7 @@ from lbrm._utils.notes import note
 from lbrm.io.cells import fold, tidy
 from lbrm.io.files import damaged_as
 from lbrm.io.hierarchy_formats import headers
+from lbrm.io.hierarchy_formats.json_ld import triples_in
 from lbrm.io.hierarchy_formats.source import Edges, HierarchySource
 from lbrm.io.hierarchy_formats.xml_records import is_xml, parse_xml
 
@@ -31,10 +32,14 @@ def is_rdf(text: str) -> bool:
 
 
 def read(source: HierarchySource) -> Edges:
-    source.require(is_rdf(source.text))
+    rdf = triples_in(source.json)
+    source.require(rdf is not None or is_rdf(source.text))
     from lbrm.io.hierarchy_formats import rdf_links  # slow to import
 
-    rdf = _parse(source.text)
+    if rdf is None:
+        rdf = _parse(source.text)
+    else:  # where its context does not make links of them, its keys are read as any JSON's are
+        source.require(rdf_links.has_links(rdf))
     graph = rdf_links.classes_in(rdf)
     names, language = _names(rdf, graph, source)
     codes, synonyms = _codes(rdf, graph), _synonyms(rdf, graph)
@@ -43,6 +48,9 @@ def read(source: HierarchySource) -> Edges:
     if retired := list(rdf_links.drop_deprecated(rdf, graph, labels_of)):
         what = "Deprecated concepts that no row uses were left out"
         notes.append(note(what, len(retired), "concept", names[retired[0]]))
+    if others := rdf_links.other_links(rdf, graph):
+        what = "Links that are not known to give a parent were left out"
+        notes.append(note(what, len(others), "link", _last_part(others[0])))
     ids = _ids(sorted(graph), codes)
     said = codes | synonyms | _descriptions(rdf, language)
     return Edges(
@@ -61,7 +69,9 @@ def _parse(text: str) -> Any:
     turtle = re.sub(r"\r\n?", "\n", text)
     data, syntax = (tostring(parse_xml(text)), "xml") if is_xml(text) else (turtle, "turtle")
     with damaged_as("RDF file"):
-        return rdflib.Graph().parse(data=data, format=syntax, publicID="file:///")
+        return rdflib.Graph(bind_namespaces="none").parse(
+            data=data, format=syntax, publicID="file:///"
+        )
 
 
 def _last_part(address: str) -> str:
@@ -85,9 +95,13 @@ def _labelled(rdf: Any, kind: str) -> list[tuple[Any, Any]]:
 
 
 def _preferred(rdf: Any) -> list[tuple[Any, Any]]:
-    from rdflib import RDFS
+    """A title is a name only where there is no label."""
+    from rdflib import DC, DCTERMS, FOAF, RDFS, SDO, URIRef
 
-    return _literals(rdf, RDFS.label) + _labelled(rdf, "prefLabel")
+    titles = DC.title | DCTERMS.title | FOAF.name | SDO.name | URIRef("http://schema.org/name")
+    named = _literals(rdf, RDFS.label) + _labelled(rdf, "prefLabel")
+    have_names = {concept for concept, _ in named}
+    return named + [pair for pair in _literals(rdf, titles) if pair[0] not in have_names]
 
 
 def _names(rdf: Any, graph: Any, source: HierarchySource) -> tuple[dict[Any, str], str]:
@@ -110,10 +124,17 @@ def _codes(rdf: Any, graph: Any) -> Said:
         header = f"notation {_last_part(notation.datatype or '')}".strip()
         codes.setdefault(header, []).append((concept, tidy(notation)))
     ends = [(concept, _last_part(concept)) for concept in graph]
+    prefixes = sorted((str(start), prefix) for prefix, start in rdf.namespaces() if prefix)
     return dict(sorted(codes.items())) | {
         "id": ends,
         "curie": [(concept, end.replace("_", ":")) for concept, end in ends],
         "uri": [(concept, str(concept)) for concept in graph],
+        "prefixed id": [
+            (concept, f"{prefix}:{concept.removeprefix(start)}")
+            for start, prefix in prefixes
+            for concept in graph
+            if concept.startswith(start)
+        ],
     }
 
 

@@ -17,6 +17,7 @@ from lbrm.io.hierarchy_formats.json_records import Record
 
 #: A tag that names fewer labels than this share of the best tag's only refers to classes.
 _FEW_LABELS = 0.2
+_REFERENCES = ("ref", "idref", "href", "resource")
 
 
 def is_xml(text: str) -> bool:
@@ -74,7 +75,10 @@ def _class_tags(root: Element, labels: Collection[str]) -> set[str]:
         codes = (code for each in ids for code in each.attrib.values())
         return any(fold(value) in labels for value in (*values(element), *codes))
 
-    naming = Counter(_tag(e) for e in root.iter() if _tag(e) not in fields and is_named(e))
+    named = [
+        element for element in root.iter() if _tag(element) not in fields and is_named(element)
+    ]
+    naming = Counter(map(_tag, _owners(root, named)))
     tags = {tag for tag in naming if naming[tag] >= _FEW_LABELS * max(naming.values())}
     if any(headers.means(headers.PARENT, tag) for tag in fields):  # the children are references
         tags = {tag for tag in tags if not headers.means(headers.CHILD, tag)} or tags
@@ -83,6 +87,29 @@ def _class_tags(root: Element, labels: Collection[str]) -> set[str]:
         if _tag(element) in tags or not holders.isdisjoint(element):
             holders.add(element)
     return tags | {_tag(element) for element in holders if values(element)}
+
+
+def _owners(root: Element, named: list[Element]) -> Iterator[Element]:
+    """Classes have siblings of their kind. What has none, and only wraps a text, is of a class."""
+    parent_of = {child: parent for parent in root.iter() for child in parent}
+    uses = Counter((parent, _kind(child), _language(child)) for child, parent in parent_of.items())
+    repeated = {kind for (_, kind, _), times in uses.items() if times > 1}
+
+    def only_wraps(element: Element) -> bool:
+        is_text = bool(_text(element)) or len(set(map(_tag, element))) == 1
+        return is_text and element is not root and _kind(element) not in repeated
+
+    for element in named:
+        owner = element
+        while only_wraps(owner):
+            owner = parent_of[owner]
+        yield owner if _kind(owner) in repeated else element
+
+
+def _kind(element: Element) -> str:
+    """What a text is may be said around it, as in <Rubric kind="exclusion"><Label>."""
+    said = (element.get(key, "") for key in ("kind", "type", "class"))
+    return " ".join([_tag(element), *said]).strip()
 
 
 def _is_id(name: str) -> bool:
@@ -122,9 +149,7 @@ def _records(element: Element, tags: set[str]) -> Iterator[Record]:
 def _add_field(record: Record, child: Element) -> None:
     """Its value is its text, or else stands in its attributes."""
     tag, inner = _tag(child), next(filter(_text, child.iter()), child)
-    text = "".join(inner.itertext()).strip()
-    # What a note is may be said around it, as in <Rubric kind="exclusion"><Label>.
-    kind = " ".join([tag, *(child.get(key, "") for key in ("kind", "type", "class"))]).strip()
+    text, kind = "".join(inner.itertext()).strip(), _kind(child)
     if headers.means(headers.PARENT, tag):
         codes = sorted(child.attrib, key=lambda key: not _is_id(_local(key)))
         record.setdefault(f"{tag} ", []).append(
@@ -140,6 +165,8 @@ def _add_field(record: Record, child: Element) -> None:
         for key, value in child.attrib.items():
             if _is_id(tag) and (_is_id(_local(key)) or len(child.attrib) == 1):
                 record.setdefault(f"{tag} {_local(key)}", value)
+            elif _local(key) in _REFERENCES and not headers.means(headers.RELATED, tag):
+                record.setdefault(tag, value)  # perhaps its parent, under a word that we lack
 
 
 def _language(element: Element) -> str:

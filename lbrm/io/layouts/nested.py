@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from lbrm._utils.errors import quote
@@ -20,8 +21,13 @@ from lbrm.io.hierarchy_formats.json_records import (
     is_records,
     is_scalar,
     objects,
+    only_refers,
     parent_key,
+    parents_of,
+    references,
     text,
+    translations,
+    with_translations,
 )
 from lbrm.io.hierarchy_formats.source import HierarchySource, check_depth
 from lbrm.io.layouts.building import Reading, from_depths, from_links
@@ -44,7 +50,7 @@ class _Keys(NamedTuple):
 def read_records(source: HierarchySource) -> Reading:
     """Records that hold their children: ``{"name": "Meat", "children": [{"name": "Beef"}]}``."""
     notes: list[str] = []
-    levels = _unwrapped_levels(source.json, notes)
+    levels = _unwrapped_levels(source, notes)
     records = [record for level, _ in levels for record in level]
     name_key, id_key = source.options.name_column, source.options.code_column
     keys = [
@@ -57,29 +63,56 @@ def read_records(source: HierarchySource) -> Reading:
     ids = [key for level, _ in levels for key in _keys_of(level)]
     hold_each_once = not keys[-1].children and len(ids) == len(set(ids))
     source.require(hold_each_once or not any(map(parent_key, records)))
-    source.require(not _list_each_other(levels[0][0], keys[0]))
+    source.require(not any(_name_other_parents(*family) for family in _families(levels)))
+    first = next((at for at, (level, _) in enumerate(levels) if len(level) > 1), 0)
+    source.require(not _list_each_other(levels[first][0], keys[first]))
     rows, rests = zip(*_walk_records(levels[0][0], keys, 0), strict=True)
     reading = from_depths(_with_true_ids(list(rows)))
-    for node, rest in zip(reading.row_nodes, rests, strict=True):
+    for node, rest in zip(reading.row_nodes, with_translations(rests, source.labels), strict=True):
         for key, value in rest.items():
             reading.fields.setdefault(str(key), []).append((node, field_text(key, value)))
     return replace(reading, notes=notes + reading.notes)
 
 
-def _unwrapped_levels(content: Any, notes: list[str]) -> list[tuple[list[Record], str]]:
+def _unwrapped_levels(source: HierarchySource, notes: list[str]) -> list[tuple[list[Record], str]]:
+    content = source.json
     tops = content if is_records(content) else [content] if isinstance(content, dict) else []
     levels = _levels(tops, notes)
     if len(levels) > 1 and len(tops) == 1 and not _name_key(tops, levels[1][0]):
         levels = levels[1:]
     if not levels or not levels[0][1]:
         raise MismatchError
+    # A title above one list nests nothing. The list is a table, whose columns may give links.
+    if len(levels) == 2 and levels[0][0][0] is content and not (levels[1][1] or notes):
+        is_label = any(source.is_label(text(value)) for value in content.values())
+        source.require(is_label or headers.means(headers.CHILD, levels[0][1]))
     return levels
 
 
+def _families(levels: list[tuple[list[Record], str]]) -> Iterator[tuple[Record, list[Record]]]:
+    """Each record with those that it holds. None holds the top ones."""
+    yield {}, levels[0][0]
+    for level, key in levels:
+        for record in level:
+            yield record, [child for child in _children(record, key) if isinstance(child, dict)]
+
+
+def _name_other_parents(holder: Record, children: list[Record]) -> bool:
+    """Whether they differ in the parents that they name, and those are not just their holder."""
+    named = {frozenset(parents_of(child)) for child in children}
+    return len(named) > 1 and not set(map(text, holder.values())).issuperset(chain(*named))
+
+
 def _list_each_other(records: list[Record], keys: _Keys) -> bool:
-    own = {text(record.get(keys.id or keys.name)) for record in records}
-    listed = (child for record in records for child in _children(record, keys.children))
-    return not own.isdisjoint(map(text, filter(is_scalar, listed)))
+    """By any kind of id, or by a field that has all whom they list."""
+    lists = (_children(record, keys.children) for record in records)
+    listed = {child for each in filter(only_refers, lists) for child in references(each)}
+    for key in _shared_keys(records):
+        found = listed & {text(record.get(key)) for record in records}
+        is_id = key == (keys.id or keys.name) or headers.means(headers.ID, key)
+        if found and (is_id or found == listed):
+            return True
+    return False
 
 
 def _walk_records(
@@ -89,7 +122,8 @@ def _walk_records(
     for item in items:
         if isinstance(item, dict):
             name, key = text(item.get(keys[depth].name)), text(item.get(keys[depth].id))
-            yield (depth, name or key, key), {k: item[k] for k in item if k not in keys[depth]}
+            rest = {k: v for k, v in item.items() if k not in keys[depth] or translations(v)}
+            yield (depth, name or key, key), rest
             yield from _walk_records(_children(item, keys[depth].children), keys, depth + 1)
         elif text(item):
             yield (depth, text(item), ""), {}
@@ -194,9 +228,11 @@ def read_objects(source: HierarchySource) -> Reading:
         return from_links(links, {})
     uses = Counter(key for each in everything for key in each)
     holders = _holders(source, everything, uses)
-    # Records that name their parents are the rows of an edge list.
+    # Records that name their parents are the rows of an edge list, and so are those in a list.
     records = (each for each in everything if holders & each.keys())
     source.require(not any(each[key] for each in records if (key := parent_key(each))))
+    held = (each[key] for each in everything for key in holders & each.keys())
+    source.require(not any(is_records(each) and _name_key(each, []) for each in held))
     fields = _fields(everything, holders, uses)
     source.require(
         not fields or holders, f"{quote(next(iter(fields), ''))} is a field of many objects"
