@@ -23,3 +23,8 @@ const WHOLE_NUMBERS = new Intl.NumberFormat("en");
 export function counted(count) {
   return WHOLE_NUMBERS.format(Math.round(count));
 }
+
+/** As in "1 row" and "2 rows". @param {number} count @param {string} one @param {string} many */
+export function countOf(count, one, many = `${one}s`) {
+  return `${counted(count)} ${Math.round(count) === 1 ? one : many}`;
+}

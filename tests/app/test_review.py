@@ -75,6 +75,10 @@ def test_a_month_from_new_rows_to_the_next_round_and_a_coded_file(visit, shop_cs
     tab.panel(CHECK).sees("This is round 1 on the batch “may”").panel(HAND_IN).sees("Totals")
     file = pd.read_csv(tab.download("Download the coded file", tmp_path))
     assert (list(file["sku"]), (file["source"] == "person").sum()) == (list(NEW["sku"]), 230)
+    workbook = tab.tick("As a workbook").download("Download the coded file", tmp_path)
+    assert list(pd.read_excel(workbook, engine="openpyxl")["class"]) == list(file["class"])
+    assert tab.download("Download the totals", tmp_path).name == "may-totals.xlsx"
+    tab.tick("As CSV")
     totals = pd.read_csv(tab.pick("For each", "shop").download("Download the totals", tmp_path))
     assert totals.query("depth == 1")["rows"].sum().round(6) == 500
     assert len(pd.read_csv(tab.download("Download all decided rows", tmp_path))) == 230
@@ -127,9 +131,11 @@ def test_three_months_of_repeating_texts_half_in_the_app_with_a_restart(visit, t
     assert [each.skipped for each in lbrm.load(folder).rounds] == [0, 0, 0]
 
     tab.panel(CLASSES).tick("Rename one").pick("Class", "Nurses").type("Name", "Carers")
+    assert tab.text.index("promise is gone") < tab.text.index("Such as")
     tab.sees("8 same, 1 renamed").click("Revise the project’s classes").finish()
     for page in ("Review", "Explore", "Decide"):
         tab.go(page).sees("the promise is gone")
+    tab.go("Review").panel(LEARN).sees("Set this round aside, with its revision")
     tab.go("Review").panel(CLASSES).tick("Add a class").pick("Under", "Trades").type(
         "Name", "Cooks"
     )
@@ -140,6 +146,8 @@ def test_three_months_of_repeating_texts_half_in_the_app_with_a_restart(visit, t
     now |= dict.fromkeys(["Office > Clerks", "Office > Managers"], "Office > Managers + Clerks")
     assert list(lbrm.labels(folder)["class"]) == list(labels["class"].replace(now))
     assert "Cooks" in lbrm.load(folder).hierarchy.names
+    tab.panel(LEARN).click("Set this round aside").sees("Its revision is taken back")
+    assert "Clerks" in lbrm.load(folder).hierarchy.names
 
 
 def test_people_get_different_lines_which_come_back_and_a_step_counts_once(
@@ -160,6 +168,25 @@ def test_people_get_different_lines_which_come_back_and_a_step_counts_once(
     assert press(ann, path="Office").component["line"]["texts"] == titles[1:2]
     assert bo.run().component["decided"] == 1
     bo.lacks("Delete it")
+
+
+def test_lines_that_a_workbook_decided_are_neither_held_nor_skipped(visit, folder, tmp_path):
+    lbrm.new(folder / "jobs", list(JOBS))
+    queue = lbrm.review(folder / "jobs", job_titles(3, 0).assign(title=["nurse", "clerk", "cook"]))
+    ann, bo = (visit("Review").pick("Data", "Project: jobs").go("Review") for _ in range(2))
+    press(press(ann, "skip"), path="Office")
+    assert (ann.component["skipped"], ann.component["isRestHeld"]) == (1, True)
+    queue[:2].assign(decision="Health").to_csv(tmp_path / "cy.csv", index=False)
+    shown = ann.upload([tmp_path / "cy.csv"], "filled copies").panel(DECIDE).component
+    assert [shown[x] for x in ("decided", "skipped", "people", "isRestHeld")] == [3, 0, 0, False]
+    assert bo.run().component["line"] is None
+
+
+def test_answers_are_shown_with_their_text_and_without_empty_columns(visit, shop_csv, tmp_path):
+    NEW[:3].drop(columns="category").to_csv(rows := tmp_path / "may.csv", index=False)
+    tab = visit("Data").train(shop_csv).go("Review").upload(rows).sees(NEW["blurb"][0])
+    tab.sees("How likely").lacks("Its code").lacks("answer_id").lacks("Warning")
+    tab.move(rule="rej-rt", parameter=0.0).sees("No answer").lacks("How likely")
 
 
 def test_a_saved_study_with_a_samples_name_is_itself(visit, folder, shop_csv):

@@ -53,6 +53,32 @@ def test_lines_are_decided_by_keys_and_outlast_a_reload(visit, shop_csv, tmp_pat
     assert set(labels["decided_by"]) == {"Ann"}
 
 
+def test_a_code_typed_at_once_is_a_search_and_decides_one_line(visit, tmp_path):
+    classes = ["1 Health > 122 Doctors", "2 School > 22 Support > 221 Aides", "2 School > 21 Staff"]
+    (tmp_path / "classes.txt").write_text("\n".join(classes))
+    titles = ["doctors", "aides", "support", "staff", "school"] * 2
+    pd.DataFrame({"title": [f"{x} {at}" for at, x in enumerate(titles)]}).to_csv(
+        tmp_path / "jobs.csv", index=False
+    )
+    tab = visit("Data").upload(tmp_path / "jobs.csv", "A table")
+    tab.upload(tmp_path / "classes.txt", "Hierarchy file").click("Label rows").arrive("Review")
+    expected = {}
+    # The first decision makes the project, and with it the page is drawn anew.
+    for code, name in (("221", "221 Aides"), ("22", "22 Support"), ("122", "122 Doctors")):
+        expected[line(tab if expected else begin(tab, "Ann")).inner_text()] = name
+        tab.page.keyboard.type(f"{code}\n", delay=130 if len(expected) < 3 else 0)
+        tab.sees(f"Last: {name}").idle().sees(f"{len(expected)} of 10 lines")
+    last = line(tab).inner_text()
+    expected[last] = tab.page.locator(".deciding .choices button b").first.inner_text()
+    press(tab, "1")
+    tab.sees("4 of 10 lines")
+    labels = pd.read_csv(tab.click("5. Hand in", "tab").download("all decided rows", tmp_path))
+    assert (
+        dict(zip(labels["title"], labels["class"].str.split(" > ").str[-1], strict=True))
+        == expected
+    )
+
+
 def test_two_people_share_a_queue_and_a_third_settles_their_dispute(visit, tmp_path):
     tree = lbrm.Hierarchy.from_paths(JOBS).described([(2, ["They tend the sick"])])
     lbrm.new(jobs := tmp_path / "jobs", tree)

@@ -5,7 +5,7 @@ value does. So a plain button asks for the file, the run that follows makes it, 
 then clicks a hidden download button.
 """
 
-import codecs
+import io
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -15,11 +15,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from lbrm.app.shared import show
+from lbrm.app.shared import show, widgets
 from lbrm.app.shared.session import session
+from lbrm.app.shared.widgets import Binding
 from lbrm.display import export
 from lbrm.display.markup import Markup
-from lbrm.io.writing import to_csv
+from lbrm.io.writing import writer_for
 
 _OFFERED_SECONDS = 10  # so that another run straight away does not take the file back
 
@@ -62,14 +63,24 @@ def deliver() -> None:
             show.call("clickOnce", file.key)
 
 
-def csv(
-    label: str, name: str, frame: pd.DataFrame | Callable[[], pd.DataFrame], **options: Any
+def rows(
+    label: str,
+    name: str,
+    frame: pd.DataFrame | Callable[[], pd.DataFrame],
+    ending: str = ".csv",
+    **options: Any,
 ) -> None:
     def content() -> bytes:
-        # Without the mark, Excel misreads UTF-8.
-        return codecs.BOM_UTF8 + to_csv(frame() if callable(frame) else frame)
+        made = frame() if callable(frame) else frame
+        writer_for(f"rows{ending}", len(made))([made], stream := io.BytesIO())
+        return stream.getvalue()
 
-    button(label, f"{name}.csv", content, **options)
+    button(label, name + ending, content, f"{name} rows", **options)
+
+
+def choose_ending(bound: Binding) -> None:
+    endings = {".csv": "As CSV", ".xlsx": "As a workbook"}
+    widgets.radio("Format", endings, bound, horizontal=True, label_visibility="collapsed")
 
 
 def table(
@@ -88,5 +99,5 @@ def table(
 
 def of_table(frame: pd.DataFrame, name: str, caption: str, numbers: pd.DataFrame | None) -> None:
     with st.container(horizontal=True):
-        csv("CSV", name, frame if numbers is None else numbers)
+        rows("CSV", name, frame if numbers is None else numbers)
         button("LaTeX", f"{name}.tex", lambda: export.to_latex(frame, caption))

@@ -8,15 +8,24 @@ from lbrm._utils.parallel import Workers
 from lbrm.app.shared import show
 from lbrm.app.shared.session import tab
 from lbrm.app.state.projects import OpenProject
+from lbrm.display.results import Paragraph
 from lbrm.workflows.projects.revising import Revision, carry_out
 
 
 def offer(opened: OpenProject, revision: Revision) -> bool:
-    """Whether it has just been made, or has begun to train its round."""
-    show.result(revision)
+    """Whether it has just been made, or has begun to train its round.
+
+    What it costs stands above the button, and the table of changes below.
+    """
+    lead, *rest = revision.sections()
+    show.sections([lead])
+    show.remarks(
+        revision.notes, [*(x.text for x in rest if isinstance(x, Paragraph)), *revision.warnings]
+    )
+    task, above = opened.tasks["round"], st.container()
+    show.sections(each for each in rest if not isinstance(each, Paragraph))
     revision.check()
-    task = opened.tasks["round"]
-    if not st.button("Revise the project’s classes", type="primary", disabled=bool(task.job)):
+    if not above.button("Revise the project’s classes", type="primary", disabled=bool(task.job)):
         return False
     if opened.project.round:
         task.start(partial(carry_out, opened.project, revision))

@@ -39,8 +39,8 @@ class OpenProject:
     #: What taking in its rows had to say.
     notes: list[str] = field(default_factory=list)
     tasks: Tasks = field(default_factory=Tasks)
-    #: By a line's id: who has it on their screen, and since when.
-    _claims: dict[int, tuple[str, float]] = field(default_factory=dict)
+    #: By a line's id: who has it on their screen, since when, and as what.
+    _claims: dict[int, tuple[str, float, OpenLine]] = field(default_factory=dict)
     _answered: tuple[object, Answered] | None = None
     _lock: Any = field(default_factory=threading.Lock)
 
@@ -75,14 +75,19 @@ class OpenProject:
         with self._lock:
             now = time.monotonic()
             self._claims = {
-                line: (holder, since)
-                for line, (holder, since) in self._claims.items()
-                if holder != who and now - since < CLAIM_SECONDS
+                line: (holder, since, asked)
+                for line, (holder, since, asked) in self._claims.items()
+                if holder != who and now - since < CLAIM_SECONDS and not self.is_decided(asked)
             }
             free = (x for x in lines(len(self._claims) + 1) if x.line.id not in self._claims)
             if found := next(free, None):
-                self._claims[found.line.id] = who, now
+                self._claims[found.line.id] = who, now, found
             return found
+
+    def is_decided(self, asked: OpenLine) -> bool:
+        """Since it was asked: by anyone, in the app or in a workbook."""
+        made = self.project.decisions.on_line(asked.line.id)
+        return any(x.id > asked.settles and (x.is_blind or not asked.is_audit) for x in made)
 
     @property
     def people_at_work(self) -> int:

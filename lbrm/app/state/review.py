@@ -21,6 +21,8 @@ class ReviewForm:
     split: int = 1
     overlap: int = 0
     levels: bool = False
+    #: Of the files that are downloaded.
+    ending: str = ".csv"
     sample_size: int = 200
     #: The id of the batch that is shown, if it is not the latest.
     batch: int | None = None
@@ -59,7 +61,9 @@ class Desk:
 
     @property
     def skipped(self) -> set[int]:
-        return {step.asked.line.id for step in self.steps if not step.decision}
+        """Unless someone has decided them since."""
+        passed = (step.asked for step in self.steps if not step.decision)
+        return {asked.line.id for asked in passed if not self.opened.is_decided(asked)}
 
     def upcoming(self, most: int) -> list[OpenLine]:
         skipped = self.skipped

@@ -5,6 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from lbrm._utils.errors import count
 from lbrm.core.metrics import Outcome
 from lbrm.display import palette
 from lbrm.display.charts import figure
@@ -13,7 +14,12 @@ from lbrm.studies.rounds import Round
 
 
 def rounds_so_far(rounds: Sequence[Round]) -> Any:
-    names = [f"Round {at}<br>{each.training_rows:,} rows" for at, each in enumerate(rounds, 1)]
+    """Counted back from this one, since a project's numbers skip rounds that were set aside."""
+    ago = [f"{count(back, 'round')} before" for back in range(len(rounds) - 1, 0, -1)]
+    names = [
+        f"{when}<br>{count(each.training_rows, 'row')}"
+        for when, each in zip([*ago, "This round"], rounds, strict=True)
+    ]
     series = (
         ("Named exactly", [each.exact for each in rounds], Outcome.RIGHT),
         ("Wrong", [each.wrong for each in rounds], Outcome.WRONG),

@@ -1,6 +1,7 @@
 """A review queue as a workbook that is ready to work in."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import IO, Any
 
 import numpy as np
@@ -9,9 +10,9 @@ import pandas as pd
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.io.cells import as_text, fold
 from lbrm.io.writing import add_sheet, split_long_cells
-from lbrm.studies.queue_file import CANDIDATE_COLUMNS, CLASSES_SHEET, DECISION
+from lbrm.studies.queue_file import ANSWER, CANDIDATE_COLUMNS, CLASSES_SHEET, DECISION, EARLIER
 
-_NARROWEST, _WIDEST = 9, 44  # letters
+_NARROWEST, _WIDEST, _WIDEST_BEFORE = 9, 44, 26  # letters
 _LINE_HEIGHT, _MOST_LINES = 15, 8
 _SPARE_LETTERS = 4  # at the end of a line that wraps between words
 _MEASURED_ROWS = 500
@@ -24,16 +25,39 @@ def write_workbook(
     from openpyxl import Workbook
 
     queue, classes = split_long_cells(pd.concat(chunks)), split_long_cells(_classes(hierarchy))
+    unseen = set(map(fold, hidden))
+    front = _in_view(queue, unseen)
+    queue = queue[[*front, *queue.columns.drop(front)]]
     workbook = Workbook()
     workbook.remove(workbook.active)
     sheet = add_sheet(workbook, "Queue", queue)
     _lay_out(sheet, queue)
     _prepare_decisions(sheet, queue, len(classes))
-    unseen = set(map(fold, hidden))
+    sheet.freeze_panes = sheet.cell(2, len(front) + 1).coordinate
     for header, name in zip(sheet[1], queue, strict=True):
         sheet.column_dimensions[header.column_letter].hidden = fold(name) in unseen
     _lay_out(add_sheet(workbook, CLASSES_SHEET, classes), classes)
     workbook.save(stream)
+
+
+def _in_view(queue: pd.DataFrame, unseen: set[str]) -> list[str]:
+    """The frozen columns: the row's text, with those before it if they are narrow; the decision."""
+    own = list(takewhile(lambda name: name not in (EARLIER, ANSWER), queue))
+    text = wordiest(queue[[name for name in own if fold(name) not in unseen]].head(_MEASURED_ROWS))
+    before = own[: own.index(text[0])] if text else own[:1]
+    is_narrow = sum(min(_width(queue[name]), _WIDEST) for name in before) <= _WIDEST_BEFORE
+    return [*(before if is_narrow else []), *text, DECISION]
+
+
+def wordiest(rows: pd.DataFrame) -> list[str]:
+    """The column with the most letters, if any has one."""
+    letters = {name: as_text(rows[name]).str.count(r"[^\W\d]").mean() for name in rows}
+    return sorted((name for name in letters if letters[name] > 0), key=letters.__getitem__)[-1:]
+
+
+def _width(cells: "pd.Series[Any]") -> int:
+    longest = as_text(cells.head(_MEASURED_ROWS)).str.len().max() if len(cells) else 0
+    return int(max(len(str(cells.name)) + 2, longest, _NARROWEST)) + 2
 
 
 def _classes(tree: Hierarchy) -> pd.DataFrame:
@@ -57,10 +81,8 @@ def _lay_out(sheet: Any, table: pd.DataFrame) -> None:
     bold, wrapped = Font("Calibri", 11, bold=True), Alignment(wrap_text=True, vertical="top")
     sheet.freeze_panes, sheet.auto_filter.ref = "A2", sheet.dimensions
     lines = np.ones(len(table))
-    for header, (name, cells) in zip(sheet[1], table.items(), strict=True):
-        longest = as_text(cells.head(_MEASURED_ROWS)).str.len().max() if len(cells) else 0
-        width = max(len(str(name)) + 2, longest, _NARROWEST) + 2
-        header.font = bold
+    for header, (_, cells) in zip(sheet[1], table.items(), strict=True):
+        header.font, width = bold, _width(cells)
         sheet.column_dimensions[header.column_letter].width = min(width, _WIDEST)
         if width > _WIDEST:
             for cell in sheet[header.column_letter][1:]:

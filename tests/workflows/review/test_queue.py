@@ -76,12 +76,12 @@ def test_a_workbook_is_ready_to_work_in(study, tmp_path):
     rows.to_csv(tmp_path / "rows.csv", index=False)
     lbrm.review(study, tmp_path / "rows.csv", out=tmp_path / "q.xlsx", limit=250)
     sheet, classes = openpyxl.load_workbook(tmp_path / "q.xlsx")
-    assert sheet.freeze_panes == "A2"
-    assert (sheet["K1"].value, sheet["K2"].number_format) == ("decision", "@")
-    assert (sheet["B2"].data_type, sheet["E2"].data_type) == ("n", "s")
-    assert sheet.column_dimensions["G"].width > max(map(len, PRODUCTS))
+    assert (sheet["A1"].value, sheet["B1"].value, sheet.freeze_panes) == ("blurb", "decision", "C2")
+    assert sheet["B2"].number_format == "@"
+    assert (sheet["D2"].data_type, sheet["A2"].data_type) == ("n", "s")
+    assert sheet.column_dimensions["H"].width > max(map(len, PRODUCTS))
     (choices,) = sheet.data_validations.dataValidation
-    assert (str(choices.sqref), choices.formula1) == ("K2:K251", "$G2:$I2")
+    assert (str(choices.sqref), choices.formula1) == ("B2:B251", "$H2:$J2")
     assert not choices.showErrorMessage
     assert [row[0] for row in classes.values][1:] == list(study.hierarchy.paths[1:])
 

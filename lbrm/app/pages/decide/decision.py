@@ -127,7 +127,7 @@ def where_it_fails(shown: ShownStudy) -> None:
         and found["flag"].any()
     ):
         show.hint(f"To hold each of these to the promise, switch on “{CONTROLS['each_branch']}”.")
-    downloads.csv("CSV", "groups", found)
+    downloads.rows("CSV", "groups", found)
     show.sections(decision.worst_nodes(study, policy))
 
 

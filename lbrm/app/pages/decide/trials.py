@@ -49,7 +49,7 @@ def against_pinned(shown: ShownStudy) -> None:
         show.table(
             moved[moved["Change"] == kind].head(_LISTED).drop(columns="Change"), f"Rows: {kind}"
         )
-        downloads.csv(f"All {count(len(moved), 'changed row')}", "changes", moved)
+        downloads.rows(f"All {count(len(moved), 'changed row')}", "changes", moved)
 
 
 def _against(pin: Pin | None, shown: ShownStudy) -> tuple[Diff, str, str]:

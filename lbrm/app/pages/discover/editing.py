@@ -51,7 +51,7 @@ def _edits(shown: ShownStudy, editing: Editing) -> None:
                 icon=":material/undo:",
             )
     table = tab().memo("edited hierarchy", draft, partial(draft_table, shown.study, draft))
-    downloads.csv("Download the edited hierarchy", "edited-hierarchy", table)
+    downloads.rows("Download the edited hierarchy", "edited-hierarchy", table)
 
 
 def _choose(editing: Editing) -> None:

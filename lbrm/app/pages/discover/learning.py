@@ -135,7 +135,7 @@ def _choose(learned: Learned) -> Discovery:
             tab().source_forms[key].discover = learned.form
             frame.go_to("Explore", key)
         found = learned.by_clustering[name]
-        downloads.csv("Download the edge list", "learned-hierarchy", found.edge_list())
+        downloads.rows("Download the edge list", "learned-hierarchy", found.edge_list())
     return found
 
 

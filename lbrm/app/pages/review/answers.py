@@ -1,6 +1,7 @@
 """The Review page's first step: new rows, and their answers."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,14 @@ from lbrm.app.shared.widgets import field
 from lbrm.app.state import encoders
 from lbrm.app.state.shown import ShownStudy
 from lbrm.core.explanation import explain
+from lbrm.core.hierarchy import ROOT
 from lbrm.core.prices import needs_review
 from lbrm.dataset.spec import TableSpec
 from lbrm.display.markup import Markup, tag
 from lbrm.display.numbers import percent
 from lbrm.display.results import Drawing
 from lbrm.explorer.thumbnails import data_url, images, picture_url
+from lbrm.io.cells import as_text
 from lbrm.io.files import File
 from lbrm.io.options import READING
 from lbrm.studies.predictor import NewRows
@@ -29,6 +32,7 @@ from lbrm.workflows.report import decision
 from lbrm.workflows.report.risk_path import risk_path
 
 _LISTED, _EXAMPLES = 200, 8
+_NO_ANSWER = "No answer"
 
 
 def _answered(shown: ShownStudy, file: File) -> Answers:
@@ -78,13 +82,42 @@ def draw(shown: ShownStudy) -> None:
         (path,) = predictor.each(rows, partial(explain, shown.policy), Workers(1))
         show.sections([Drawing(_picture(rows, 0)), *risk_path(shown.policy, path)])
     with st.container(horizontal=True, vertical_alignment="center"):
-        downloads.csv(f"Download {count(len(found), 'answer')}", "answers", found)
-        widgets.switch("Add the likeliest class at every level", field(tab().review_form, "levels"))
+        form = tab().review_form
+        downloads.rows(f"Download {count(len(found), 'answer')}", "answers", found, form.ending)
+        downloads.choose_ending(field(form, "ending"))
+        widgets.switch("Add the likeliest class at every level", field(form, "levels"))
     show.notes(rows.notes)
-    first = found.head(_LISTED).filter(regex="^(?!candidate_)").round(3).fillna("")
+    first = _to_read(found.head(_LISTED), rows, shown.study.spec)
     pictures = [_picture(rows, row) for row in first.index]
     show.table(first, "The first answers", "The file has no rows.", pictures)
     show.if_cut(_LISTED, len(found), "The download has them all.")
+
+
+def _to_read(answers: pd.DataFrame, rows: NewRows, spec: TableSpec) -> pd.DataFrame:
+    """With each row's texts, in plain words, and without the columns that say nothing."""
+    start = answers.columns.get_loc("answer")
+    own, added = answers.iloc[:, :start], answers.iloc[:, start:]
+    texts = {
+        name: as_text(rows.table.column(name).head(len(own))).to_numpy()
+        for name in filter(None, rows.table.match(spec.texts))
+        if name not in own and f"input {name}" not in own
+    }
+    has_answer = added["depth"] > 0
+    said = {
+        "Answer": added["answer"].where(has_answer, _NO_ANSWER),
+        "Its code": added["answer_id"].where(has_answer, ""),
+        "How likely": added["probability"].map(percent).where(has_answer, ""),
+        "Then": _then(added["needs_review"]),
+        "Reason": added["reason"],
+        "Warning": added["warning"],
+    }
+    parts = pd.DataFrame(texts, own.index), pd.DataFrame(said), added.filter(regex="^level_")
+    table = pd.concat([own, *parts], axis=1).round(3).fillna("")
+    return table.loc[:, table.ne("").any()]
+
+
+def _then(is_waiting: Any) -> Any:
+    return np.where(is_waiting, "a person finishes it", "it is done")
 
 
 def _on_test_rows(shown: ShownStudy) -> None:
@@ -102,8 +135,8 @@ def _on_test_rows(shown: ShownStudy) -> None:
     rows, answers = study.test.rows[some], judged.answers[some]
     examples = {
         "Some test rows": study.dataset.titles(rows),
-        "Answer": study.hierarchy.answer_paths[answers],
-        "Then": np.where(is_waiting[answers], "a person finishes it", "it is done"),
+        "Answer": np.where(answers == ROOT, _NO_ANSWER, study.hierarchy.answer_paths[answers]),
+        "Then": _then(is_waiting[answers]),
     }
     pictures = [images([picture_url(study.dataset, row)]) for row in rows]
     show.table(pd.DataFrame(examples), "Some test rows", pictures=pictures)

@@ -1,10 +1,14 @@
 // Deciding one line at a time. The next one shows only when Python has stored the decision.
 
 import { html, write } from "../../../display/dom.js";
-import { counted } from "../../../explorer/words.js";
+import { counted, countOf } from "../../../explorer/words.js";
+import { codesOf, matches } from "./class-search.js";
+
+/** @import { Classes } from "./class-search.js" */
 
 /**
  * @typedef {object} Line
+ * @property {number} id
  * @property {string[]} texts
  * @property {string} picture A data URL, or empty.
  * @property {[string, string][]} facts Its other columns.
@@ -13,17 +17,13 @@ import { counted } from "../../../explorer/words.js";
  * @property {string[]} earlier Each person's decision, if it is asked again.
  * @property {number[]} candidates
  *
- * @typedef {object} Classes For each node.
- * @property {string[]} paths
- * @property {string[]} ids
- * @property {string[]} descriptions
- *
  * @typedef {object} Step
  * @property {string} id
  * @property {string} turn That of the line on the screen.
  * @property {string} classesKey
  * @property {"decide" | "skip" | "undo" | "return"} action
  * @property {number} [node] The root says that it cannot be coded.
+ * @property {number} [line] The id of the only line that it may decide, or whose step it may undo.
  * @property {string} name
  *
  * @typedef {object} Desk
@@ -34,6 +34,7 @@ import { counted } from "../../../explorer/words.js";
  * @property {number} lines
  * @property {number} auditLeft
  * @property {number} people
+ * @property {boolean} isRestHeld Lines are open, but others have them all.
  * @property {number} skipped
  * @property {string | null} last The last step's class; empty for a skip.
  * @property {string | null} name Null if it must be asked for.
@@ -48,27 +49,12 @@ const NAME = "lbrm-name";
 /** A step that a lost connection has swallowed is sent again. Its turn keeps it from counting twice. */
 const RESEND_MILLISECONDS = 4000;
 
-/** @type {WeakMap<ParentNode, ReturnType<typeof mount>>} */
-const mounted = new WeakMap();
+/** Nobody reads a new line so soon. A key that follows a digit faster goes on with a code. */
+const CODE_MILLISECONDS = 600;
 
-/** Without case or accents. @param {string} text */
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-
-/** The classes that have every word: first those with it in their own name or id, last by their description. @param {Classes} classes @param {string} query */
-function matches({ paths, ids, descriptions }, query) {
-  const words = folded(query).split(/\s+/).filter(Boolean);
-  const found = [];
-  for (let node = 1; words.length && node < paths.length; node++) {
-    const [path, id, description] = [paths[node], ids[node], descriptions[node]].map(folded);
-    const isNamed = (/** @type {string} */ word) => path.includes(word) || id.includes(word);
-    if (paths[node] === paths[node - 1] || !words.every((word) => isNamed(word) || description.includes(word))) continue;
-    const name = path.split(" > ").at(-1) ?? "";
-    const isExact = [name, id].includes(words.join(" "));
-    const hits = words.filter((word) => name.includes(word) || id.startsWith(word)).length;
-    found.push({ node, merit: hits + (isExact ? words.length : 0) + (words.every(isNamed) ? 0.5 : 0) });
-  }
-  return found.sort((one, other) => other.merit - one.merit).map(({ node }) => node);
-}
+/** The first decision draws the whole page anew, and what is being typed must outlast that.
+ * @type {ReturnType<typeof mount> | undefined} */
+let mounted;
 
 /** A class's name, with the classes above it and what it holds. @param {Classes} classes @param {number} node */
 function className({ paths, ids, descriptions }, node) {
@@ -95,25 +81,33 @@ function lineCard(line) {
 function progressInWords({ decided, lines, auditLeft, people }) {
   const audit = auditLeft ? ` The audit has ${counted(auditLeft)} left.` : "";
   const team = people > 1 ? ` ${counted(people)} people are at work.` : "";
-  return `${counted(decided)} of ${counted(Math.max(lines, decided))} lines are decided.${audit}${team}`;
+  return `${counted(decided)} of ${countOf(Math.max(lines, decided), "line is", "lines are")} decided.${audit}${team}`;
 }
 
 /** @param {Desk} desk */
-function ending({ decided, lines, skipped, people }) {
+function ending({ decided, lines, skipped, isRestHeld }) {
   if (skipped) return "Only the lines that you skipped are left.";
-  if (people) return "Others have the last lines on their screens.";
+  if (isRestHeld) return "Others have the last lines on their screens.";
   return decided || lines ? "That was the last line." : "No row needs a person.";
 }
 
-/** @param {ParentNode} parent @param {Desk} desk */
-function mount(parent, desk) {
+/** @param {Desk} desk */
+function mount(desk) {
   /** @type {Classes} */
   let classes = { paths: [], ids: [], descriptions: [] };
   /** @type {(step: Step) => void} */
   let send;
   /** @type {Step | null} */
   let pending = null;
-  let [highlighted, shownTurn, resending, isUndoWaiting] = [0, "", 0, false];
+  /** Those that were taken while it was on its way. @type {Parameters<typeof step>[]} */
+  const waiting = [];
+  /** Those of the classes' codes that start with a digit. @type {string[]} */
+  let codes = [];
+  /** The last digit that was taken for a candidate, its time, and the line that it decided. @type {{key: string, at: number, line?: number} | null} */
+  let digit = null;
+  /** The line whose code is being typed, while the first digit's decision is taken back. @type {number | undefined} */
+  let coding;
+  let [highlighted, shownTurn, resending] = [0, "", 0];
   const ownName = () => desk.name ?? localStorage.getItem(NAME) ?? "";
 
   const progress = html("p", { class: "progress grow", "data-part": "progress" });
@@ -124,7 +118,7 @@ function mount(parent, desk) {
   const card = html("div", { class: "row", "data-part": "row", "aria-live": "polite" });
   const fault = html("p", { class: "fault", role: "alert" });
   const [candidates, results, last] = [html("div", { class: "choices" }), html("div", { class: "choices" }), html("span", { class: "quiet last" })];
-  const search = html("input", { type: "search", placeholder: "Type to search all classes (for a code, press / first)", "aria-label": "Search all classes", oninput: drawMatches, onkeydown: onSearchKey });
+  const search = html("input", { type: "search", placeholder: "Type a name or a code to search all classes", "aria-label": "Search all classes", oninput: drawMatches, onkeydown: onSearchKey });
   const noClass = html("button", { onclick: () => decide(NO_CLASS) }, html("kbd", {}, "?"), "Cannot be coded");
   const skip = html("button", { onclick: () => step("skip") }, html("kbd", {}, "→"), "Skip");
   const undo = html("button", { onclick: () => step("undo") }, html("kbd", {}, "←"), "Undo");
@@ -144,24 +138,36 @@ function mount(parent, desk) {
     setName(nameBox.value.trim());
   }
 
-  /** While one is on its way, only an undo is taken: any other would be for a line that nobody has seen. @param {Step["action"]} action @param {number} [node] */
-  function step(action, node) {
-    isUndoWaiting = pending !== null && (isUndoWaiting || action === "undo");
-    if (pending || !ownName()) return;
+  /** While one is on its way, a step for no given line would be for one that nobody has seen. Only an undo may be.
+   * @param {Step["action"]} action @param {number} [node] @param {number} [line] */
+  function step(action, node, line) {
+    if (!ownName() || (pending && !line && (action !== "undo" || waiting.length))) return;
     leaveSearch();
-    sendUntilAnswered({ id: "", turn: desk.turn, classesKey: desk.classesKey, action, node, name: ownName() });
+    if (pending) waiting.push([action, node, line]);
+    else sendStep(action, node, line);
+  }
+
+  /** @type {typeof step} */
+  function sendStep(action, node, line) {
+    sendUntilAnswered({ id: "", turn: desk.turn, classesKey: desk.classesKey, action, node, line, name: ownName() });
     element.ariaBusy = "true";
   }
 
   /** @param {Step} next */
   function sendUntilAnswered(next) {
     send((pending = { ...next, id: Math.random().toString(36).slice(2) }));
-    resending = setTimeout(() => element.isConnected && sendUntilAnswered(next), RESEND_MILLISECONDS);
+    resending = setTimeout(() => (element.isConnected ? sendUntilAnswered(next) : forget()), RESEND_MILLISECONDS);
   }
 
   /** @param {number | undefined} node */
   function decide(node) {
-    if (desk.line && node !== undefined) step("decide", node);
+    if ((desk.line || coding) && node !== undefined) step("decide", node, coding);
+  }
+
+  /** For when the page has been left. */
+  function forget() {
+    [pending, waiting.length, element.ariaBusy] = [null, 0, "false"];
+    leaveSearch();
   }
 
   function drawMatches() {
@@ -193,21 +199,54 @@ function mount(parent, desk) {
   }
 
   function leaveSearch() {
-    search.value = "";
+    [search.value, coding, digit] = ["", undefined, null];
     search.blur();
     drawMatches();
   }
 
+  /** @param {string} text */
+  function searchFor(text) {
+    search.value = text;
+    search.focus();
+    drawMatches();
+  }
+
+  /** It takes its candidate at once, though it may turn out to start a code. @param {KeyboardEvent} event */
+  function onDigit({ key, timeStamp }) {
+    const node = desk.line?.candidates[Number(key) - 1];
+    const line = pending ? undefined : desk.line?.id;
+    if (codes.length && line && node === undefined) return searchFor(key);
+    decide(node);
+    digit = codes.length ? { key, at: timeStamp, line } : null;
+  }
+
+  /** What a key does if it is part of a code. The box may lack the focus while the page is drawn anew.
+   * @param {KeyboardEvent} event @returns {(() => void) | undefined} */
+  function asPartOfCode(event) {
+    const letter = /^[\p{L}\p{N}.-]$/u.test(event.key) ? event.key : "";
+    if (coding) return letter ? () => searchFor(search.value + letter) : () => onSearchKey(event);
+    if (!digit || event.timeStamp - digit.at > CODE_MILLISECONDS) return;
+    const { key, line } = digit;
+    if (!letter && !(event.key === "Enter" && codes.includes(key))) return;
+    return () => {
+      if (line) step("undo", undefined, line);
+      [coding, digit] = [line, null];
+      searchFor(key + letter);
+    };
+  }
+
   /** @param {KeyboardEvent} event */
   function onKey(event) {
-    if (!element.isConnected) return removeEventListener("keydown", onKey, true);
     const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select");
-    if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey || !choices.offsetParent) return;
-    if (/^\p{L}$/u.test(event.key)) return search.focus(); // the letter then lands there
-    /** @type {Record<string, (() => void) | undefined>} */
-    const actions = { ArrowRight: () => skip.click(), ArrowLeft: () => step("undo"), "?": () => decide(NO_CLASS), "/": () => search.focus() };
-    const action = /^[1-9]$/.test(event.key) ? () => decide(desk.line?.candidates[Number(event.key) - 1]) : actions[event.key];
-    if (action === undefined) return;
+    if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    let action = asPartOfCode(event);
+    if (!action && choices.offsetParent) {
+      if (/^\p{L}$/u.test(event.key)) return search.focus(); // the letter then lands there
+      /** @type {Record<string, (() => void) | undefined>} */
+      const actions = { ArrowRight: () => skip.click(), ArrowLeft: () => step("undo"), "?": () => decide(NO_CLASS), "/": () => search.focus() };
+      action = /^\d$/.test(event.key) ? () => onDigit(event) : actions[event.key];
+    }
+    if (!action) return;
     event.preventDefault();
     event.stopPropagation(); // or an arrow would also switch the page's tabs
     action();
@@ -233,6 +272,7 @@ function mount(parent, desk) {
     who.disabled = desk.name !== null;
     nameForm.hidden = Boolean(ownName());
     choices.hidden = !ownName();
+    if (coding && document.activeElement === document.body) search.focus();
     write(fault, desk.fault);
     undo.disabled = desk.last === null;
     write(back, `Return to ${counted(desk.skipped)} skipped`);
@@ -242,25 +282,27 @@ function mount(parent, desk) {
 
   const choices = html("div", { class: "choices" }, search, candidates, results, html("div", { class: "line" }, noClass, skip, undo, back, last), fault);
   const element = html("div", { class: "lbrm deciding" }, html("div", { class: "line" }, progress, who), bar, html("div", { class: "panels" }, card, nameForm, choices));
-  parent.append(element);
   addEventListener("keydown", onKey, true);
   return {
-    /** @param {Desk} next @param {typeof send} sender */
-    update(next, sender) {
+    /** @param {ParentNode} parent @param {Desk} next @param {typeof send} sender */
+    update(parent, next, sender) {
       [desk, send, classes] = [next, sender, next.classes ?? classes];
+      if (next.classes) codes = codesOf(classes).filter((code) => /^\d/.test(code));
+      if (element.parentNode !== parent) parent.append(element);
       if (pending && (next.answered === pending.id || next.turn !== pending.turn)) {
         clearTimeout(resending);
         [pending, element.ariaBusy] = [null, "false"];
       }
       draw();
-      if (isUndoWaiting && !pending) step("undo");
+      const first = !pending && waiting.shift();
+      if (first) sendStep(...first);
+      else if (!pending) coding = undefined;
     },
   };
 }
 
 /** @param {{parentElement: ParentNode, data: Desk, setStateValue: (name: string, value: unknown) => void}} component */
 export default function render({ parentElement, data, setStateValue }) {
-  const own = mounted.get(parentElement) ?? mount(parentElement, data);
-  mounted.set(parentElement, own);
-  own.update(data, (step) => setStateValue("step", step));
+  mounted ??= mount(data);
+  mounted.update(parentElement, data, (step) => setStateValue("step", step));
 }

@@ -61,6 +61,7 @@ def _component(desk: Desk, cards: LineCards, lines: int, stage: object) -> None:
         "lines": lines,
         "auditLeft": project.lines.count_open(desk.batch.id, of_audit=True),
         "people": opened.people_at_work,
+        "isRestHeld": not desk.line and bool(desk.upcoming(1)),
         "skipped": len(desk.skipped),
         "last": last and last.path,
         "name": _signed_in() or ("you" if opened.is_practice else None),
@@ -107,6 +108,9 @@ def take_step(desk: Desk, step: dict[str, Any]) -> None:
     if step.get("classesKey") != f"{id(classes):x}":
         raise InputError("the classes have just been revised. Please decide it again.")
     name = tidy(_signed_in() or str(step.get("name") or ""))[:_MOST_NAME_LETTERS]
+    meant = desk.steps[-1].asked if action == "undo" and desk.steps else desk.line
+    if step.get("line") not in (None, meant and meant.line.id):
+        return
     if action == "undo":
         desk.undo()
     elif action == "return":

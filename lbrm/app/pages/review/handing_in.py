@@ -28,11 +28,17 @@ def draw(opened: OpenProject, batch: Batch | None, has_state: bool = True) -> No
     show.sections(coded.quality() if has_state else coded.sections())
     with st.container(horizontal=True, vertical_alignment="center"):
         name = f"{batch.name}-coded"
-        downloads.csv("Download the coded file", name, lambda: coded.table, type="primary")
+        downloads.rows(
+            "Download the coded file", name, lambda: coded.table, form.ending, type="primary"
+        )
+        downloads.choose_ending(field(form, "ending"))
         widgets.switch("With a column for each level", field(form, "levels"))
         if project.decisions.last:
-            downloads.csv(
-                "Download all decided rows", "labels", lambda: export_labels(project).table
+            downloads.rows(
+                "Download all decided rows",
+                "labels",
+                lambda: export_labels(project).table,
+                form.ending,
             )
     st.header("Totals", anchor=False)
     columns = project.batches.table(batch, np.arange(min(batch.rows, 1))).columns[:_MOST_COLUMNS]
@@ -52,5 +58,5 @@ def draw(opened: OpenProject, batch: Batch | None, has_state: bool = True) -> No
     inputs = opened, batch, project.round, project.decisions.last, by, weight
     totals = waiting.needed(tab().tasks["totals"], "totals", work, inputs)
     with button:
-        downloads.csv("Download the totals", f"{batch.name}-totals", totals.table)
+        downloads.rows("Download the totals", f"{batch.name}-totals", totals.table, form.ending)
     show.result(totals)

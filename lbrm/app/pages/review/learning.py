@@ -52,7 +52,7 @@ def draw(opened: OpenProject, overview: Overview) -> None:
         if is_idle and len(project.rounds()) > bool(project.setting("start_rows")):
             words = "Go back to the round before. No decision is lost."
             st.button(
-                "Set this round aside",
+                "Set this round aside" + ", with its revision of the classes" * _revised(opened),
                 "set aside",
                 words,
                 partial(_set_aside, opened, project.round),
@@ -72,7 +72,13 @@ def _set_aside(opened: OpenProject, number: int | None) -> None:
     """A second click must not set the round before aside too."""
     if opened.project.round == number:
         with show.guarded():
-            tab().news.append(f"Round {opened.project.set_round_aside()} is set aside.")
+            also = " Its revision is taken back, so the classes are as before." * _revised(opened)
+            tab().news.append(f"Round {opened.project.set_round_aside()} is set aside.{also}")
+
+
+def _revised(opened: OpenProject) -> bool:
+    """Whether the present round is the one that a revision made."""
+    return opened.project.classifications.present.round == opened.project.round
 
 
 def _rounds(study: Study) -> None:

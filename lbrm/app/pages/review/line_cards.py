@@ -9,13 +9,14 @@ import pandas as pd
 from lbrm._utils.errors import InputError
 from lbrm.app.state.review import Desk
 from lbrm.explorer.thumbnails import has_pictures, picture_url
-from lbrm.io.cells import as_text, cell_text, fold
+from lbrm.io.cells import cell_text, fold
 from lbrm.io.pictures import decode
 from lbrm.project.classifications import Classification
 from lbrm.project.decisions import State
 from lbrm.studies.handout import Handout
 from lbrm.workflows.review.open_lines import OpenLine, earlier_decisions
 from lbrm.workflows.review.queue import leading_columns, rows_of
+from lbrm.workflows.review.workbook import wordiest
 
 #: The cells of so many lines are read at once, since they lie packed with thousands of others.
 _AHEAD = 300
@@ -40,6 +41,7 @@ class LineCards:
         facts = [] if picture and len(self._facts) > _FACTS else self._facts[:_FACTS]
         candidates = (classes.nodes[path] for path in asked.candidates if path in classes.nodes)
         return {
+            "id": asked.line.id,
             "texts": [cell_text(cells[name])[:_LETTERS] for name in self._texts],
             "picture": picture,
             "facts": [[name, cell_text(cells[name])[:80]] for name in facts],
@@ -62,11 +64,7 @@ class LineCards:
         self._facts = [name for name in names if name not in self._texts]
 
     def _wordiest(self, names: list[str]) -> list[str]:
-        if self._rows.picture:
-            return []
-        frame = self._rows.frame
-        letters = {x: as_text(frame[x]).str.count(r"[^\W\d]").mean() for x in names[:_FACTS]}
-        return sorted((x for x in letters if letters[x] > 0), key=letters.__getitem__)[-1:]
+        return [] if self._rows.picture else wordiest(self._rows.frame[names[:_FACTS]])
 
     def _picture(self, asked: OpenLine, cells: "pd.Series[Any]") -> str:
         """Larger than a study's thumbnails where it can be, since a person must judge by it."""
