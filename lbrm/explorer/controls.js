@@ -151,7 +151,7 @@ export function ruleControls({ move, settle }, canFetchValues, tourButton) {
     const best = bestPosition(scene, rule, view);
     mark.style.left = `calc(8px + ${best / (last || 1)} * (100% - 16px))`;
     const least = `least ${view.money ? "cost" : "error"}`;
-    write(mark, `best: ${least}`);
+    write(mark, least);
     mark.title = `Go to the ${least} on the validation rows: ${brief(rule.parameters[best])}`;
   }
 

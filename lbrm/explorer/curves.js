@@ -9,6 +9,8 @@ import { bestPosition, metricsAt, pricesOf, ruleOf } from "./lookup.js";
 /** @import { Actions, Metric, Moment, Panel, Rule } from "./types.js" */
 
 const MARGIN = { left: 30, right: 16, top: 4, bottom: 18 };
+/** An audience cannot point at a line for its gloss, so a tour spells the names out where they fit. */
+const WIDTH_FOR_PLAIN_NAMES = 380;
 
 /** Round values between two ends. @param {number} low @param {number} high */
 function ticks(low, high) {
@@ -81,6 +83,7 @@ function chart(metric, title, along, axis, redraw) {
     const inner = { ...frame, y: frame.y + (metric === "hf" ? 0 : strip), height: frame.height - strip };
     const clipped = svg("svg", { ...inner, viewBox: Object.values(inner).join(" ") });
     const isDrawn = (/** @type {number[]} */ [, y]) => y >= inner.y && y <= inner.y + inner.height;
+    const isSpelledOut = size.width >= WIDTH_FOR_PLAIN_NAMES && stage.closest(".presenting");
     const marks = rules.map((rule, at) => {
       const isPoint = lines[at].length === 1;
       // A point beyond the axes stands at their edge, with its value.
@@ -98,7 +101,8 @@ function chart(metric, title, along, axis, redraw) {
       }
       const square = { ...own, "data-rule": rule.id, x: x - 3.5, y: y - 3.5, width: 7, height: 7, "fill-opacity": beyond ? 0 : 1 };
       const plain = rule.isMainRival ? rule.fullName : rule.name;
-      const text = (rule.id === scene.neverStops ? plain : rule.title) + beyond;
+      const brief = rule.id === scene.neverStops ? plain : rule.title;
+      const text = (isSpelledOut && rule.isMainRival ? plain : brief) + beyond;
       return { text, points: isPoint ? points : points.filter(isDrawn), best: [x, y], own, about, square: isPoint ? [svg("rect", square, about())] : [] };
     });
     const named = withSharedNames(marks);
@@ -131,7 +135,7 @@ function chart(metric, title, along, axis, redraw) {
     marker.style.color = rule.colour;
   }
 
-  const better = html("span", { class: "quiet" }, metric === "hf" ? " higher is better" : " lower is better");
+  const better = html("span", { class: "quiet" }, metric === "hf" ? " ↑ better" : " ↓ better");
   const heading = html("h3", { title: glossOf(metric) }, title, better);
   return { element: html("div", { class: "chart" }, heading, stage, html("p", { class: "quiet axis" }, axis)), show };
 }

@@ -4,7 +4,7 @@ import { disclosure, html } from "../display/dom.js";
 import { ruleChoice, ruleControls } from "./controls.js";
 import { costControls } from "./costs.js";
 import { curvesPanel, otherRules } from "./curves.js";
-import { figures, outcomeSentence } from "./figures.js";
+import { figures, outcomeSentence, whyNoneIsNamed } from "./figures.js";
 import { finder, rowList } from "./finder.js";
 import { nearest, ruleOf } from "./lookup.js";
 import { ownRow } from "./own-row.js";
@@ -48,7 +48,7 @@ export function mountExplorer(parent, state, host) {
   };
   const [isLive, scope] = [!host.scope, host.scope ?? `the ${state.scene.noun}`];
   const [tour, tree, own] = [tourControls(actions, host), treePanel(actions), ownRow(actions)];
-  const lead = [outcomeSentence(), ruleControls(actions, isLive, tour.starter)];
+  const lead = [outcomeSentence(), ruleControls(actions, isLive, tour.starter), whyNoneIsNamed()];
   const [choice, costs, others] = [ruleChoice(actions, isLive), costControls(actions, isLive), otherRules(actions)];
   const side = [figures(actions, isLive), curvesPanel(actions), rowList(actions, scope, tree.focus), own];
   const search = finder(actions, scope, own.opener);

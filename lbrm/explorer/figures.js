@@ -1,10 +1,10 @@
 // The outcomes in a sentence; and WTIE, HA and HF against a baseline.
 
 import { disclosure, html, watcher, write } from "../display/dom.js";
-import { figure } from "../display/numbers.js";
+import { figure, percent } from "../display/numbers.js";
 import { ruleOptions } from "./controls.js";
 import { bestPosition, metricsAt, nearest, pricesOf, ruleOf } from "./lookup.js";
-import { OUTCOME_COLOURS, counted } from "./words.js";
+import { OUTCOME_COLOURS, countOf } from "./words.js";
 
 /** @import { Actions, Metric, Moment, Panel } from "./types.js" */
 
@@ -12,8 +12,8 @@ import { OUTCOME_COLOURS, counted } from "./words.js";
 const METRICS = [
   ["cost", "Cost", "The mean price of a row. Lower is better."],
   ["automated", "Automated", "The share of rows that no person has to finish."],
-  ["wtie", "Error in steps", "Steps in the tree from answer to truth, weighted by α and β. Lower is better."],
-  ["ha", "Share not wrong", "The share of answers that are true, however broad. Higher is better."],
+  ["wtie", "Error", "Steps in the tree from answer to truth, weighted by α and β. Lower is better."],
+  ["ha", "Not wrong", "The share of answers that are true, however broad. Higher is better."],
   ["hf", "Overlap", "How much the answer’s path and the true path share. Higher is better."],
 ];
 
@@ -52,6 +52,23 @@ export function outcomeSentence() {
   return { element: html("div", { class: "outcomes" }, longest, sentence, html("div", { class: "shares" }, ...shares)), draw };
 }
 
+/** Why a rule names no row exactly even at its best. It is empty if it names any. @returns {Panel} */
+export function whyNoneIsNamed() {
+  const element = html("p", { class: "why" });
+
+  /** @param {Moment} moment */
+  function draw({ scene, view, rule }) {
+    const [exact] = rule.counts[bestPosition(scene, rule, view)];
+    element.hidden = exact > 0 || rule.parameters.length === 1;
+    if (element.hidden) return;
+    const wrong = 1 - metricsAt(ruleOf(scene, scene.neverStops), 0, view).ha;
+    const advice = wrong > 0.5 ? " Check that the label holds the classes alone, and that each has enough rows." : "";
+    write(element, `Made to guess, the model is wrong on ${percent(wrong)} of these rows. At these costs it is best to name none exactly.${advice}`);
+  }
+
+  return { element, draw };
+}
+
 /** @param {Actions} actions @param {boolean} canSwitchRows @returns {Panel} */
 export function figures({ settle }, canSwitchRows) {
   const sceneChanged = watcher();
@@ -67,14 +84,14 @@ export function figures({ settle }, canSwitchRows) {
     role: "switch",
     onchange: () => settle({ part: onTest.checked ? "test" : "validation", row: null, query: null }),
   });
-  const [rows, rival, verdict] = [html("span"), html("span"), html("p", { class: "claim" })];
+  const [rows, rival, verdict] = [html("span"), html("span", { class: "rival" }), html("p", { class: "claim" })];
 
   /** @param {Moment} moment */
   function draw({ scene, view, rule, position }) {
     if (sceneChanged(scene)) {
       baseline.replaceChildren(...ruleOptions(scene.rules));
       write(tiles[0].symbol, `${scene.prices?.currency || "of"} a row`);
-      write(rows, `${counted(scene.rows)} ${scene.part} rows`);
+      write(rows, countOf(scene.rows, `${scene.part} row`));
       rows.title = scene.part === "test" ? "They are kept for the final check." : "They are kept for tuning.";
     }
     baseline.value = view.baseline;

@@ -222,12 +222,15 @@ export function layOut(tree, below, top, peaks, { width, height }) {
 
   // Bars are equally thick where they can be, so that their lengths compare.
   const thickness = Math.min(Math.max(...lines.map(thicknessOf)), ...lines.map((each) => Math.floor(each.height / pitch - BAR_GAP)));
+  const rowsOf = (/** @type {Place} */ place) => Math.max(1, thickness, thicknessOf(place));
+  // Long names get the room that the bars leave.
+  const spare = width - barsStart - 2 * line - pitch * Math.max(...lines.map((each) => Math.ceil(each.most / rowsOf(each))));
+  const wanted = Math.max(...lines.map((each) => each.column)) * columnWidth + 0.5 * fontSize * (letters[letters.length - 1] + 6) - barsStart;
   const placeOf = new Map();
   for (const place of places) {
     const isLine = !place.children.length;
-    place.slots = isLine
-      ? barSlots(place, pitch, Math.max(1, thickness, thicknessOf(place)))
-      : heapSlots(place, pitch, 0.74 * columnWidth, place.height - line - 1);
+    if (isLine) place.x += Math.max(0, Math.min(spare, wanted));
+    place.slots = isLine ? barSlots(place, pitch, rowsOf(place)) : heapSlots(place, pitch, 0.74 * columnWidth, place.height - line - 1);
     for (const node of isLine ? withDescendants(below, place.nodes) : place.nodes) placeOf.set(node, place);
   }
   return { places: placesFrom(root), placeOf, pitch, columnWidth, fontSize };

@@ -29,7 +29,8 @@ export function withSharedNames(lines) {
   const firsts = lines.map((line) => lines.find((other) => touch(line, other)));
   return lines.flatMap((line) => {
     const texts = lines.filter((_, at) => firsts[at] === line).map(({ text }) => text);
-    return texts.length ? [{ ...line, text: texts.join(", ") }] : [];
+    const telling = texts.filter((text) => !texts.some((other) => other.startsWith(`${text} (`)));
+    return texts.length ? [{ ...line, text: telling.join(", ") }] : [];
   });
 }
 

@@ -1,6 +1,7 @@
 // Typing a row of one's own, or dropping a picture. Python works out its risk path.
 
 import { html, watcher, write } from "../display/dom.js";
+import { countOf } from "./words.js";
 
 /** @import { Actions, Form, Moment, OwnRow, Panel } from "./types.js" */
 
@@ -86,7 +87,7 @@ export function ownRow({ settle }) {
   function fillIn(form) {
     const file = html("input", { type: "file", accept: "image/*", onchange: () => takePicture(file.files?.[0]) });
     const drop = form.takesPicture ? [html("label", { class: "wide drop" }, "Drop a picture here, or choose one.", file)] : [];
-    const rest = form.more ? ` The other ${form.more} columns stay as they are.` : "";
+    const rest = form.more ? ` ${countOf(form.more, "other column stays as it is", "other columns stay as they are")}.` : "";
     const hint = html("p", { class: "wide quiet" }, `Then drag the slider, and watch its risk path.${rest}`);
     boxes.replaceChildren(...drop, ...form.boxes.map(boxFor), hint);
     const first = /** @type {HTMLInputElement | null} */ (boxes.querySelector("input, textarea"));

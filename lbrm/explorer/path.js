@@ -56,7 +56,7 @@ function stepLine({ tree }, example, rule, node, order) {
     "div",
     { class: "step", "data-order": Math.sign(order) },
     html("span", { title: name }, html("span", { "data-answer": order === 0 }, name), order === 0 ? "" : mark),
-    order > 0 ? html("span", { class: "unreached" }, order === 1 && "if it had gone on") : html("div", { class: "risks" }, ...sides.map((side) => side.element)),
+    order > 0 ? html("span", { class: "unreached" }, order === 1 && "not reached") : html("div", { class: "risks" }, ...sides.map((side) => side.element)),
   );
   return { element, weigh };
 }

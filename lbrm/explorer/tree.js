@@ -7,7 +7,7 @@ import { branchOf, layOut, roomForDots, total, withDescendants } from "./layout.
 import { OUTCOMES, cellOf, lineage, pathOf, stairAt, stopCounter } from "./lookup.js";
 import { TREE_COLOURS, fontOf, paintTree, secondLinksOf } from "./paint.js";
 import { nameOfPlace, treeTip } from "./tree-tip.js";
-import { counted, swatch } from "./words.js";
+import { countOf, swatch } from "./words.js";
 
 /** @import { Dot } from "./dots.js" */
 /** @import { Layout, Place } from "./layout.js" */
@@ -163,7 +163,7 @@ export function treePanel({ move, settle }) {
     pointed = place ? { place } : null;
     const above = lineage(tree, zoom).slice(0, page ? undefined : -1);
     crumbs.replaceChildren(...above.map((node) => html("button", { onclick: () => zoomOut(node) }, `‹ ${tree.names[node]}`)));
-    write(scale, `1 dot = ${counted(rowsPerDot)} ${rowsPerDot === 1 ? "row" : "rows"}`);
+    write(scale, `1 dot = ${countOf(rowsPerDot, "row")}`);
   }
 
   /** Paints, and goes on while any dot is on its way. */

@@ -91,7 +91,7 @@ def test_a_student_solves_a_variant_by_its_key_and_a_director_reads_the_report(t
         press(tab, line.challenge)
         enter(tab, "[aria-label^=α]", line.alpha)
         enter(tab, "[aria-label='Stopping rule']", re.search(r"\((.+)\)", line.rule)[1].lower())
-        press(tab, "best: least error")
+        press(tab, "least error")
         assert read(tab, ".solved") == ""
         enter(tab, "[aria-label^='Exact value']", line.solution)
         assert read(tab, ".solved") == "Solved"

@@ -30,7 +30,7 @@ PAGES = {
 #: With the page that the menu does not list.
 ALL_PAGES = PAGES | {"Glossary": ("pages/8_Glossary.py", "What do the words mean?")}
 _WITHOUT_STUDY = ("Lesson", "Data", "Glossary")
-_AT_STAKE = "An unsure model can guess and be wrong, or say less and be right."
+_AT_STAKE = "An unsure model can risk a wrong guess, or say less."
 # In a tab of its own, so that the page stays as it is.
 _GLOSSARY = tag("a", "Glossary", href="Glossary", target="_blank")
 

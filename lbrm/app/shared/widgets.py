@@ -71,7 +71,9 @@ def radio(label: str, options: Iterable[Any], bound: Binding, **more: Any) -> An
 def several(label: str, options: Iterable[Any], bound: Binding, **more: Any) -> list[Any]:
     values, bound = list(options), _labelled(bound, options, more)
     bound = Binding(bound.key, [each for each in bound.value if each in values], bound.change)
-    return st.multiselect(label, values, bound.value, select_all=False, **bound.arguments(), **more)
+    return st.multiselect(
+        label, values, bound.value, select_all=False, wrap=True, **bound.arguments(), **more
+    )
 
 
 def text(label: str, bound: Binding, **more: Any) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from lbrm._utils.errors import count
 from lbrm.core.hierarchy import SEPARATOR
 from lbrm.display import palette
 from lbrm.display.markup import Markup, join, key, tag
@@ -30,7 +31,7 @@ def totals_chart(table: pd.DataFrame) -> Markup:
             else:
                 drawn.append(line)
         if rest := len(rows) - len(drawn):
-            drawn.append(tag("p", f"The file has {rest:,} smaller ones.", class_="quiet"))
+            drawn.append(tag("p", f"The file has {count(rest, 'smaller one')}.", class_="quiet"))
         return join(*drawn)
 
     legend = key([(palette.ACCENT, "Estimated, with its interval"), (palette.NEUTRAL, "Counted")])

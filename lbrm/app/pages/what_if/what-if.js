@@ -3,7 +3,7 @@
 
 import { html, write } from "../../../display/dom.js";
 import { figure, percent } from "../../../display/numbers.js";
-import { OUTCOME_COLOURS, counted, swatch } from "../../../explorer/words.js";
+import { OUTCOME_COLOURS, countOf, swatch } from "../../../explorer/words.js";
 
 /**
  * @typedef {object} Control
@@ -73,7 +73,7 @@ function chart({ loss, outcomes: words }, { results, effectiveRows }) {
     html("b", { class: "loss", "data-policy": id }, loss),
   ]);
   const key = html("div", { class: "line wrap legend" }, ...words.map((each, at) => html("span", {}, swatch(at), each)));
-  const size = `The test rows count as ${counted(Math.round(effectiveRows))} rows of equal weight.`;
+  const size = `The test rows count as ${countOf(effectiveRows, "row")} of equal weight.`;
   return [html("span", { class: "name" }), key, html("span", { class: "quiet" }, loss), ...bars, html("span", { class: "name" }), html("span", { class: "quiet" }, size)];
 }
 
