@@ -1,6 +1,7 @@
 """Reading a language model's log: its answers, its sureness, its shape and its columns."""
 
 import json
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,9 @@ MEANT = {
         *("meat/red meat/beef.", "Meat -> Beef", "Meat: Beef", "Meat | Red meat | Beef", "0110"),
         *(
             110,
+            '{"code": "0110", "label": "Beef", "confidence": 0.9}',
+            '{"subcategory": "Beef", "category": "Meat", "model_name": "x", "true_label": "Hen"}',
+            '{"label": "Lamb", "prediction": "Beef"}',
             "0110.",
             "0110 - Beef",
             "Beef (0110)",
@@ -63,7 +67,7 @@ MEANT = {
         ),
     ],
     "M1": ["Red meat", "red_meat", "Meat > Red meat", "Beef, Lamb", '["Beef", "Lamb"]'],
-    "M29": ["Poultry > Other"],
+    "M29": ["Poultry > Other", '{"category": "Poultry", "subcategory": "Other"}'],
     "M": ["Other", "Meat > Other"],  # it fits two classes, which share this
     "G": ["Garden"],
     "G3": ["indoor/outdoor pots"],
@@ -75,6 +79,11 @@ MEANT = {
         *("Beef/Lamb", "Wine > Beef", "Meat > Red meat > Bison", "0120 - Beef", "Lamb (0110)"),
         *("Beef, not Lamb", "Port", "I think that Beef is unlikely", "Rose", 1.1, "Beef" * 999),
         *('{"a": "Beef", "b": "Lamb"}', '"Beef" or "Lamb"', "*" * 999, "Beef, Lamb, Tofu"),
+        *(
+            '{"Beef": 110}',
+            '{"code": "0120", "label": "Beef"}',
+            '{"category": "Wine", "subcategory": "Beef"}',
+        ),
     ],
 }
 
@@ -115,6 +124,70 @@ def test_samples_are_the_same_in_any_list(cell):
     dataset = read({"answer": pd.Series([cell, cell], dtype=object)})
     assert ids(dataset)[0] == ["0110", "", "0120"]
     assert not dataset.log.by_level
+
+
+def test_samples_that_name_inner_classes_still_vote():
+    samples = np.random.default_rng(0).choice(["Meat", "Red meat", "Beef"], (40, 5))
+    assert not read({"answer": samples.tolist()}).log.by_level
+    assert not read({"answer": samples[:, :2].tolist()}).log.by_level
+    assert read({"answer": [["Meat", "Poultry", "Beef"], ["Wine", "Red meat", "Hen"]]}).log.by_level
+
+
+SURE = ["high", "low", "high", "low", "low", "high"]
+SAID = ["Beef", "Port, aged", "Meat > Red meat", "0120", "Hen", "Salt, coarse"]
+
+
+def same_as_apart(cells, answers, sureness):
+    """Also as the study writes its cells back, as it does in a queue."""
+    apart = read({"answer": answers, "sure": sureness}, sureness="sure")
+    together = read({"answer": cells})
+    again = read({"answer": together.features.words["answer"].tolist()})
+    for dataset in (together, again, read({"answer": cells}, sureness="answer")):
+        np.testing.assert_allclose(dataset.features.numbers, apart.features.numbers)
+        assert dataset.log.by_level == apart.log.by_level
+    return together
+
+
+@pytest.mark.parametrize("sureness", [SURE, ["90", "0,5", "75%", "1.0", "9/10", "0.2"]])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}, {}",
+        "{};{}",
+        "{} ({})",
+        "{}: {}",
+        "Answer: {}\nConfidence: {}",
+        "{}, {}, I think",
+        '["{}", "{}"]',
+        '{{"label": "{}", "name": "x", "confidence": "{}"}}',
+    ],
+)
+def test_an_answer_and_its_sureness_may_share_a_cell(form, sureness):
+    rows = 5 if "think" in form else 6
+    cells = list(map(form.format, SAID[:rows], sureness))
+    dataset = same_as_apart(cells, SAID[:rows], sureness[:rows])
+    assert ids(dataset) == [["0110"], ["W2"], ["M1"], ["0120"], ["1.10"], [""]][:rows]
+
+
+@pytest.mark.parametrize("write", [lambda pairs: ", ".join(map(str, chain(*pairs))), json.dumps])
+def test_levels_and_their_log_probabilities_may_share_a_cell(write):
+    paths = [["Meat", "Red meat", "Beef"], ["Wine", "Port, aged"], ["Meat", "Game, wild", "Deer"]]
+    logs = [[-0.01, -0.2, -0.9], [-0.5, -1.5], [0.0, -2.0, -3.0]]
+    cells = [write(list(zip(*row, strict=True))) for row in zip(paths, logs, strict=True)]
+    dataset = same_as_apart(cells, paths, logs)
+    assert ids(dataset) == [["M", "M1", "0110"], ["W", "W2", ""], ["M", "", ""]]
+    assert dataset.log.by_level
+
+
+def test_one_answer_may_have_several_numbers_in_its_cell():
+    form = '{{"label": "Beef", "confidence": {}, "logprob": {}}}'
+    for write in (form.format, "Beef, {}, {}".format):
+        same_as_apart([write(90, -0.1), write(50, -2)], ["Beef"] * 2, ["90, -0.1", "50, -2"])
+
+
+@pytest.mark.parametrize("cell", ["0110, 0120, 0110", "Beef, Lamb", "Beef (0110)", "Port, aged"])
+def test_a_class_is_not_taken_for_a_sureness(cell):
+    assert not read({"answer": [cell] * 4}).log.sureness
 
 
 def test_a_level_is_read_below_the_one_before():
@@ -199,6 +272,10 @@ def test_the_columns_of_a_log_are_proposed():
     )
     labels = pd.DataFrame({"department": paths.str[0], "category": paths.str[-1]})
     assert proposed(labels.assign(reply=log["answer"])).label == ("department", "category")
+
+    for form in ("{}, {}", '{{"category": "{}", "code": "x", "confidence": "{}"}}'):
+        cells = list(map(form.format, log["answer"], log["confidence"]))
+        assert proposed(log[["truth"]].assign(reply=cells)).answer == ("reply",)
 
     samples = pd.DataFrame(log["samples"].map(json.loads).tolist()).add_prefix("run ")
     assert proposed(samples.assign(label=log["truth"])).answer == tuple(samples)

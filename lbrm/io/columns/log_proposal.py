@@ -4,11 +4,12 @@ import math
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from lbrm.io.cells import BLANKS, as_text, cell_text, fold
-from lbrm.io.columns.logs import SAYS_SURENESS, listed
+from lbrm.io.columns.log_cells import SAYS_SURENESS, SAYS_TRUTH, listed, parts_of
 from lbrm.io.columns.proposal import Proposal, propose
 from lbrm.io.columns.ranks import header_stem
 from lbrm.io.labels.answers import bare, steps
@@ -20,7 +21,6 @@ _SAYS_LOG = re.compile(
 )
 _SAYS_OUTPUT = re.compile(r"pred|guess|output|model|run|try|attempt", re.I)
 _SAYS_CONFIDENCE = re.compile(r"conf(?!ig)|prob(?!lem)|logp", re.I)
-_SAYS_TRUTH = re.compile(r"tru(e|th)|gold|actual|expect|correct|human|reference", re.I)
 _LOOK_AT, _MOST_COLUMNS = 500, 200
 #: Such as an id, a count of tokens and a time.
 _FEW_OTHER_NUMBERS = 4
@@ -42,7 +42,7 @@ def propose_log(table: Table, usual: Proposal) -> LogProposal | None:
         name
         for name in columns
         if (_SAYS_LOG.search(name) or _SAYS_OUTPUT.search(name) or name in beside)
-        and not (name in stated or _SAYS_TRUTH.search(name))
+        and not (name in stated or SAYS_TRUTH.search(name))
     ]
     if not said:
         return None
@@ -55,7 +55,7 @@ def propose_log(table: Table, usual: Proposal) -> LogProposal | None:
     answer = tuple(name for name in said if header_stem(name) in stems)
     if not answer or (usual.output and not _is_log_after_all(answer, stated, sample)):
         return None
-    truths = [name for name in labels if _SAYS_TRUTH.search(name)]
+    truths = [name for name in labels if SAYS_TRUTH.search(name)]
     truths = truths if set(truths) & {name for _, name in pairs} else [name for _, name in pairs]
     # The levels above the truth are labels too, though no answer may name them.
     for among in (labels, list(dict.fromkeys(truths))):
@@ -76,10 +76,13 @@ def _is_log_after_all(answer: tuple[str, ...], stated: list[str], table: Table) 
 
 def _names(table: Table, column: str) -> list[set[str]]:
     """For each row, the names in its cell, with every step of a path."""
-    return [
-        {fold(name) for item in listed(cell) for name in steps(bare(cell_text(item)))} - BLANKS
-        for cell in table.frame[column].tolist()
-    ]
+
+    def names(cell: Any) -> set[str]:
+        texts = (bare(cell_text(part)) for item in listed(cell) for part in parts_of(item))
+        parts = (part for text in texts for part in re.split(r", | \(", text))
+        return {fold(name) for part in parts for name in steps(part)} - BLANKS
+
+    return list(map(names, table.frame[column].tolist()))
 
 
 def _are_classes(cells: list[set[str]]) -> bool:

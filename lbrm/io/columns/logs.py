@@ -1,148 +1,27 @@
 """A language model's log: each row's answers, and how sure the model said that it was."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
-from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from lbrm._utils import limits
 from lbrm._utils.arrays import Floats, Ints
 from lbrm._utils.errors import InputError, count, option, quote, quote_all
 from lbrm._utils.notes import Note, as_warning, note
-from lbrm.core.hierarchy import ROOT, SEPARATOR
+from lbrm.core.hierarchy import ROOT
 from lbrm.dataset.features import Features
 from lbrm.dataset.spec import NOT_STATED, LogColumns, TableSpec
-from lbrm.io.cells import BLANKS, cell_text, is_list, is_number, structured, tidy
-from lbrm.io.columns.sureness import fit_scale, fit_words, read_sureness, spelling
+from lbrm.io.cells import BLANKS, cell_text
+from lbrm.io.columns.log_cells import LogCells, columns_with_sureness
+from lbrm.io.columns.sureness import fit_scale, fit_words, read_sureness
 from lbrm.io.labels.answers import AnswerLookup, Fits, bare
 from lbrm.io.tables.table import Table
 
-#: For each row, what one or several columns list: texts, and numbers that were stored as such.
-Items: TypeAlias = list[list[Any]]
-
-SAYS_SURENESS = re.compile(
-    r"conf(?!ig)|(\b|_)sure|certain|prob(?!lem)|score|likel|logp|(\b|_)l?p(\b|_|\d)", re.I
-)
-_SAYS_ANSWER = re.compile(r"answer|label|class|categ|pred|name|code|path", re.I)
-_FENCED = re.compile(r"\s*```(?:\w+\n|json)?(.*?)```\s*", re.S)
 _MOST_ITEMS, _EXAMPLES = 100, 3
-#: A column holds lists if over this share of its cells has several items.
-_LISTS = 0.25
-#: What joins a list's items in a cell of text; see `cell_text`.
-_JOINED = " | "
-
-
-def listed(cell: Any, key: re.Pattern[str] = _SAYS_ANSWER) -> list[Any]:
-    """The items of a list, or else the cell itself. Of an object, the field with such a ``key``.
-
-    >>> listed('["Beef", {"label": "Lamb", "why": "wool"}, ["Meat", "Pork"]]'), listed("Beef")
-    (['Beef', 'Lamb', 'Meat > Pork'], ['Beef'])
-    """
-    if isinstance(cell, str) and (fenced := _FENCED.fullmatch(cell)):
-        cell = fenced[1]
-    content = _field(structured(cell), key)
-    if not is_list(content):
-        return [_item(cell if content is None else content)]
-    return [_item(_field(each, key)) for each in content] or [""]
-
-
-def _field(content: Any, key: re.Pattern[str]) -> Any:
-    if not isinstance(content, dict):
-        return content
-    names = [name for name in content if key.search(str(name))] or list(content)
-    if key is _SAYS_ANSWER:
-        names = [name for name in names if not SAYS_SURENESS.search(str(name))]
-    return content[names[0]] if len(names) == 1 else str(content)
-
-
-def _item(value: Any) -> Any:
-    if is_list(value):
-        return SEPARATOR.join(map(cell_text, value))
-    return value if is_number(value) and value == value else tidy(cell_text(value))
-
-
-class _Cells:
-    """The items of a table's log. Until the log has its `slots`, this finds its `lists`."""
-
-    def __init__(self, table: Table, log: LogColumns, lookup: AnswerLookup) -> None:
-        self._table, self._log, self._lookup = table, log, lookup
-        self.lists = list(log.lists)
-        self.fits: Callable[[Any], Fits] = lru_cache(None, typed=True)(self._fits)
-        self._answers = {name: self._items(name, self._split_answers) for name in log.answers}
-        self._sureness = {name: self._items(name, _split_sureness) for name in log.sureness}
-        self.answers, spelt = self._side_by_side(self._answers), cache(spelling)
-        self.sureness = [
-            [spelt(cell_text(item)) for item in row] for row in self._side_by_side(self._sureness)
-        ]
-
-    def texts(self) -> pd.DataFrame:
-        """The same after a journey through any file format, since rows are known again by them."""
-        texts = {
-            name: [_JOINED.join(map(as_text, items)) for items in cells]
-            for columns, as_text in ((self._sureness, _shortly), (self._answers, cell_text))
-            for name, cells in columns.items()
-        }
-        return pd.DataFrame(texts, dtype="str")[list(self._log.names)]
-
-    def _items(self, name: str, split: Callable[[Any], list[Any]]) -> Items:
-        of_text, table = cache(split), self._table
-        cells = table.column(table.find(name)).tolist()
-        rows = [of_text(cell) if isinstance(cell, str) else split(cell) for cell in cells]
-        if not self._log.slots and np.mean([len(items) > 1 for items in rows]) > _LISTS:
-            self.lists.append(name)
-        if name not in self.lists:
-            return [[_JOINED.join(map(cell_text, row))] if len(row) > 1 else row for row in rows]
-        # A queue writes a list in this way, and it may then look like one path.
-        return [
-            list(map(str.strip, row[0].split("|"))) if len(row) == 1 and "|" in str(row[0]) else row
-            for row in rows
-        ]
-
-    def _side_by_side(self, columns: dict[str, Items]) -> Items:
-        rows = range(len(self._table))
-        return [[item for cells in columns.values() for item in cells[row]] for row in rows]
-
-    def _split_answers(self, cell: Any) -> list[Any]:
-        """A text that is no class, and no path, may be a list without its brackets."""
-        items = listed(cell)
-        if len(items) > 1 or not isinstance(text := items[0], str) or self._lookup.fits(text):
-            return items
-        for mark in "|;,":
-            parts = [part.strip() for part in _without_brackets(text).split(mark)]
-            if len(parts) > 1 and 2 * sum(bool(self.fits(part)) for part in parts) > len(parts):
-                return parts
-        return items
-
-    def _fits(self, answer: Any) -> Fits:
-        """Where one answer was wanted and several are given, it may be any of them."""
-        if (found := self._lookup.fits(answer)) or _JOINED not in str(answer):
-            return found
-        several = list(map(self._lookup.fits, answer.split(_JOINED)))
-        return frozenset().union(*several) if all(several) else found
-
-
-def _without_brackets(text: str) -> str:
-    return re.sub(r"^[\[({](.*)[\])}]$", r"\1", text)
-
-
-def _split_sureness(cell: Any) -> list[Any]:
-    items = listed(cell, SAYS_SURENESS)
-    if len(items) > 1 or not isinstance(text := items[0], str):
-        return items
-    inside = _without_brackets(text)
-    parts = re.split("[|;]" if inside == text else r"\s*[|;]\s*|,?\s+", inside.strip())
-    return [part.strip() for part in parts] if len(parts) > 1 else items
-
-
-def _shortly(item: Any) -> str:
-    text = cell_text(item)
-    return f"{float(text):g}" if re.fullmatch(r"-?\d+\.?\d*(e-\d+)?", text, re.I) else text
 
 
 def fit_log(
@@ -150,8 +29,8 @@ def fit_log(
 ) -> LogColumns:
     """Which of the shapes of log it is. The labels have no say."""
     names = [tuple(dict.fromkeys(map(table.find, each))) for each in (answers, sureness)]
-    log = LogColumns(names[0], names[1], slots=0)
-    cells = _Cells(table, log, lookup)
+    log = LogColumns(names[0], names[1] or columns_with_sureness(table, names[0], lookup), slots=0)
+    cells = LogCells(table, log, lookup)
     slots, width = (max(map(len, rows)) for rows in (cells.answers, cells.sureness))
     limits.at_most(max(slots, width), _MOST_ITEMS, "answers in a row", "Keep the first ones.")
     given = [item for row in cells.answers for item in row if item != ""]
@@ -181,12 +60,12 @@ def fit_log(
     )
 
 
-def _are_levels(cells: _Cells, lookup: AnswerLookup) -> bool:
-    """Whether a row's answers lie above and below each other more often than side by side."""
-    below, fits = cache(lookup.below), cells.fits
-    pairs = (pair for row in cells.answers for pair in pairwise(filter(None, map(fits, row))))
-    nested = [bool(below(a, b) or below(b, a)) and a != b for a, b in pairs]
-    return 2 * sum(nested) > len(nested)
+def _are_levels(cells: LogCells, lookup: AnswerLookup) -> bool:
+    """Whether a row's answers mostly step one way in depth. Samples go up as often as down."""
+    depth = cache(lambda fits: lookup.hierarchy.levels[list(fits)].mean())
+    rows = (map(depth, filter(None, map(cells.fits, row))) for row in cells.answers)
+    steps = np.sign([after - before for row in rows for before, after in pairwise(row)])
+    return bool(2 * abs(steps.sum()) > len(steps))
 
 
 def describe_log(log: LogColumns) -> Note:
@@ -204,7 +83,7 @@ def describe_log(log: LogColumns) -> Note:
 def read_log(table: Table, spec: TableSpec, lookup: AnswerLookup, notes: list[str]) -> Features:
     """The cells as they were written, and as the numbers of `LogColumns`."""
     assert spec.log
-    cells = _Cells(table, spec.log, lookup)
+    cells = LogCells(table, spec.log, lookup)
     nodes = _read_answers(cells, spec.log, lookup)
     sureness = _read_sureness(cells, spec.log)
     _note_answers(table, cells, spec.log, lookup, nodes, notes)
@@ -212,7 +91,7 @@ def read_log(table: Table, spec: TableSpec, lookup: AnswerLookup, notes: list[st
     return Features(spec.schema, np.hstack([nodes, sureness]), cells.texts())
 
 
-def _read_answers(cells: _Cells, log: LogColumns, lookup: AnswerLookup) -> Ints:
+def _read_answers(cells: LogCells, log: LogColumns, lookup: AnswerLookup) -> Ints:
     tree = lookup.hierarchy
 
     @cache
@@ -241,7 +120,7 @@ def _read_answers(cells: _Cells, log: LogColumns, lookup: AnswerLookup) -> Ints:
     return found
 
 
-def _read_sureness(cells: _Cells, log: LogColumns) -> Floats:
+def _read_sureness(cells: LogCells, log: LogColumns) -> Floats:
     read = cache(lambda text, scale: read_sureness(text, scale, log.words))
     values = np.full((len(cells.sureness), len(log.scales)), float(NOT_STATED))
     for row, texts in enumerate(cells.sureness):
@@ -253,7 +132,7 @@ def _read_sureness(cells: _Cells, log: LogColumns) -> Floats:
 
 def _note_answers(
     table: Table,
-    cells: _Cells,
+    cells: LogCells,
     log: LogColumns,
     lookup: AnswerLookup,
     nodes: Ints,
@@ -287,7 +166,7 @@ def _note_answers(
 
 
 def _note_sureness(
-    table: Table, cells: _Cells, log: LogColumns, values: Floats, nodes: Ints, notes: list[str]
+    table: Table, cells: LogCells, log: LogColumns, values: Floats, nodes: Ints, notes: list[str]
 ) -> None:
     answered = nodes != ROOT if log.is_paired else (nodes != ROOT).any(axis=1, keepdims=True)
     texts = [

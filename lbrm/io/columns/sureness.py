@@ -39,6 +39,10 @@ def _number(text: str) -> tuple[float, float | None] | None:
     return float(found[1].replace(",", ".")), out_of
 
 
+def is_amount(text: str) -> bool:
+    return _number(spelling(text)) is not None
+
+
 def fit_scale(texts: Iterable[str]) -> float:
     """What the bare numbers among these spellings are out of, or `LOGARITHMS`."""
     numbers = [found[0] for found in map(_number, texts) if found and found[1] is None]
