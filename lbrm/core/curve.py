@@ -110,12 +110,12 @@ def sweep(
 
 def _moves(staircase: Staircase, truth: Ints, nodes: int) -> tuple[tuple[Ints, Ints, Ints], Ints]:
     """The few distinct moves, by their truth, old answer and new answer; and each step's move."""
-    steps = np.flatnonzero(staircase.starts[1:] > -np.inf)
-    keys = np.repeat(truth.astype(np.int64) * nodes, np.diff(staircase.offsets) - 1)
-    keys += staircase.answers.take(steps)
+    dtype = np.int32 if nodes**3 < 2**31 else np.int64
+    keys = np.repeat(truth.astype(dtype) * nodes, np.diff(staircase.offsets))[1:]
+    keys += staircase.answers[:-1]
     keys *= nodes
-    keys += staircase.answers[1:].take(steps)
-    move, moves = pd.factorize(keys)
+    keys += staircase.answers[1:]
+    move, moves = pd.factorize(keys.compress(staircase.starts[1:] > -np.inf), size_hint=nodes)
     # In few bytes, they fit in the processor's cache while they are put in order.
     small = move.astype(np.min_scalar_type(len(moves)))
     return (moves // nodes**2, moves // nodes % nodes, moves % nodes), small

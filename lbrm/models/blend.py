@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +19,8 @@ from lbrm.models.preprocessing import Categories, Columns, Preprocessor, Vocabul
 Block: TypeAlias = Preprocessor | Vocabulary | Columns
 Scorer: TypeAlias = Linear | Forest | Network | FourierLinear | RadialLinear
 
+_TINY = np.finfo(np.float32).tiny
+
 
 @dataclass(frozen=True, eq=False)
 class Member:
@@ -32,7 +34,7 @@ class Member:
             own = np.log(self.classifier.beliefs(hierarchy, inputs).mass[:, self.classes] + 1e-5)
         else:
             own = self.classifier.scores(inputs)
-        # Row by row in memory, as `_best_in_branches` and the blend's sums read it.
+        # Row by row in memory, as `_Level.best` and the blend's sums read it.
         own = np.subtract(own, own.max(axis=1, keepdims=True), order="C")
         if classes is self.classes or np.array_equal(classes, self.classes):
             return own
@@ -55,24 +57,30 @@ def branch_scores(scores: Floats, branches: Ints) -> Floats:
 
     This lets a class borrow from its relatives, which sharpens the broad answers.
     """
-    return _best_in_branches(scores, _sorted_by_branch(branches))
-
-
-def _sorted_by_branch(branches: Ints) -> list[tuple[Ints, Ints, Ints]]:
-    """For each level: the classes by branch, where each branch starts, and each class's branch."""
-    levels: list[tuple[Ints, Ints, Ints]] = []
-    for branch in branches:
-        _, of_class, sizes = np.unique(branch, return_inverse=True, return_counts=True)
-        levels.append((np.argsort(branch), sizes.cumsum() - sizes, of_class))
-    return levels
-
-
-def _best_in_branches(scores: Floats, levels: list[tuple[Ints, Ints, Ints]]) -> Floats:
+    levels = [_Level.of(each) for each in branches]
     total = np.zeros(scores.shape, scores.dtype)
-    for order, first, of_class in levels:
-        total += np.maximum.reduceat(scores.take(order, 1), first, axis=1).take(of_class, 1)
-    total /= max(len(levels), 1)
-    return total
+    for level in levels:
+        total += level.best(scores).take(level.of_class, 1)
+    return total / max(len(levels), 1)
+
+
+class _Level(NamedTuple):
+    #: The classes by branch; None if they are in that order already.
+    order: Ints | None
+    #: Where each branch starts in that order, and each class's branch.
+    starts: Ints
+    of_class: Ints
+
+    @classmethod
+    def of(cls, branches: Ints) -> Self:
+        _, of_class, sizes = np.unique(branches, return_inverse=True, return_counts=True)
+        order = np.argsort(branches) if (np.diff(branches) < 0).any() else None
+        return cls(order, sizes.cumsum() - sizes, of_class)
+
+    def best(self, scores: Floats) -> Floats:
+        """Rows × branches."""
+        by_branch = scores if self.order is None else scores.take(self.order, 1)
+        return np.maximum.reduceat(by_branch, self.starts, axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,18 +115,30 @@ class BlendModel(Model):
         return self.by_name is not None
 
     @cached_property
-    def _by_branch(self) -> list[tuple[Ints, Ints, Ints]]:
-        return _sorted_by_branch(self.branches)
+    def _levels(self) -> list[_Level]:
+        return [_Level.of(each) for each in self.branches]
 
-    def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
-        blocks = [block.encode(features) for block in self.blocks]
-        total = self.bias[None].repeat(len(features), axis=0)
-        for member, (own, shared) in zip(self.members, self.weights, strict=True):
+    def _logits(self, hierarchy: Hierarchy, features: Features) -> Floats:
+        """The `branch_scores` are added up by branch, which are far fewer than the classes."""
+        blocks, levels = [block.encode(features) for block in self.blocks], self._levels
+        total, by_branch = self.bias[None].repeat(len(features), axis=0), [0.0] * len(levels)
+        for member, (own, shared) in zip(self.members, self.weights.tolist(), strict=True):
             inputs = side_by_side([blocks[block] for block in member.blocks])
             scores = member.scores(hierarchy, inputs, self.classes)
-            total += own * scores + shared * _best_in_branches(scores, self._by_branch)
-        odds = np.exp(total - total.max(axis=1, keepdims=True))
-        leaves = self._onto_leaves(hierarchy, odds / odds.sum(axis=1, keepdims=True))
+            for at, level in enumerate(levels):
+                by_branch[at] += level.best(scores) * (shared / len(levels))
+            scores *= own
+            total += scores
+        for level, best in zip(levels, by_branch, strict=True):
+            total += np.take(best, level.of_class, 1)
+        return total
+
+    def _outputs(self, hierarchy: Hierarchy, features: Features) -> Floats:
+        odds = self._logits(hierarchy, features)
+        odds -= odds.max(axis=1, keepdims=True)
+        np.exp(odds, out=odds)
+        odds /= odds.sum(axis=1, keepdims=True)
+        leaves = self._onto_leaves(hierarchy, odds)
         if self.by_name:
             untrained = ~np.isin(hierarchy.leaves, self.classes)
             named = self.by_name.outputs(hierarchy, features)[:, untrained]
@@ -129,14 +149,14 @@ class BlendModel(Model):
     def _onto_leaves(self, hierarchy: Hierarchy, probabilities: Floats) -> Floats:
         """A class that is an inner node passes its mass to its leaves, in proportion to theirs."""
         if np.array_equal(self.classes, hierarchy.leaves):
-            return probabilities + np.finfo(np.float32).tiny
+            return probabilities + _TINY
         is_leaf = hierarchy.is_leaf[self.classes]
         leaves = np.zeros((len(hierarchy.leaves), len(probabilities)))
         columns = np.searchsorted(hierarchy.leaves, self.classes[is_leaf])
-        leaves[columns] = probabilities[:, is_leaf].T + np.finfo(np.float32).tiny
+        leaves[columns] = probabilities[:, is_leaf].T + _TINY
         if not is_leaf.all():
             below = sparse.csr_array(hierarchy.leaf_sets[self.classes[~is_leaf]])
-            leaves[below.T @ (below @ leaves[:, :1] == 0)[:, 0] > 0] = np.finfo(np.float32).tiny
+            leaves[below.T @ (below @ leaves[:, :1] == 0)[:, 0] > 0] = _TINY
             extra = leaves * (below.T @ (probabilities[:, ~is_leaf].T / (below @ leaves)))
-            leaves = np.where(leaves > np.finfo(np.float32).tiny, leaves, 0) + extra
+            leaves = np.where(leaves > _TINY, leaves, 0) + extra
         return leaves.T

@@ -17,7 +17,7 @@ from lbrm._utils.arrays import Floats, Ints, Matrix
 from lbrm.core.beliefs import Beliefs, LeafBeliefs, NodeBeliefs
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.dataset.features import Features, Schema, dense
-from lbrm.models.blend import BlendModel, Block
+from lbrm.models.blend import BlendModel, Block, Member
 from lbrm.models.classifiers import Constant, Linear
 from lbrm.models.model import Model
 from lbrm.models.per_node import Router, Routers
@@ -34,7 +34,7 @@ class Row(Features):
 
     def __init__(self, schema: Schema, numbers: Floats, cells: dict[str, str]) -> None:
         self._cells = cells
-        self._terms: dict[tuple[str, str, bool], Counter[str]] = {}
+        self._terms: dict[tuple[str, str, bool], tuple[list[str], Floats]] = {}
         self._encoded: dict[_Part, _Inputs] = {}
         vars(self).update(schema=schema, numbers=numbers)
 
@@ -45,10 +45,12 @@ class Row(Features):
     def cells(self, column: str) -> list[str]:
         return [self._cells[column]]
 
-    def terms(self, vocabulary: Vocabulary) -> Counter[str]:
+    def terms(self, vocabulary: Vocabulary) -> tuple[list[str], Floats]:
+        """The distinct ones, and how often each occurs."""
         key = self._cells[vocabulary.column], vocabulary.analyser, vocabulary.every_script
         if key not in self._terms:
-            self._terms[key] = Counter(terms_of(*key))
+            counts = Counter(terms_of(*key))
+            self._terms[key] = list(counts), np.fromiter(counts.values(), float, len(counts))
         return self._terms[key]
 
     def encoded(self, part: _Part) -> "_Inputs":
@@ -70,7 +72,9 @@ def for_one_row(model: Model, hierarchy: Hierarchy) -> Model:
             parts = (part for block in own for part in _parts(block))
             own = (_Encoder(tuple(distinct.get(part, part) for part in parts)),)
         at = tuple(blocks.setdefault(block, len(blocks)) for block in own)
-        members.append(replace(member, blocks=at, classifier=rearranged or member.classifier))
+        is_whole = np.array_equal(member.classes, model.classes)
+        classes = model.classes if is_whole else member.classes  # which spares comparing them
+        members.append(Member(at, rearranged or member.classifier, classes))
     values = {each.name: getattr(model, each.name) for each in fields(model)}
     return replace(_TrustingBlend(**values), blocks=tuple(blocks), members=tuple(members))
 
@@ -78,11 +82,10 @@ def for_one_row(model: Model, hierarchy: Hierarchy) -> Model:
 class _TrustingBlend(BlendModel):
     """The row has been looked at already."""
 
-    def unlike(self, features: Features) -> dict[int, str]:
-        return {}
-
-    def without_evidence(self, features: Features) -> Ints:
-        return np.empty(0, int)
+    def beliefs(self, hierarchy: Hierarchy, features: Features) -> Beliefs:
+        if self.evidence and self.evidence.index:
+            return super().beliefs(hierarchy, features)
+        return LeafBeliefs(hierarchy, self._outputs(hierarchy, features))
 
 
 def _rearranged(classifier: object, hierarchy: Hierarchy) -> Any:
@@ -145,7 +148,7 @@ def _distinct(vocabularies: tuple[Vocabulary, ...]) -> dict[_Part, _Part]:
 def _encode(part: _Part, row: Row) -> _Inputs:
     match part:
         case Vocabulary():
-            return _Inputs(*part.encode_terms(row.terms(part)), len(part.terms))
+            return _Inputs(*part.encode_terms(*row.terms(part)), len(part.terms))
         case Categories():
             codes = part.codes(row)
             return _Inputs(seen := codes[codes >= 0], np.ones(len(seen)), len(part.values))

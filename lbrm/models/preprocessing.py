@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,12 +75,11 @@ class Vocabulary:
         counts.data /= np.repeat(lengths / self.length, np.diff(counts.indptr))
         return counts
 
-    def encode_terms(self, counts: Counter[str]) -> tuple[Ints, Floats]:
+    def encode_terms(self, terms: list[str], counts: Floats) -> tuple[Ints, Floats]:
         """The columns and values of one text's row."""
-        positions = np.fromiter(map(self._positions.get, counts, repeat(-1)), int, len(counts))
-        (known,) = (positions >= 0).nonzero()
-        times = np.fromiter(counts.values(), float, len(counts))[known]
-        values = self._tf_idf(positions := positions[known], times)
+        positions = np.fromiter(map(self._positions.get, terms, repeat(-1)), int, len(terms))
+        is_known = positions >= 0
+        values = self._tf_idf(positions := positions[is_known], counts[is_known])
         return positions, values / (math.sqrt(values @ values) / self.length)
 
     def _tf_idf(self, positions: Ints, counts: Floats) -> Floats:
