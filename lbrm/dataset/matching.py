@@ -126,6 +126,6 @@ def split_like(dataset: Dataset, old: Dataset, old_split: Split, seed: int) -> D
     parts = dataset.splitter.fill(np.where(known, old_split.parts[found], given), seed)
     kept = (
         f"{count(int(known.sum()), 'row')} of the earlier study kept their part, and "
-        f"{int((~known).sum()):,} are new."
+        f"{count(int((~known).sum()), 'is', 'are')} new."
     )
     return replace(dataset, parts=parts, notes=(*dataset.notes, kept))

@@ -1,6 +1,6 @@
 // Where to write each line's name in a chart: beside the line, and clear of all else.
 
-const [LETTER_WIDTH, NAME_HEIGHT, GAP] = [6.6, 11, 4];
+const [LETTER_WIDTH, SMALL_LETTER_WIDTH, NAME_HEIGHT, GAP] = [6.6, 5.1, 11, 4];
 /** The chart is judged in squares of this side. */
 const SQUARE = 4;
 const TRIES_ALONG_A_LINE = 24;
@@ -68,7 +68,8 @@ export function placeNames(lines, frame) {
   /** @param {number} at */
   function placeName(at) {
     const { text, best } = lines[at];
-    const [width, height] = [text.length * LETTER_WIDTH, NAME_HEIGHT];
+    const small = text.match(/[a-z ]/g)?.length ?? 0;
+    const [width, height] = [(text.length - small) * LETTER_WIDTH + small * SMALL_LETTER_WIDTH, NAME_HEIGHT];
     const along = [...traces[at].values()];
     const stride = Math.ceil(along.length / TRIES_ALONG_A_LINE);
     const others = crossings.slice();

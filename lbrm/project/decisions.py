@@ -222,6 +222,15 @@ class Decisions:
         )
         return pd.DataFrame(map(tuple, found), columns=names).astype({"value": "int64"})
 
+    def changed_since(self, decision: int) -> list[tuple[int, int, int, str | None]]:
+        """For each line with a later one: its batch, row and value, and its `State` if any."""
+        found = self._database.rows(
+            "SELECT lines.batch, row, lines.value, state FROM lines LEFT JOIN resolutions "
+            "ON line = id WHERE id IN (SELECT line FROM decisions WHERE id > ?)",
+            decision,
+        )
+        return list(map(tuple, found))
+
     def undone(self) -> list[Line]:
         """The lines that had a decision, and have none now."""
         found = self._database.rows(

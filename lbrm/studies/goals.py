@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lbrm._utils.errors import InputError, option, quote
+from lbrm._utils.errors import InputError, count, option, quote
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.promise import Promise
@@ -126,4 +126,6 @@ def check_promise(goal: Goal, dataset: Dataset, seed: int) -> None:
 
 def _check_depth(promise: Promise | None, tree: Hierarchy) -> None:
     if promise and isinstance(promise.depth, int) and promise.depth > tree.depth:
-        raise InputError(f"the hierarchy has only {tree.depth} levels, not {promise.depth}.")
+        raise InputError(
+            f"the hierarchy has only {count(tree.depth, 'level')}, not {promise.depth}."
+        )

@@ -1,11 +1,14 @@
 """A promise and a verdict on it, in words. Pages, the report and the terminal share them."""
 
+from math import isclose
+
 from lbrm._utils.errors import quote
 from lbrm.core.judged import BROKEN, HELD, UNDECIDED, Judged, Verdict
-from lbrm.core.metrics import Scores, is_partial
+from lbrm.core.metrics import Outcome, Scores, is_partial
 from lbrm.core.policy import Policy
 from lbrm.core.promise import LEAF, Promise
 from lbrm.display.numbers import exact_percent, percent
+from lbrm.display.outcomes import percents
 from lbrm.studies.study import Study
 
 PAST = {HELD: "held", BROKEN: "was broken", UNDECIDED: "is undecided"}
@@ -37,7 +40,11 @@ def naming(scores: Scores, rows: str) -> str:
     words = f"It gives an exact name to {percent(scores.named)} of {rows}"
     if scores.named_accuracy is None:
         return f"{words}, whose labels do not go deep enough to say how many are right."
-    return f"{words}, and {percent(scores.named_accuracy, 1)} of those are right."
+    words += f", and {percent(scores.named_accuracy, 1)} of those are right"
+    # Weights and partial labels can make the outcomes' counts say something else.
+    if isclose(scores.named * scores.named_accuracy, scores.right / scores.rows):
+        words += f", so {percents(scores.outcome_counts)[Outcome.RIGHT]} are named exactly"
+    return f"{words}."
 
 
 def verdict_in_words(

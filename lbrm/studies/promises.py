@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lbrm._utils.arrays import Floats, Ints
-from lbrm._utils.errors import InputError, quote
+from lbrm._utils.errors import InputError, count, quote
 from lbrm.core.curve import Curve
 from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise
@@ -23,7 +23,9 @@ def keep(promise: Promise, rule: Rule, rows: Part, prices: Prices | None) -> tup
     """
     tree, independent, promise = rows.hierarchy, rows.independent(), rows.look.test_of(promise)
     if isinstance(promise.depth, int) and promise.depth > tree.depth:
-        raise InputError(f"the hierarchy has only {tree.depth} levels, not {promise.depth}.")
+        raise InputError(
+            f"the hierarchy has only {count(tree.depth, 'level')}, not {promise.depth}."
+        )
     walked = independent
     if rule.learns and len(independent) > 1:
         fitting, walked = independent.halves()

@@ -1,6 +1,7 @@
 """The Review page, but for its keys, which tests/browser/test_review.py presses."""
 
 import io
+import re
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -72,6 +73,9 @@ def test_a_month_from_new_rows_to_the_next_round_and_a_coded_file(visit, shop_cs
     tab.sees("Round 2 promises 85%").sees("the round before").sees("Added 230 rows")
     assert tab.policy == expected.policy == tab.go("Explore").go("Review").policy
     assert tab.button(LEARN_BUTTON).disabled
+    assert "This round" in tab.app.get("plotly_chart")[0].proto.spec
+    exact = re.search(r"Of 100 rows, (\d+) are named exactly", tab.go("Decide").text)[1]
+    tab.sees(f"of those are right, so {exact}% are named exactly").go("Review")
     tab.panel(CHECK).sees("This is round 1 on the batch “may”").panel(HAND_IN).sees("Totals")
     file = pd.read_csv(tab.download("Download the coded file", tmp_path))
     assert (list(file["sku"]), (file["source"] == "person").sum()) == (list(NEW["sku"]), 230)

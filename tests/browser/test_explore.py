@@ -56,6 +56,12 @@ def test_it_opens_where_stopping_wins_and_fits_the_window(visit, foods):
                 expect(each).to_be_in_viewport(ratio=1)
         assert not re.search(r"\de[-+]?\d", tab.page.locator(".explorer").inner_text())
         tab.page.mouse.up()
+    expect(why := tab.page.locator(".why")).to_be_hidden()
+    tab.drag("α", 1)  # where saying less costs nothing
+    tab.page.mouse.up()
+    tab.idle().click("Options").page.get_by_label("Stopping rule").select_option("th-rej")
+    wrong = 1 - foods.score(foods.choose(foods.baseline), "validation").ha
+    expect(why).to_contain_text(f"the model is wrong on {wrong:.0%} of these rows")
 
 
 def test_the_papers_rules_are_named_from_the_start_and_each_is_at_its_own_best(visit, foods):

@@ -68,6 +68,7 @@ def test_a_code_typed_at_once_is_a_search_and_decides_one_line(visit, tmp_path):
         expected[line(tab if expected else begin(tab, "Ann")).inner_text()] = name
         tab.page.keyboard.type(f"{code}\n", delay=130 if len(expected) < 3 else 0)
         tab.sees(f"Last: {name}").idle().sees(f"{len(expected)} of 10 lines")
+        tab.sees(f"{len(expected)} by people").sees(f"and {10 - len(expected)} need a person")
     last = line(tab).inner_text()
     expected[last] = tab.page.locator(".deciding .choices button b").first.inner_text()
     press(tab, "1")

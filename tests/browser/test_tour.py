@@ -90,6 +90,8 @@ def agrees_with_its_screen(tab, month):
     answer = re.search(r"it says “(.+?)”, which is broader", caption(tab).inner_text())[1]
     expect(page.locator("[data-answer]")).to_have_text(answer)
     expect(page.locator("[data-answer]")).to_be_in_viewport()
+    clipped = "all => all.filter(x => x.scrollWidth > x.clientWidth).length"
+    assert not page.locator(".step > span").evaluate_all(clipped)
     for _ in range(2):
         page.keyboard.press("ArrowRight")
         waits_for_the_captions_figure(r"Of 100, ([\d.]+) ")
@@ -107,6 +109,7 @@ def test_the_ready_tour_is_about_the_present_policy_and_opens_the_report(visit, 
     expect(starter).to_be_in_viewport()
     starter.click()
     agrees_with_its_screen(tab, month)
+    tab.click("Curves").sees("Say the most that is likely (DARTS)")
     tab.click("Exit").click("Edit the ready tour").sees("5. For 10,000 foods a month")
     tab.go("Decide").click("Report and study file", "tab")
     tab.page.goto(tab.download("Download the report", tmp_path).as_uri())

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from lbrm._utils.errors import InputError, quote
+from lbrm._utils.errors import InputError, count, quote
 from lbrm._utils.notes import note
 from lbrm.io.cells import as_text, fold
 from lbrm.io.tables.margins import (
@@ -108,7 +108,7 @@ def _body(rows: Iterator[Row], top: Row, word: str, notes: list[str]) -> pd.Data
         for number, cells in batch:
             if len(cells) > width and filled(cells[width:]):
                 raise InputError(
-                    f"{word} {number} has {len(cells)} cells, but the header has {width}: "
+                    f"{word} {number} has {count(len(cells), 'cell')}, but the header has {width}: "
                     f"{quote(cells[width])} is extra. Put quotes round values that hold the "
                     "separator, or name the extra column."
                 )

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from lbrm._utils import limits
 from lbrm._utils.arrays import Ints, Matrix
-from lbrm._utils.errors import InputError, quote, quote_all, suggest
+from lbrm._utils.errors import InputError, count, quote, quote_all, suggest
 from lbrm._utils.notes import note
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.dataset.features import Features, numbered_columns
@@ -175,7 +175,9 @@ def from_matrix(
     check_shape(*matrix.shape)
     header = numbered_columns(matrix.shape[1]) if names is None else tuple(column_names(names))
     if len(header) != matrix.shape[1]:
-        raise InputError(f"there are {len(header)} names for {matrix.shape[1]} columns.")
+        raise InputError(
+            f"the header has {count(len(header), 'name')} for {count(matrix.shape[1], 'column')}."
+        )
     if matrix.dtype.kind not in "biuf":
         return from_frame(name, pd.DataFrame(matrix, columns=list(header)), **details)
     if matrix.dtype not in (np.float32, np.float64):
@@ -187,5 +189,7 @@ def from_matrix(
 def with_column(table: Table, name: str, values: Any) -> Table:
     values = values.to_numpy() if isinstance(values, pd.Series) else values
     if len(values) != len(table):
-        raise InputError(f"there are {len(table):,} rows, but {len(values):,} values of {name}.")
+        raise InputError(
+            f"{name} has {count(len(values), 'value')}, for {count(len(table), 'row')}."
+        )
     return replace(table, frame=table.frame.assign(**{name: values}))

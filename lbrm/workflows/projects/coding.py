@@ -1,6 +1,7 @@
 """The coded file: every row of a batch with its final class, and where that comes from."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -47,11 +48,13 @@ _IN_A_KEY = (
     "remembered",
     "by the index",
     "by the model",
-    "need review",
+    "to review",
     *SOURCES[-2:],
 )
 #: The sources of the rows that no person saw.
 _JUDGED = {MODEL: "the model finished", INDEX: "the index finished", REMEMBERED: "were remembered"}
+#: The other states of a batch's own lines are sources by the same name.
+_OF_OWN_LINE: dict[str, str] = {State.DECIDED: PERSON, State.SPLIT: NEEDS_REVIEW}
 _LAST_COLUMNS = ("source", "decided_by", "decided_at", "round")
 OUTPUT = targets.table_ending_in("a coded file", _LAST_COLUMNS)
 
@@ -95,6 +98,8 @@ class Coded(Result):
     round: int | None
     lines: BatchLines
     answered: Answered
+    #: The id of the last decision that it is sure to have seen.
+    last_decision: int
     levels: bool = False
     path: str = ""
     on_writing: tuple[str, ...] = ()
@@ -104,9 +109,9 @@ class Coded(Result):
         cls, project: Project, batch: Batch, workers: Workers, answered: Answered | None = None
     ) -> Self:
         """With what was ``answered`` before, if the round is still the same."""
-        lines = BatchLines.of(project, batch)
+        last, lines = project.decisions.last, BatchLines.of(project, batch)
         answered = answered or Answered.of(project, batch, lines.shown, workers)
-        return cls(project, project.classes.hierarchy, project.round, lines, answered)
+        return cls(project, project.classes.hierarchy, project.round, lines, answered, last)
 
     def __repr__(self) -> str:
         return f"Coded({self.lines.batch.name!r}, {count(self.lines.batch.rows, 'row')})"
@@ -124,9 +129,36 @@ class Coded(Result):
         by_people = np.where(resolved["state"] == State.DECIDED, by_people, others)
         return np.where(self.lines.is_resolved, by_people, self.answered.sources)
 
-    @property
+    @cached_property
     def sources(self) -> dict[str, int]:
         return {each: int(self.lines.sizes[self._line_sources == each].sum()) for each in SOURCES}
+
+    @cached_property
+    def _lines_with_value(self) -> dict[int, int]:
+        return Counter(
+            self.project.batches.identities(self.lines.batch)["value"][self.lines.shown].tolist()
+        )
+
+    def sources_now(self) -> dict[str, int] | None:
+        """With the decisions made since, in a time that does not grow with the batch.
+
+        None if only a new count can tell: one of them codes other lines than its own, or has undone
+        an earlier one.
+        """
+        lines, sources = self.lines, dict(self.sources)
+        for batch, row, value, state in self.project.decisions.changed_since(self.last_decision):
+            is_own = batch == lines.batch.id
+            if self._lines_with_value.get(value, 0) != is_own:
+                return None
+            if not is_own:
+                continue
+            at = lines.of_row[row]
+            if state:
+                sources[self._line_sources[at]] -= int(lines.sizes[at])
+                sources[_OF_OWN_LINE.get(state, state)] += int(lines.sizes[at])
+            elif lines.resolved["batch"].iloc[at] == batch:
+                return None
+        return sources
 
     def accuracy(self, source: str) -> tuple[Estimate | None, int]:
         """Of the rows from one of `_JUDGED`; and the audit rows that tell it.
@@ -213,13 +245,15 @@ class Coded(Result):
                     f"No decided row of the audit tells how often the rows that {which} are right."
                 )
 
-    def state(self) -> Iterator[Section]:
-        """How much is done, and by what."""
-        sources, batch = self.sources, self.lines.batch
+    def state(self, sources: dict[str, int] | None = None) -> Iterator[Section]:
+        """How much is done, and by what; or by these ``sources``, if they are newer."""
+        sources, batch = sources or self.sources, self.lines.batch
         left = sources[NEEDS_REVIEW] + sources[DISPUTED]
+        done = f"{count(batch.rows - left, 'is', 'are')} done"
         yield Paragraph(
-            f"Of the {count(batch.rows, 'row')} of {quote(batch.name)}, {batch.rows - left:,} are "
-            f"done ({percent(1 - left / max(batch.rows, 1))}), and {left:,} need a person.",
+            f"Of the {count(batch.rows, 'row')} of {quote(batch.name)}, {done} "
+            f"({percent(1 - left / max(batch.rows, 1))}), and {count(left, 'needs', 'need')} a "
+            "person.",
             is_lead=True,
         )
         parts = zip(sources.values(), palette.SOURCES, _IN_A_KEY, strict=True)

@@ -99,8 +99,14 @@ def set_aside(project: str | os.PathLike[str]) -> Overview:
     Overview(1 batch, 12 decisions and 0 rounds)
     """
     opened = as_project(project)
-    number = opened.set_round_aside()
-    return Overview.of(opened, (f"Round {number} is set aside. Its file stays in the folder.",))
+    return Overview.of(opened, (f"{set_round_aside(opened)} Its file stays in the folder.",))
+
+
+def set_round_aside(project: Project) -> str:
+    """Returns what that did, in words."""
+    classes, number = project.classifications.present, project.set_round_aside()
+    also = " Its revision is taken back, so the classes are as before." * (classes.round == number)
+    return f"Round {number} is set aside.{also}"
 
 
 def _has_labels(start: Any, reading: Options) -> bool:

@@ -77,16 +77,17 @@ class Totals(Result):
         what = quote(self.weight) if self.weight else "the rows"
         yield Paragraph(
             f"This is each class’s share of {what} of {quote(self.batch.name)}, with its 95% "
-            f"interval. {count(self.audit_rows, 'audit row').capitalize()} correct the count, "
-            "so report the estimate."
+            f"interval. {count(self.audit_rows, 'audit row corrects', 'audit rows correct')} the "
+            "count, so report the estimate."
             + (f" Changes are since {quote(self.since)}." if self.since else "")
         )
         domains = list(self.table.groupby(self.by, sort=False)) if self.by else [("", self.table)]
+        widest = max(own["high"].max() for _, own in domains[:_MOST_DRAWN])
         for name, own in domains[:_MOST_DRAWN]:
             if self.by:
                 total = own["rows"].max() / own["share"].max()  # in a DAG, branches overlap
                 yield Heading(f"{self.by}: {name or '(blank)'}, with {total:,.0f} in all")
-            yield Drawing(totals_chart(own), Table(_top_branches(own), "The top branches"))
+            yield Drawing(totals_chart(own, widest), Table(_top_branches(own), "The top branches"))
         if len(domains) > _MOST_DRAWN:
             yield Paragraph(f"The file has all {len(domains):,} values of {quote(self.by)}.")
         if more := self.more_audit_rows:

@@ -14,10 +14,10 @@ from lbrm.display.numbers import percent
 _MOST_CHILDREN, _MOST_CLASSES = 40, 1_500
 
 
-def totals_chart(table: pd.DataFrame) -> Markup:
-    """Of one domain's rows of a table of totals."""
-    total = table["rows"][table["depth"] == 1].sum()
-    widest, below = float(table["high"].max()), defaultdict(list)
+def totals_chart(table: pd.DataFrame, widest: float) -> Markup:
+    """Of one domain's rows of a table of totals. The share ``widest`` fills a bar."""
+    total = table["rows"].max() / table["share"].max()  # in a DAG, branches overlap
+    below = defaultdict(list)
     largest = table.sort_values(["share", "depth"], ascending=[False, True]).head(_MOST_CLASSES)
     for row in largest.rename(columns={"class": "path"}).itertuples():
         below[row.path.rpartition(SEPARATOR)[0] if row.depth > 1 else ""].append(row)

@@ -65,9 +65,9 @@ def earlier_rows(
         if not (is_clear or cumulative):
             what = f"the batch {quote(batch.name)}" if batch else "the first study"
             raise UnclearRowsError(
-                f"{file.table.name}: {count(int(is_same.sum()), 'row')} have the same values as "
-                f"rows of {what}, and nothing tells whether they are those very rows. If they "
-                "are, as in an export that grows each month, leave them out with "
+                f"{file.table.name}: {count(int(is_same.sum()), 'row has', 'rows have')} the same "
+                f"values as rows of {what}, and nothing tells whether they are those very rows. "
+                "If they are, as in an export that grows each month, leave them out with "
                 + option("cumulative", True)
                 + ". "
                 + IF_NEW

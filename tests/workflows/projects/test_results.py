@@ -1,5 +1,6 @@
 """The coded file, the totals, and a coding index."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,13 @@ import pytest
 import lbrm
 from lbrm._utils.parallel import Workers
 from lbrm.dataset.split import TRAIN
+from lbrm.display.results import as_markup
 from lbrm.io.options import Options
+from lbrm.project.decisions import Decision
 from lbrm.project.project import Project
+from lbrm.workflows.projects.coding import Coded
 from lbrm.workflows.review.handing_back import hand_back
+from lbrm.workflows.review.open_lines import open_lines
 from tests.effort import effort
 from tests.synthetic import products
 from tests.workflows.projects.conftest import CODES
@@ -298,3 +303,36 @@ def test_the_code_that_begins_a_name_is_a_decision_and_a_class_id(jobs):
     table = lbrm.code("named").table
     assert list(table["class"]) == list(true_class(table["title"]).map(named))
     assert list(table["class_id"]) == list(table["class"].str.split(" > ").str[1].str[:3])
+
+
+def test_the_counts_follow_later_decisions_as_a_new_count_would(jobs):
+    for seed in (1, 2):
+        february(400, seed).to_csv(f"month-{seed}.csv", index=False)
+        lbrm.review(jobs, f"month-{seed}.csv")
+    project, random = Project.open(jobs), np.random.default_rng(0)
+    other, batch = list(project.batches)[-2:]
+    lines = [x.line for each in (batch, batch, other) for x in open_lines(project, each, 12)]
+    known, made, followed = Coded.of(project, batch, Workers()), [], 0
+    for _ in range(40):
+        if made and random.random() < 0.25:
+            project.decisions.undo(made.pop())
+        else:
+            line = lines[random.integers(len(lines))]
+            path, name = random.choice([*list(JOBS)[:2], "?"]), random.choice(["ann", "bo"])
+            made.append(project.decisions.add([Decision(line.id, 0, str(path), str(name), True)]))
+        anew = Coded.of(project, batch, Workers(), known.answered)
+        if sources := known.sources_now():
+            assert sources == anew.sources
+            followed += 1
+        else:
+            known = anew
+    assert 25 < followed < 40
+
+
+def test_the_bars_of_all_regions_have_one_scale(jobs):
+    lbrm.learn(jobs, coded(lbrm.review(jobs, february(300), limit=200)))
+    found = lbrm.totals(jobs, by="region")
+    drawn = "".join(map(as_markup, found.sections()))
+    widths = sorted(map(float, re.findall(r'class="share" style="[^"]*width:([\d.]+)', drawn)))
+    shares = found.table["share"] / found.table["high"].max()
+    assert widths == pytest.approx(sorted(100 * shares), abs=0.01)

@@ -1,5 +1,6 @@
 """Deciding a queue one line at a time, as a component; ``deciding.js`` is its other half."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -18,16 +19,19 @@ from lbrm.studies.queue_file import CANNOT_BE_CODED
 from lbrm.workflows.review.open_lines import count_open
 
 _MOST_NAME_LETTERS, _MOST_DESCRIPTION_LETTERS = 60, 1_000
-_STEPS_A_COUNT = 20
 
 
-def draw(opened: OpenProject, batch: Batch | None) -> None:
+def draw(
+    opened: OpenProject, batch: Batch | None, follow: Callable[[], None] = lambda: None
+) -> None:
+    """``follow`` brings the top of the page up to date."""
     if not batch:
         show.hint("No test row needs a person." if opened.is_practice else "Give new rows first.")
         return
     if opened.is_practice:
         show.hint(
-            f"To practise on, here are {count(batch.rows, 'test row')} that need a person. Give "
+            f"To practise on, here {'is' if batch.rows == 1 else 'are'} "
+            f"{count(batch.rows, 'test row')} left to a person. Give "
             "rows of your own above, and your decisions are kept and can teach the model."
         )
     own = tab()
@@ -38,14 +42,16 @@ def draw(opened: OpenProject, batch: Batch | None) -> None:
     lines = count_open(project, batch) + project.decisions.lines_decided(batch.id)
     st.session_state.pop("deciding has classes", None)
     desk.refresh()
-    _component(desk, cards, lines, _stage(desk))
+    _component(desk, cards, lines, _stage(desk), follow)
     if not opened.is_practice:
         spreadsheets.draw(opened, batch)
     show.remarks(opened.notes, ())
 
 
 @st.fragment
-def _component(desk: Desk, cards: LineCards, lines: int, stage: object) -> None:
+def _component(
+    desk: Desk, cards: LineCards, lines: int, stage: object, follow: Callable[[], None]
+) -> None:
     """Only this runs again after a decision, until the work reaches another ``stage``."""
     opened, project = desk.opened, desk.opened.project
     desk.refresh()
@@ -82,12 +88,15 @@ def _component(desk: Desk, cards: LineCards, lines: int, stage: object) -> None:
         isolate_styles=False,
     )
     component(key="deciding", data=data, on_step_change=lambda: _receive(desk))
+    follow()  # last, so that the next line does not wait for it
 
 
 def _stage(desk: Desk) -> object:
-    """What the top of the page depends on. Its counts follow now and then."""
+    """What the next step, at the top of the page, depends on."""
     kind = desk.line and (desk.line.is_audit, desk.line.earlier and desk.line.earlier.state)
-    return desk.opened.key, kind, len(desk.steps) // _STEPS_A_COUNT
+    project = desk.opened.project
+    learned = max((each.last_decision for each in project.rounds()), default=0)
+    return desk.opened.key, kind, project.decisions.last > learned
 
 
 def _receive(desk: Desk) -> None:

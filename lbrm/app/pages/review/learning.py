@@ -13,6 +13,7 @@ from lbrm.display.numbers import percent
 from lbrm.io.options import Options
 from lbrm.studies.study import Study
 from lbrm.workflows.diff import words as diffs
+from lbrm.workflows.projects.creating import set_round_aside
 from lbrm.workflows.projects.overview import Overview
 from lbrm.workflows.review.charts import rounds_so_far
 from lbrm.workflows.review.learned import Learned
@@ -50,9 +51,10 @@ def draw(opened: OpenProject, overview: Overview) -> None:
         seen = "" if overview.has_unlearned_decisions else " It has learned from all of them."
         show.hint(f"The project has {count(overview.decisions, 'decision')}.{seen * bool(study)}")
         if is_idle and len(project.rounds()) > bool(project.setting("start_rows")):
+            is_revision = project.classifications.present.round == project.round
             words = "Go back to the round before. No decision is lost."
             st.button(
-                "Set this round aside" + ", with its revision of the classes" * _revised(opened),
+                "Set this round aside" + ", with its revision of the classes" * is_revision,
                 "set aside",
                 words,
                 partial(_set_aside, opened, project.round),
@@ -72,13 +74,7 @@ def _set_aside(opened: OpenProject, number: int | None) -> None:
     """A second click must not set the round before aside too."""
     if opened.project.round == number:
         with show.guarded():
-            also = " Its revision is taken back, so the classes are as before." * _revised(opened)
-            tab().news.append(f"Round {opened.project.set_round_aside()} is set aside.{also}")
-
-
-def _revised(opened: OpenProject) -> bool:
-    """Whether the present round is the one that a revision made."""
-    return opened.project.classifications.present.round == opened.project.round
+            tab().news.append(set_round_aside(opened.project))
 
 
 def _rounds(study: Study) -> None:

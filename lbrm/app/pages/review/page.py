@@ -65,11 +65,11 @@ def _in_a_project(opened: OpenProject, shown: ShownStudy | None) -> None:
     elif shown.opened.kept is not shown.entry:
         policy_line.draw(shown)
     batch = work.present_batch(opened)
-    overview = state_of_work.draw(opened, batch)
+    overview, follow = state_of_work.draw(opened, batch)
     show.news()
     steps: dict[str, Callable[[], None]] = {
         ANSWER: lambda: _new_rows(opened, shown),
-        DECIDE: lambda: deciding.draw(opened, batch),
+        DECIDE: lambda: deciding.draw(opened, batch, follow),
         CHECK: lambda: check.of_batch(opened, batch, shown),
         LEARN: lambda: learning.draw(opened, overview),
         HAND_IN: lambda: handing_in.draw(opened, batch),

@@ -1,6 +1,8 @@
 """The top of the Review page for a project: its batch, how much is done, and the next step."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -24,16 +26,17 @@ def coded(opened: OpenProject, batch: Batch) -> Coded:
     return waiting.needed(tab().tasks["coded"], "coded", partial(opened.coded, batch), inputs)
 
 
-def draw(opened: OpenProject, batch: Batch | None) -> Overview:
+def draw(opened: OpenProject, batch: Batch | None) -> tuple[Overview, Callable[[], None]]:
+    """Also returns a way to bring its counts up to date, without drawing the page again."""
     overview = Overview.of(opened.project, only=batch)
     left, right = st.columns([4, 1], vertical_alignment="center")
     with right:
         _choose_batch(opened, batch)
     with left:
         if batch:
-            show.sections(coded(opened, batch).state())
-        else:
-            show.html(tag("p", f"The project “{opened.name}” has no rows yet.", class_="lead"))
+            coded(opened, batch)  # another round or batch needs a new count
+        follow = partial(_headline, st.empty(), opened, batch)
+        follow()
         show.html(
             tag("p", tag("b", overview.next_step[1]), " ", _promise(overview), data_part="next")
         )
@@ -41,7 +44,19 @@ def draw(opened: OpenProject, batch: Batch | None) -> Overview:
         frame.link("Decide", "Choose a promise on Decide, and every round renews it")
     if overview.agreement and overview.study and overview.study.policy:
         show.remarks((), list(overview.agreement.warnings(overview.study.policy.promise)))
-    return overview
+    return overview, follow
+
+
+def _headline(place: Any, opened: OpenProject, batch: Batch | None) -> None:
+    with place:
+        if not batch:
+            show.html(tag("p", f"The project “{opened.name}” has no rows yet.", class_="lead"))
+            return
+        known = tab().tasks["coded"].result
+        if known and (sources := known.sources_now()):
+            show.sections(known.state(sources))
+        else:
+            show.sections(coded(opened, batch).state())
 
 
 def _promise(overview: Overview) -> str:
