@@ -82,6 +82,7 @@ def test_json_ld_is_read_as_rdf_and_its_labels_may_be_prefixed_ids():
     content = concepts({"t": "http://a.example/"})
     old = {"@id": "t:old", "skos:broader": {"@id": "t:Meat1"}, "owl:deprecated": True}
     content["@graph"].append(old)
+    content["@graph"][0]["skos:prefLabel"] = {"@value": "Meat", "@language": " en_GB"}
     assert paths(content) == paths(content, [f"t:{name}1" for name in NAMES]) == MEAT
 
 

@@ -111,6 +111,7 @@ class LogCells:
         self.lists, both = list(log.lists), set(log.answers) & set(log.sureness)
         self.fits: Callable[[Any], Fits] = lru_cache(None, typed=True)(self._fits)
         self._fits_one = lru_cache(None, typed=True)(partial(_fits_one, lookup))
+        self._apart = cache(lambda text: taken_apart(text, self._fits_one))
         self._answers = {
             name: self._items(name, self._paired_answers if name in both else self._split_answers)
             for name in log.answers
@@ -154,13 +155,13 @@ class LogCells:
     def _paired_answers(self, cell: Any) -> list[Any]:
         if _has_objects(cell):
             return self._split_answers(cell)
-        answers, _ = taken_apart(cell_text(_unfenced(cell)), self._fits_one)
+        answers, _ = self._apart(cell_text(_unfenced(cell)))
         return [item for answer in answers for item in self._split_answers(answer)]
 
     def _paired_sureness(self, cell: Any) -> list[Any]:
         if _has_objects(cell):
             return listed(cell, _sureness_in)
-        return taken_apart(cell_text(_unfenced(cell)), self._fits_one)[1]
+        return self._apart(cell_text(_unfenced(cell)))[1]
 
     def _split_answers(self, cell: Any) -> list[Any]:
         """A text that is no class, and no path, may be a list without its brackets."""

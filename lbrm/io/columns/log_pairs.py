@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from lbrm.io.columns.sureness import fit_words, is_amount, spelling
 from lbrm.io.labels.answers import Fits
 
 #: A comma between digits is a decimal mark.
 _MARK = re.compile(r"([;|\n\t]|,(?!\d)|(?<!\d),|(?<!confidence): | [-–—] |(?<=\w) (?=\())", re.I)
+#: No answer reaches across one of these. They seldom recur, and trying each would be slow.
+_PROBABILITY = re.compile(r"[-−]\d|0?[.,]\d")
 #: Between the marks: of a text, and of one answer.
 _MOST_PARTS, _LONGEST = 300, 12
 
@@ -22,7 +25,10 @@ def taken_apart(text: str, fits: Callable[[str], Fits]) -> tuple[list[str], list
 
     def end_of_answer(start: int) -> int:
         """The longest class that no other follows; or else all up to the next sureness."""
-        for end in range(min(start + _LONGEST, len(parts)), start, -1):
+        further = takewhile(
+            lambda part: not _PROBABILITY.match(part), parts[start + 1 :][:_LONGEST]
+        )
+        for end in range(start + 1 + len(list(further)), start, -1):
             is_last = end == len(parts) or is_amount(parts[end]) or not fits(parts[end])
             if is_last and fits(joined(start, end)):
                 return end
@@ -44,7 +50,7 @@ def taken_apart(text: str, fits: Callable[[str], Fits]) -> tuple[list[str], list
 
 def count_stating(texts: Sequence[str], fits: Callable[[str], Fits]) -> int:
     """How many follow each class with a number, or with one of a few words that are no class."""
-    apart = [taken_apart(text, fits) for text in texts]
+    apart = [taken_apart(text, fits) for text in texts if not fits(text)]
     words = fit_words(list(map(spelling, sureness)) for _, sureness in apart)
 
     def is_stated(answer: str, said: str) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from lbrm.dataset.features import folded
 from lbrm.dataset.spec import LOGARITHMS, NOT_STATED, word_code
@@ -39,6 +40,7 @@ def _number(text: str) -> tuple[float, float | None] | None:
     return float(found[1].replace(",", ".")), out_of
 
 
+@lru_cache(4096)
 def is_amount(text: str) -> bool:
     return _number(spelling(text)) is not None
 

@@ -25,13 +25,15 @@ def triples_in(content: Any) -> Any:
     usual = {"skos": SKOS, "rdf": RDF, "rdfs": RDFS, "owl": OWL, "dct": DCTERMS}
     rdf = Graph(bind_namespaces="none")
     with damaged_as("JSON-LD file"):
-        content = json.loads(text, object_hook=_self_contained)
+        content = json.loads(text, object_hook=_prepared)
         to_rdf(content, rdf, "file:///", {key: str(each) for key, each in usual.items()}, 1.1)
     return rdf
 
 
-def _self_contained(record: Record) -> Record:
+def _prepared(record: Record) -> Record:
     """Without the two ways of naming a context, so that only those which are spelt out remain."""
+    if isinstance(tag := record.get("@language"), str):  # with a space, its text would be dropped
+        record["@language"] = "-".join(re.findall(r"[A-Za-z0-9]+", tag)) or None
     record.pop("@import", None)
     given = record.pop("@context", [])
     listed = given if isinstance(given, list) else [given]

@@ -70,7 +70,7 @@ def _with_text(source: HierarchySource, file: File, notes: list[str]) -> Hierarc
         return replace(source, json=xml_content(text, source.labels))
     if file.suffix in (".jsonl", ".ndjson"):
         return replace(source, json=list(parse_json_lines(text).values()))
-    if file.suffix == ".json" or re.match(r'\s*(\{\s*"|\[\s*[{\["])', text):
+    if file.suffix in (".json", ".jsonld") or re.match(r'\s*(\{\s*"|\[\s*[{\["])', text):
         return replace(source, json=parse_json(text))
     path = file.content if isinstance(file.content, Path) else None
     return replace(source, text=text, suffix=file.suffix, path=path)
