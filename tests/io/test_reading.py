@@ -2,11 +2,13 @@
 
 import csv
 import gzip
+import shutil
 import subprocess
 import sys
 
 import networkx
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -16,6 +18,7 @@ from lbrm.app.pages.data.examples import EXAMPLES
 from lbrm.dataset.copies import notes_on_copies
 from lbrm.dataset.pitfalls import pitfalls
 from lbrm.io.writing import to_csv
+from tests.conftest import require
 from tests.synthetic import PRODUCTS, products
 
 WRITERS = {
@@ -38,6 +41,22 @@ def test_every_format_gives_the_same_dataset(name, tmp_path):
     assert found.hierarchy.paths[found.labels].tolist() == table["category"].tolist()
     assert found.features.numbers.tolist() == table[["price", "weight"]].to_numpy().tolist()
     assert found.features.words.to_dict("list") == table[["shop", "blurb"]].to_dict("list")
+
+
+def test_a_label_merged_across_rows_holds_for_each_in_both_kinds_of_workbook(tmp_path):
+    table = products(60).sort_values("category", ignore_index=True)
+    table.to_excel(tmp_path / "a.xlsx", index=False, startrow=2, startcol=2)
+    book, column = openpyxl.load_workbook(tmp_path / "a.xlsx"), list(table).index("category") + 3
+    for rows in table.groupby("category").groups.values():
+        book.active.merge_cells(None, rows[0] + 4, column, rows[-1] + 4, column)
+    book.save(tmp_path / "a.xlsx")
+    office = require(shutil.which("soffice"), "LibreOffice is not on the PATH")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    words = [office, profile, "--headless", "--convert-to", "ods", "a.xlsx"]
+    subprocess.run(words, cwd=tmp_path, check=True, capture_output=True)
+    for name in ("a.xlsx", "a.ods"):
+        found = lbrm.read(tmp_path / name, label="category")
+        assert found.hierarchy.paths[found.labels].tolist() == table["category"].tolist()
 
 
 def test_a_graph_with_two_parents():

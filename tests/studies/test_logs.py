@@ -219,7 +219,7 @@ def test_new_rows_are_checked_reviewed_and_learned_from(ending, foods, log, tmp_
     said = queue["id"].map(new.set_index("id")["samples"])
     for names, (_, candidates) in zip(said, queue[CANDIDATES].iterrows(), strict=True):
         assert {each.split(" > ")[-1] for each in candidates if each} <= set(names)
-    filled = pd.read_csv(path) if ending == "csv" else pd.read_excel(path, engine="calamine")
+    filled = pd.read_csv(path) if ending == "csv" else pd.read_excel(path, engine="openpyxl")
     second = lbrm.learn(
         first, filled.assign(decision=filled["id"].map(new.set_index("id")["truth"]))
     )

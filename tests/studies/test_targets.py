@@ -191,7 +191,7 @@ def test_without_a_cache_every_table_is_kept(run, here, monkeypatch):
 
 def test_a_column_beside_the_answer_protects_a_file(run):
     run(*WRITERS["predict"].split(), "out.xlsx")
-    table = pd.read_excel("out.xlsx", engine="calamine")
+    table = pd.read_excel("out.xlsx", engine="openpyxl")
     table.insert(table.columns.get_loc("depth"), "should be", "Home")
     table.to_excel("out.xlsx", index=False)
     assert "would be lost" in run(*WRITERS["predict"].split(), "out.xlsx").error

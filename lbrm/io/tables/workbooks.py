@@ -14,6 +14,7 @@ from lbrm.io.cells import cell_text, fold, is_number
 from lbrm.io.files import File, damaged_as
 from lbrm.io.tables.grid import Row, from_rows
 from lbrm.io.tables.margins import filled
+from lbrm.io.tables.merged_cells import Merge, merges_in_ods
 from lbrm.io.tables.table import Table, check_shape
 from lbrm.io.writing import join_long_cells
 
@@ -36,19 +37,23 @@ def read_sheets(file: File, name: str | None) -> dict[str, list[list[Any]]]:
                 f"there is no sheet {quote(name)}, only {quote_all(book.sheet_names)}."
             )
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {
-            each: _cells(book.get_sheet_by_name(each)) for each in ([name] if name else shown)
-        }
+        sheets = {each: _cells(file, book, each) for each in ([name] if name else shown)}
     sheets = {each: cells for each, cells in sheets.items() if cells}
     if not sheets:
         raise InputError("the file is empty.")
     return sheets
 
 
-def _cells(sheet: Any) -> list[list[Any]]:
+def _cells(file: File, book: Any, name: str) -> list[list[Any]]:
+    is_excel = file.suffix != ".ods"
+    sheet = book.get_sheet_by_name(name, load_merged_cells=is_excel)
     check_shape(sheet.height, sheet.width)
     grid = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    if is_excel:
+        merges = [Merge(left, top, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges]
+    else:
+        merges = list(merges_in_ods(file, name))
+    for left, top, bottom in merges:
         for row in grid[top + 1 : bottom + 1]:  # a cell merged down holds for each of its rows
             if left < len(row):
                 row[left] = grid[top][left]
