@@ -20,7 +20,7 @@ def test_a_teacher_gives_the_lesson_on_a_projector(visit, foods):
             tab.sees("“Heart” is too cautious: 1 step from the truth, at β = 0.2 each")
         tab.click("Next")
     tab.click("Your costs", "link").arrive("Explore").sees("Raise α").drag("α", 0.75)
-    tab.release().click("best").sees("Be more cautious")
+    tab.release().click("least error").sees("Be more cautious")
     challenge = Challenges(foods).variant(0)["costs"]
     tab.type("Exact value of λ", challenge.solutions(challenge.slider)[0][1]).sees("Solved:")
     tab.click("All challenges", "link").reload().sees("You have solved 1 of 5")

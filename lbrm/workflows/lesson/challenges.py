@@ -258,7 +258,7 @@ class Challenges:
         return Slider(rule, parameters, self.study.curve(rule).at(parameters))
 
     def _without_thought(self, rule_id: str, alpha: float) -> Totals:
-        """Where choosing the rule or pressing "best" leads, and where a challenge starts."""
+        """Where choosing the rule or pressing "least error" leads, and where a challenge starts."""
         curve = self.study.curve(rule_id)
         return curve.at(np.array([curve.best(alpha), *([0.0] if rule_id == FIRST_RULE else [])]))
 
