@@ -1,6 +1,7 @@
 """What would make a dataset's results look better, or surer, than they are."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,13 +24,14 @@ class Pitfalls:
     twins: Bools
 
 
-def pitfalls(dataset: Dataset, split: Split) -> Pitfalls:
+def pitfalls(dataset: Dataset, split: Split, came_unlabelled: Sequence[int] = ()) -> Pitfalls:
+    """A text that the rows which ``came_unlabelled`` have is known before the label is."""
     if dataset.imported:
         twins = np.zeros(len(dataset), bool)
         found = _predictions_as_truth(dataset, dataset.imported)
     else:
         twins = with_copies(dataset).twins(split.parts)
-        found = _texts_that_name_the_class(dataset)
+        found = _texts_that_name_the_class(dataset, came_unlabelled)
     if twins.any():  # in a study that an earlier release has split
         what = "Until it is trained again, held-out copies of training rows flatter this study"
         found.append(note(what, int(twins.sum()), "row", f"row {twins.argmax() + 1}"))
@@ -66,10 +68,12 @@ def _predictions_as_truth(dataset: Dataset, imported: Imported) -> list[str]:
     ]
 
 
-def _texts_that_name_the_class(dataset: Dataset) -> list[str]:
+def _texts_that_name_the_class(dataset: Dataset, came_unlabelled: Sequence[int]) -> list[str]:
     sample = dataset.take(np.arange(0, len(dataset), math.ceil(len(dataset) / _LOOK_AT)))
     features, tree, found = sample.features, dataset.hierarchy, []
     for name in features.schema.texts:
+        if dataset.features.words[name].iloc[list(came_unlabelled)].str.len().any():
+            continue
         pairs = zip(features.words[name].str.casefold(), sample.labels, strict=True)
         names = [each.casefold().removesuffix("s") for each in tree.names]
         share = np.mean([len(names[label]) > 2 and names[label] in text for text, label in pairs])

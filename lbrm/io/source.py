@@ -59,8 +59,13 @@ class _Rows:
         return replace(self, tables=tables, nodes=self.nodes[mask])
 
 
-def read_dataset(source: Any, options: Options, workers: Workers | None = None) -> Dataset:
-    """``workers`` hear of the progress of encoders."""
+def read_dataset(
+    source: Any, options: Options, workers: Workers | None = None, came_unlabelled: bool = False
+) -> Dataset:
+    """``workers`` hear of the progress of encoders.
+
+    No column of rows that ``came_unlabelled`` can have been filled in from their labels.
+    """
     notes: list[str] = []
     _check_log(options)
     shares = _shares(options)
@@ -70,7 +75,7 @@ def read_dataset(source: Any, options: Options, workers: Workers | None = None) 
     with within(tables[0].name):
         ranked, options = _find_ranks(rows, given, options)
         roles = all_roles(rows.tables[0], given, options.imported, notes, ranked)
-        if not options.imported:
+        if not (options.imported or came_unlabelled):
             roles = _without_giveaways(rows, roles, given, options, notes)
         rows, embedded = _encode(rows, roles, options.encoder, workers or Workers(), notes)
         rows = _settle_classes(rows, options.inner_labels, notes)

@@ -15,7 +15,7 @@ from lbrm.dataset.features import Features, dense
 from lbrm.dataset.outliers import usual_range, without_strays
 from lbrm.dataset.spec import TableSpec
 from lbrm.models.index import Index
-from lbrm.models.novelty import Novelty
+from lbrm.models.novelty import Novelty, telling_columns
 from lbrm.models.preprocessing import Categories, Vocabulary
 from lbrm.models.terms import tokens
 
@@ -43,7 +43,8 @@ class Evidence:
         spelt = tuple(
             name for name in by_letters if _share_of_new_texts(features.words[name]) > _RARE
         )
-        return cls(prior, _limits(features), spelt, Novelty.fit(features, data.spec or TableSpec()))
+        novelty = Novelty.fit(features, data.spec or TableSpec(), telling_columns(data))
+        return cls(prior, _limits(features), spelt, novelty)
 
     def far_outside(self, features: Features) -> dict[int, str]:
         """For each row that has a number far out, the first such column."""

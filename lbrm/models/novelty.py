@@ -9,9 +9,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from lbrm._utils.arrays import Bools, Floats, Ints
+from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import Features, dense
 from lbrm.dataset.outliers import quantiles, usual_range
 from lbrm.dataset.spec import TableSpec
@@ -19,6 +21,7 @@ from lbrm.dataset.spec import TableSpec
 _MOST_ROWS, _MOST_CELLS = 10_000, 2_000_000  # of the training rows, drawn at random
 _TAIL = 0.002  # the share of training rows that may lie beyond a limit
 _MOST_BLANK = 0.25  # of the columns; so many may always be blank
+_MISTAKES_LEFT = 0.4  # by a telling column, of those that the commonest class would make
 _FEWEST_ROWS = 20  # fewer do not show what sizes are usual
 _DRAWS = 2_000
 _MOST_RELATED_COLUMNS, _ROWS_A_COLUMN = 100, 20
@@ -149,9 +152,11 @@ class Novelty:
     gaps: Gaps
     magnitudes: Magnitudes
     relations: Relations | None
+    #: The `telling_columns`, in each of which one blank is too many.
+    needed: tuple[str, ...] = ()
 
     @classmethod
-    def fit(cls, features: Features, spec: TableSpec) -> Self:
+    def fit(cls, features: Features, spec: TableSpec, needed: tuple[str, ...] = ()) -> Self:
         names = () if sparse.issparse(features.numbers) else features.schema.numbers
         measured = [at for at, name in enumerate(names) if name not in spec.embeddings]
         pictures = [
@@ -163,9 +168,8 @@ class Novelty:
         codes = _codes(dense(sample.numbers[:, measured]).astype(float))
         numbers, is_blank = _cells(sample, columns, codes)
         numbers = numbers.astype(float)
-        return cls(
-            columns, codes, Gaps.fit(is_blank), Magnitudes.fit(numbers), Relations.fit(numbers)
-        )
+        checks = Gaps.fit(is_blank), Magnitudes.fit(numbers), Relations.fit(numbers)
+        return cls(columns, codes, *checks, needed)
 
     def reasons(self, features: Features) -> dict[int, str]:
         """For each row that is unlike the training rows, how."""
@@ -179,6 +183,9 @@ class Novelty:
             found = dict.fromkeys(np.flatnonzero(is_broken).tolist(), "numbers that do not add up")
         for row, scores in _beyond_limit(self.magnitudes, numbers):
             found[row] = f"too large or too small in {self._worst(features, scores)}"
+        for name in self.needed:
+            blanks = is_blank[:, len(self.columns) + features.schema.words.index(name)]
+            found |= dict.fromkeys(np.flatnonzero(blanks).tolist(), f"blank in {name}")
         for row, scores in _beyond_limit(self.gaps, is_blank):
             found[row] = f"blank in {self._worst(features, scores)}"
         return found
@@ -192,6 +199,19 @@ class Novelty:
             for at in np.argsort(-scores, kind="stable")[: min(scoring, _NAMED)]
         )
         return f"{names} and {scoring - _NAMED:,} more" if scoring > _NAMED else names
+
+
+def telling_columns(data: Dataset) -> tuple[str, ...]:
+    """The categories and texts that are always filled in, and alone tell most rows' classes."""
+    labels, found = pd.Series(data.labels), []
+    by_commonest_class = len(labels) - labels.value_counts().max()
+    for name, cells in data.features.words.items():
+        commonest = labels.groupby(cells.to_numpy()).value_counts().groupby(level=0).max()
+        # A value's first row tells nothing of itself, so only its further rows count as right.
+        mistakes = len(labels) - (commonest - 1).sum()
+        if mistakes < _MISTAKES_LEFT * by_commonest_class and (cells != "").all():
+            found.append(str(name))
+    return tuple(found)
 
 
 def _beyond_limit(check: Gaps | Magnitudes, cells: Any) -> Iterator[tuple[int, Floats]]:

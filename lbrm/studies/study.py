@@ -35,6 +35,7 @@ from lbrm.models.temperature import miscalibration
 from lbrm.studies.origin import Origin
 from lbrm.studies.part import Part
 from lbrm.studies.predictor import Predictor
+from lbrm.studies.queue_keys import learned_keys
 from lbrm.studies.rounds import Round
 from lbrm.studies.scoring import ChunkScorer
 from lbrm.studies.tour import TourStep
@@ -414,7 +415,8 @@ class Study:
     def pitfalls(self) -> Pitfalls:
         if self.saved_pitfalls or not self.has_rows:
             return self.saved_pitfalls or Pitfalls((), np.zeros(len(self.dataset), bool))
-        found = pitfalls(self.dataset, self.split)
+        queued = [row for row, key in learned_keys(self.dataset).items() if not key.is_own]
+        found = pitfalls(self.dataset, self.split, queued)
         warnings = [*found.warnings, *self._untrained_classes()]
         if isinstance(self.model, ImportedModel):
             warnings += miscalibration(self.model, self.dataset, self.split)

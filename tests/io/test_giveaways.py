@@ -15,6 +15,8 @@ PATHS = TABLE["category"].str.split(" > ")
 RANDOM = np.random.default_rng(0)
 CHANCE, OTHER = RANDOM.random(ROWS), pd.Series(RANDOM.integers(6, size=ROWS))
 
+TITLES = OTHER.map(dict(enumerate(["", "head ", "old ", "new ", "top ", "big "]))) + PATHS.str[-1]
+
 COPIES = {
     "number": 110 + 7 * KIND,
     "prefixed": "C-" + KIND.astype(str),
@@ -37,6 +39,7 @@ HONEST = {
     "mostly right": "C-" + KIND.where(CHANCE > 0.08, OTHER).astype(str),
     "trait of several branches": (KIND % 2).map({0: "metal", 1: "plastic"}),
     "rare trait": KIND.map({0: "dented", 1: "blunt"}).where(CHANCE < 0.4),
+    "titles": TITLES,
     "texts that repeat": "one of the things that we call " + (6 * OTHER + KIND).astype(str),
 }
 
@@ -59,6 +62,20 @@ def test_a_copy_of_the_label_is_left_out(kind, labels):
 @pytest.mark.parametrize("kind", HONEST)
 def test_a_strong_honest_feature_stays(kind):
     assert "trait" in features(TABLE.assign(trait=HONEST[kind]))
+
+
+def test_words_are_a_finer_level_if_their_header_says_so():
+    assert features(TABLE.assign(subcategory=TITLES)) == features(TABLE)
+
+
+@pytest.mark.parametrize("kind", ["titles", "mostly right"])
+def test_a_row_that_lacks_a_telling_column_goes_to_review(kind):
+    table = TABLE.assign(trait=HONEST[kind])
+    study = lbrm.study(lbrm.read(table, label="category"), model="linear")
+    answers = lbrm.predict(study, table.assign(trait=""), study.choose("std"))
+    assert answers["needs_review"].all()
+    assert answers["warning"].str.endswith("blank in trait").all()
+    assert not lbrm.predict(study, table.assign(shop=""), study.choose("std"))["warning"].any()
 
 
 @pytest.mark.parametrize("name", [each for each in SAMPLES if each != "drawings"])

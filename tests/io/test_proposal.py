@@ -7,6 +7,7 @@ import pytest
 import lbrm
 from lbrm.dataset.pitfalls import pitfalls
 from lbrm.io.columns.proposal import Proposal, propose
+from lbrm.io.columns.roles import propose_role
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.samples import SAMPLES, sample_source
 from lbrm.io.tables.formats import read_table
@@ -154,6 +155,13 @@ def test_a_label_is_found_among_many_numbers(name, at):
     table = pd.DataFrame(random.integers(256, size=(60, 300))).add_prefix("pixel")
     table.insert(at, name, np.arange(60) % 3)
     assert propose(read_table(table)).label == (name,)
+
+
+def test_titles_are_texts_while_new_ones_keep_coming():
+    titles = job_titles(3_000, 0)["title"].str.lower().str.replace("  ", " ")
+    common = titles[titles.isin(titles.value_counts().index[:100])]
+    roles = [propose_role(read_table(x.to_frame()), "title")[0] for x in (common[:300], common)]
+    assert roles == ["text", "category"]
 
 
 def test_labels_may_start_far_down():

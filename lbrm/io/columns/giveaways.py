@@ -10,6 +10,7 @@ from scipy import sparse
 from lbrm._utils.arrays import Bools, Ints
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.io.cells import as_text, fold, is_blank, is_typed, map_distinct
+from lbrm.io.columns.label_headers import says_label
 from lbrm.io.tables.table import Table
 
 _LOOK_AT = 20_000  # rows
@@ -35,7 +36,7 @@ def find_giveaways(
         rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
     classes = _Classes(tree, labels[rows], groups[rows])
     columns = _columns(table, roles, rows)
-    return [name for name, cells in columns if classes.are_given_away(cells, roles[name])]
+    return [name for name, cells in columns if classes.are_given_away(name, cells, roles[name])]
 
 
 class _Classes:
@@ -54,7 +55,7 @@ class _Classes:
         #: A column with more distinct numbers is a measurement. Numeric codes may be finer classes.
         self.most_numbers = len(tree) + int(spare * len(labels))
 
-    def are_given_away(self, cells: "pd.Series[Any]", role: str) -> bool:
+    def are_given_away(self, name: str, cells: "pd.Series[Any]", role: str) -> bool:
         # The first rows settle most measurements.
         if (
             role == "number"
@@ -70,10 +71,12 @@ class _Classes:
             return True
         if not (_may_settle(values, self.finest) and self._is_finer(values)):
             return False
-        # A measurement may part the classes just as well, and so may texts that repeat.
+        # A measurement may part the classes just as well, and so may words, such as job titles.
         if role == "number":
             return self._are_numeric_codes(cells[values != _BLANK], self.finest[values != _BLANK])
-        return role == "category" or _are_codes(as_text(cells[values != _BLANK]))
+        return (role == "category" and says_label(name)) or _are_codes(
+            as_text(cells[values != _BLANK])
+        )
 
     def _without_filler(self, values: Ints) -> Ints:
         """A commonest value that nearly all classes have, such as 0 or "to do", is a blank."""

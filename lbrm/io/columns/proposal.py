@@ -18,21 +18,13 @@ from lbrm._utils.arrays import Floats, Ints
 from lbrm._utils.errors import InputError
 from lbrm.io.cells import as_text, fold, is_blank, is_typed, map_distinct
 from lbrm.io.columns.features import fit_spec, read_features
+from lbrm.io.columns.label_headers import LABEL_NAME, LEVEL_NAME, NUMBERED_LEVEL, says_label
 from lbrm.io.columns.lists import holds_scores, names_in
 from lbrm.io.columns.probabilities import sum_to_one, without_prefix
 from lbrm.io.columns.ranks import find_ranked
 from lbrm.io.columns.roles import LOOK_AT, propose_role
 from lbrm.io.tables.table import Table
 
-_LABEL_NAME = re.compile(
-    r"(.*[ _])?(labels?|class|category|target|lineage|taxonomy|taxon|path|kind|type|truth)|y", re.I
-)
-_NUMBERED_LEVEL = re.compile(r"(.*[ _.])?(level|lvl|l|tier|rank)[ _]?\d+([ _].*)?", re.I)
-_LEVEL_NAME = re.compile(
-    rf"{_NUMBERED_LEVEL.pattern}|.*(categor|department|group|segment|section|division).*"
-    r"|cat[ _]?\d+|(sub|super)?[ _-]?(domain|kingdom|phylum|class|order|family|genus|species|type)",
-    re.I,
-)
 _PREDICTION_NAME = re.compile(r"pred|guess|output|model|argmax|top.?1|_hat", re.I)
 _ID_NAME = re.compile(r"(?i:(\b|_)(id|code|no|nr|number|key))$|[a-z](Id|ID|Code)$")
 _OUTPUT_NAME = re.compile(r"label|class|pred|score|prob|conf|true", re.I)
@@ -102,7 +94,7 @@ def _is_what_was_coded(
     People type those in several ways; and without them, nothing could tell so many classes apart.
     """
     *broader, finest = levels
-    if _says_label(finest) or roles[finest] == "number":
+    if says_label(finest) or roles[finest] == "number":
         return False
 
     def spellings(name: str) -> float:
@@ -117,7 +109,7 @@ def _is_what_was_coded(
 def _bulk_of_numbers(table: Table) -> list[str]:
     """Among very many numbers, such as pixels, a label stands at an end or says what it is."""
     numbers = [name for name in table.frame.columns if name in table.plain or name in table.typed]
-    said = {name for name in numbers if _says_label(name) or _OUTPUT_NAME.search(name)}
+    said = {name for name in numbers if says_label(name) or _OUTPUT_NAME.search(name)}
     kept = said if len(said) <= _MANY_NUMBERS else set()  # else they are a score for each leaf
     bulk = [name for name in numbers[_AT_AN_END:-_AT_AN_END] if name not in kept]
     return bulk if len(bulk) > _MANY_NUMBERS else []
@@ -218,15 +210,15 @@ def _levels(
         paths := [n for n in worded if classes[n].str.contains(" > ").mean() > _MOST_ROWS]
     ):
         return (min(paths, key=lambda name: bool(_PREDICTION_NAME.search(name))),)
-    candidates = [name for name in classes if name in worded or _LEVEL_NAME.fullmatch(name)]
+    candidates = [name for name in classes if name in worded or LEVEL_NAME.fullmatch(name)]
     if anchor:
         has_path = classes[anchor].str.contains(" > ").any()
         return (anchor,) if has_path else tuple(_chain(classes, anchor, candidates))
 
     def merit(chain: list[str]) -> tuple[bool, bool, int, bool, bool, int]:
-        is_named = any(map(_LABEL_NAME.fullmatch, chain))
+        is_named = any(map(LABEL_NAME.fullmatch, chain))
         # A lone column of numbers called "Order" is no level.
-        is_level = any(map(_says_label, chain)) and (len(chain) > 1 or chain[0] in worded)
+        is_level = any(map(says_label, chain)) and (len(chain) > 1 or chain[0] in worded)
         finest = classes[chain[-1]]
         has_classes = roles[chain[-1]] == "category" and _ROWS_A_CLASS * finest.nunique() < len(
             finest
@@ -241,7 +233,7 @@ def _levels(
             min(finest.nunique(), _MORE_THAN_A_STATUS) if has_classes else 0,
         )
 
-    anchors = [name for name in classes if _says_label(name)] + worded[::-1][:20]
+    anchors = [name for name in classes if says_label(name)] + worded[::-1][:20]
     chains = (_chain(classes, each, candidates) for each in anchors)
     return tuple(max(chains, key=merit, default=()))
 
@@ -253,7 +245,7 @@ def _chain(classes: dict[str, "pd.Series[str]"], anchor: str, candidates: list[s
         if name != anchor and all(_nested(classes, name, other) for other in chain):
             # A feature such as a brand may lie within a class, but it is no level.
             finer = _breadth(classes, name, anchor) > 0
-            if not finer or _LEVEL_NAME.fullmatch(name) or not _says_label(anchor):
+            if not finer or LEVEL_NAME.fullmatch(name) or not says_label(anchor):
                 chain.append(name)
     # Of columns that sort the rows alike, as a name and its id or its buyer do, one is the level.
     levels: list[str] = []
@@ -278,12 +270,12 @@ def _numbers_the_paths(classes: dict[str, "pd.Series[str]"], name: str, levels: 
 
 def _as_level(classes: dict[str, "pd.Series[str]"], name: str) -> tuple[bool, bool, int]:
     is_code = _ID_NAME.search(name) or classes[name].str.contains(r"\d").mean() > _NEARLY_ALL_ROWS
-    return _says_label(name), not is_code, -list(classes).index(name)
+    return says_label(name), not is_code, -list(classes).index(name)
 
 
 def _says_the_same(classes: dict[str, "pd.Series[str]"], name: str, level: str) -> bool:
     """Two ranks may coincide, as where each genus has one species. Both are then levels."""
-    is_rank = _LEVEL_NAME.fullmatch(name) and all(_as_level(classes, name)[:2])
+    is_rank = LEVEL_NAME.fullmatch(name) and all(_as_level(classes, name)[:2])
     pairs = pd.DataFrame({"one": classes[name], "other": classes[level]}).drop_duplicates()
     is_one_to_one = pairs["one"].is_unique and pairs["other"].is_unique
     return is_one_to_one and not (is_rank and _stem(name) != _stem(level))
@@ -291,10 +283,6 @@ def _says_the_same(classes: dict[str, "pd.Series[str]"], name: str, level: str) 
 
 def _stem(name: str) -> str:
     return re.sub(r"[\W_]|name|title", "", name.lower())
-
-
-def _says_label(name: str) -> bool:
-    return bool(_LABEL_NAME.fullmatch(name) or _LEVEL_NAME.fullmatch(name))
 
 
 def _both_filled(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> pd.DataFrame:
@@ -308,8 +296,8 @@ def _breadth(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> int:
     sizes = pairs.nunique()
     # Where branches share their leaves, there may be fewer of those than branches.
     if (
-        _says_label(one)
-        and _says_label(other)
+        says_label(one)
+        and says_label(other)
         and all(2 * pairs[side].drop_duplicates(keep=False).size < sizes[side] for side in pairs)
     ):
         return _breadth_by_headers(one, other)
@@ -330,12 +318,12 @@ def _breadth_by_headers(one: str, other: str) -> int:
 
 def _nested(classes: dict[str, "pd.Series[str]"], one: str, other: str) -> bool:
     """Whether most values of the finer column have one value of the broader."""
-    if _NUMBERED_LEVEL.fullmatch(one) and _NUMBERED_LEVEL.fullmatch(other):
+    if NUMBERED_LEVEL.fullmatch(one) and NUMBERED_LEVEL.fullmatch(other):
         return True  # Men and Women may both have Shoes and Shirts
     fine, broad = (one, other) if _breadth(classes, one, other) > 0 else (other, one)
     by_value = _both_filled(classes, fine, broad).groupby("one")["other"].agg(["size", "nunique"])
     repeated = by_value[by_value["size"] > 1]
-    are_said = _says_label(one) and _says_label(other)
+    are_said = says_label(one) and says_label(other)
     if are_said and len(repeated) and _share_leaves(classes, fine, broad):
         return True
     # Anything nests in a column that nearly always has one value.

@@ -26,6 +26,8 @@ _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\
 _OF_ONE_KIND = 0.8
 #: Fewer leading zeros than this are slips, unless all cells are long and of one width.
 _PADDED = 0.05
+#: Phrases are texts, to be known by their words, if more than this share of new rows would be new.
+_UNSEEN = 0.02
 _LEADING_ZERO = r"^ *0[0-9]"
 
 
@@ -92,7 +94,9 @@ def _role_of_text(cells: "pd.Series[str]") -> tuple[str, str]:
     ):
         return "id", "it holds a different code in each row"
     varied = distinct > max(20, len(texts) / 2) or (words >= 2 and distinct > 200)
-    return ("text" if varied or words >= 5 else "category"), ""
+    # The share of values seen once estimates that of new rows which a category would not know.
+    is_open = distinct > 20 and words >= 1.5 and (~texts.duplicated(keep=False)).mean() > _UNSEEN
+    return ("text" if varied or is_open or words >= 5 else "category"), ""
 
 
 def given_roles(table: Table, options: Options) -> dict[str, str]:

@@ -159,6 +159,6 @@ def _read(
     options = replace(
         options, label=(_LABEL,), hierarchy=numbered, hierarchy_sheet=None, layout=None
     )
-    dataset = read_dataset(table, options, workers)
+    dataset = read_dataset(table, options, workers, came_unlabelled=True)
     ids = tuple(each and tree.ids[int(each.removeprefix("node"))] for each in dataset.hierarchy.ids)
     return replace(dataset, hierarchy=replace(dataset.hierarchy, ids=ids))

@@ -146,12 +146,13 @@ def _check_decisions(project: Project, decisions: Sequence[Resolution]) -> None:
         raise InputError("no row has a decision yet. Fill in the column “decision”.")
     # An index's model has picked the other lines, so only the audit's can judge.
     of_audit = has_index(project)
-    decided = sum(x.state == State.DECIDED and (x.is_blind or not of_audit) for x in decisions)
-    if not project.round and decided < _FEWEST_FIRST_ROWS:
+    paths = [x.path for x in decisions if x.state == State.DECIDED and (x.is_blind or not of_audit)]
+    if not project.round and (len(paths) < _FEWEST_FIRST_ROWS or len(set(paths)) < 2):
         raise InputError(
             f"a first study needs at least {_FEWEST_FIRST_ROWS} decisions"
-            f"{' of an audit' * of_audit}, and there are {decided}."
-            + (" The project keeps those." if project.folder else "")
+            f"{' of an audit' * of_audit}, and there are {len(paths)}."
+            + " They are all of one class, and it needs two." * (len(set(paths)) == 1)
+            + " The project keeps those." * bool(project.folder)
         )
 
 

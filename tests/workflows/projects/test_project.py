@@ -275,3 +275,16 @@ def test_a_code_that_lost_its_zero_in_a_csv_does_not_land_in_the_group_of_that_c
     queue.assign(decision=[11, 21, 111] * 10).to_csv("saved.csv", index=False)
     lbrm.learn("jobs", "saved.csv")
     assert set(lbrm.labels("jobs")["class_id"]) == {"011", "021", "111"}
+
+
+def test_no_column_of_a_batch_gives_away_a_label_that_came_later(tmp_path):
+    random = np.random.default_rng(0)
+    classes = pd.Series(random.choice(list(JOBS), 400))
+    rows = pd.DataFrame({"code": "J" + classes.map(list(JOBS).index).astype(str)})
+    rows["title"] = classes.str.split(" > ").str[1] + " in town " + rows.index.astype(str)
+    lbrm.new(tmp_path / "jobs", lbrm.Hierarchy.from_paths(list(JOBS)), model="linear")
+    queue = lbrm.review(tmp_path / "jobs", rows, batch="january")
+    decided = queue.assign(decision=[list(JOBS)[int(code[1:])] for code in queue["code"]])
+    study = lbrm.learn(tmp_path / "jobs", decided)
+    assert set(study.spec.schema.names) == {"code", "title"}
+    assert not any("label away" in each for each in study.pitfalls.warnings)
