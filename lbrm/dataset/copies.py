@@ -20,6 +20,7 @@ _FEW_NUMBERS = 100
 #: So few different rows cannot be shared among three parts.
 _FEW_DIFFERENT_ROWS = 50
 _LOOK_AT = 5_000  # different rows
+_STOPS = str.maketrans(dict.fromkeys('.,;:!?…"“”()。、', " "))
 
 
 def with_copies(dataset: Dataset) -> Dataset:
@@ -76,13 +77,15 @@ def is_repeated_whole(sizes: Ints) -> bool:
 
 def _spelt_alike(features: Features) -> Features:
     words = features.words
-    return replace(features, words=words.assign(**{x: _spellings(words[x]) for x in words}))
+    spelt = {name: _spellings(words[name], name in features.schema.texts) for name in words}
+    return replace(features, words=words.assign(**spelt))
 
 
-def _spellings(texts: "pd.Series[str]") -> Ints:
-    """A number for each text, whatever its letter case and spacing."""
+def _spellings(texts: "pd.Series[str]", is_prose: bool) -> Ints:
+    """A number for each text, whatever its letter case and spacing, and in prose its stops."""
     of_text, different = pd.factorize(texts)
-    plain = np.array([" ".join(folded(text).split()) for text in different], object)
+    stops = _STOPS if is_prose else {}
+    plain = np.array([" ".join(folded(x).translate(stops).split()) for x in different], object)
     return pd.factorize(plain)[0][of_text]
 
 
@@ -105,6 +108,7 @@ def _repeat_by_nature(different: Features, sizes: Ints) -> bool:
     has_nearly_all = max(values) < len(sizes) and 5 * len(sizes) >= 4 * combinations
     if has_nearly_all or len(sizes) <= _FEW_DIFFERENT_ROWS:
         return True
-    return not is_repeated_whole(sizes) and (
-        rows >= _OFTEN * len(sizes) or 4 * rows >= combinations
-    )
+    # Among many combinations of numbers, those that nature repeats are some common and some rare.
+    is_uneven = not different.schema.numbers or sizes.var() > 2 * sizes.mean()
+    are_common = rows >= _OFTEN * len(sizes) and is_uneven
+    return not is_repeated_whole(sizes) and bool(are_common or 4 * rows >= combinations)

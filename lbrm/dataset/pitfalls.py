@@ -13,6 +13,7 @@ from lbrm.dataset.copies import with_copies
 from lbrm.dataset.dataset import Dataset, Imported
 from lbrm.dataset.features import dense
 from lbrm.dataset.split import FEW_ROWS, Split
+from lbrm.dataset.telling import telling_columns
 
 _LOOK_AT = 20_000  # rows, evenly spread, when looking for a text that names the class
 
@@ -40,6 +41,17 @@ def pitfalls(dataset: Dataset, split: Split, came_unlabelled: Sequence[int] = ()
         what = f"Classes with fewer than {FEW_ROWS} rows are too small to judge"
         found.append(note(what, len(small), "class", tree.paths[small[0]], "classes"))
     return Pitfalls((*dataset.doubts, *map(as_warning, found)), twins)
+
+
+def leaned_on(dataset: Dataset) -> list[str]:
+    """For a study that answers a row whatever it lacks."""
+    return [
+        as_warning(
+            f"The column {quote(name)} may give the label away. Until this study is trained again, "
+            "its figures hold only for new rows in which that is filled in."
+        )
+        for name in telling_columns(dataset)
+    ]
 
 
 def _is_always_right(dataset: Dataset, imported: Imported) -> bool:

@@ -14,8 +14,9 @@ from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import Features, dense
 from lbrm.dataset.outliers import usual_range, without_strays
 from lbrm.dataset.spec import TableSpec
+from lbrm.dataset.telling import telling_columns
 from lbrm.models.index import Index
-from lbrm.models.novelty import Novelty, telling_columns
+from lbrm.models.novelty import Novelty
 from lbrm.models.preprocessing import Categories, Vocabulary
 from lbrm.models.terms import tokens
 

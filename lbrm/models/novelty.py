@@ -9,11 +9,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from lbrm._utils.arrays import Bools, Floats, Ints
-from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import Features, dense
 from lbrm.dataset.outliers import quantiles, usual_range
 from lbrm.dataset.spec import TableSpec
@@ -21,7 +19,6 @@ from lbrm.dataset.spec import TableSpec
 _MOST_ROWS, _MOST_CELLS = 10_000, 2_000_000  # of the training rows, drawn at random
 _TAIL = 0.002  # the share of training rows that may lie beyond a limit
 _MOST_BLANK = 0.25  # of the columns; so many may always be blank
-_MISTAKES_LEFT = 0.4  # by a telling column, of those that the commonest class would make
 _FEWEST_ROWS = 20  # fewer do not show what sizes are usual
 _DRAWS = 2_000
 _MOST_RELATED_COLUMNS, _ROWS_A_COLUMN = 100, 20
@@ -184,34 +181,22 @@ class Novelty:
         for row, scores in _beyond_limit(self.magnitudes, numbers):
             found[row] = f"too large or too small in {self._worst(features, scores)}"
         for name in self.needed:
-            blanks = is_blank[:, len(self.columns) + features.schema.words.index(name)]
+            blanks = is_blank[:, self._names(features).index(name)]
             found |= dict.fromkeys(np.flatnonzero(blanks).tolist(), f"blank in {name}")
         for row, scores in _beyond_limit(self.gaps, is_blank):
             found[row] = f"blank in {self._worst(features, scores)}"
         return found
 
+    def _names(self, features: Features) -> list[str]:
+        """Of the columns that are looked at for blanks."""
+        return [*map(features.schema.numbers.__getitem__, self.columns), *features.schema.words]
+
     def _worst(self, features: Features, scores: Floats) -> str:
         """The names of the columns that score most in one row."""
-        schema, scoring = features.schema, np.count_nonzero(scores)
-        words, numbers = schema.words, len(self.columns)
-        names = ", ".join(
-            schema.numbers[self.columns[at]] if at < numbers else words[at - numbers]
-            for at in np.argsort(-scores, kind="stable")[: min(scoring, _NAMED)]
-        )
+        scoring, every = np.count_nonzero(scores), self._names(features)
+        worst = np.argsort(-scores, kind="stable")[: min(scoring, _NAMED)]
+        names = ", ".join(every[at] for at in worst)
         return f"{names} and {scoring - _NAMED:,} more" if scoring > _NAMED else names
-
-
-def telling_columns(data: Dataset) -> tuple[str, ...]:
-    """The categories and texts that are always filled in, and alone tell most rows' classes."""
-    labels, found = pd.Series(data.labels), []
-    by_commonest_class = len(labels) - labels.value_counts().max()
-    for name, cells in data.features.words.items():
-        commonest = labels.groupby(cells.to_numpy()).value_counts().groupby(level=0).max()
-        # A value's first row tells nothing of itself, so only its further rows count as right.
-        mistakes = len(labels) - (commonest - 1).sum()
-        if mistakes < _MISTAKES_LEFT * by_commonest_class and (cells != "").all():
-            found.append(str(name))
-    return tuple(found)
 
 
 def _beyond_limit(check: Gaps | Magnitudes, cells: Any) -> Iterator[tuple[int, Floats]]:

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from lbrm._utils.arrays import Bools, Ints, Matrix
+from lbrm.dataset.copies import equal_rows
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import Features
-from lbrm.dataset.fingerprints import row_hashes
 from lbrm.dataset.spec import TableSpec
 from lbrm.models.blend import BlendModel, Block
 from lbrm.models.classifiers import Forest, FourierLinear, Linear, Network, RadialLinear
@@ -42,8 +42,7 @@ class Sharing:
         if rows is None:
             return cls(None, (), names, numbers)
         data = data.take(rows)
-        chunks = data.features.chunks(data.features.block_rows)
-        distinct = pd.factorize(np.concatenate(list(map(row_hashes, chunks))))[0]
+        distinct = equal_rows(data)
         if np.median(np.bincount(distinct)) >= _COPIES_BY_NATURE:
             distinct = np.arange(len(data))
         owners = (distinct,) if data.groups is None else (distinct, data.groups)

@@ -25,7 +25,7 @@ from lbrm.core.promise import Promise
 from lbrm.core.rules import Rule, find_rule, rules_for
 from lbrm.dataset.copies import notes_on_copies
 from lbrm.dataset.dataset import Dataset
-from lbrm.dataset.pitfalls import Pitfalls, pitfalls
+from lbrm.dataset.pitfalls import Pitfalls, leaned_on, pitfalls
 from lbrm.dataset.spec import TableSpec
 from lbrm.dataset.split import HELD_OUT, PARTS, TRAIN, HeldOut, Split
 from lbrm.display.numbers import exact_percent
@@ -418,6 +418,8 @@ class Study:
         queued = [row for row, key in learned_keys(self.dataset).items() if not key.is_own]
         found = pitfalls(self.dataset, self.split, queued)
         warnings = [*found.warnings, *self._untrained_classes()]
+        if self.model.evidence and not self.model.evidence.novelty:  # of a release up to 1.1
+            warnings += leaned_on(self.dataset)
         if isinstance(self.model, ImportedModel):
             warnings += miscalibration(self.model, self.dataset, self.split)
         return replace(found, warnings=tuple(warnings))

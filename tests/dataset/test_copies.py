@@ -149,3 +149,17 @@ def test_a_check_of_a_repeated_table_is_no_surer_than_one_of_the_table(shop):
     policy, new = lbrm.Policy(find_rule("std")), products(120, 5).drop(columns="sku")
     once, thrice = (lbrm.check(shop, pd.concat([new] * n), policy).figures() for n in (1, 3))
     assert thrice["ha_low"] == pytest.approx(once["ha_low"])
+
+
+def test_texts_that_differ_in_their_stops_are_copies():
+    texts = pd.Series([f"item {number} of kind {number % 6}" for number in range(200)])
+    table = pd.DataFrame({"text": pd.concat([texts, texts + "."]), "category": PRODUCTS[:2] * 200})
+    assert len(np.unique(lbrm.read(table, label="category").units)) == 200
+
+
+def test_rows_of_small_numbers_that_all_stand_a_dozen_times_are_copies():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(9, size=(200, 6))).add_prefix("x")
+    table = table.assign(category=np.resize(PRODUCTS, 200))
+    table = table.loc[table.index.repeat(random.integers(8, 16, 200))]
+    assert len(np.unique(lbrm.read(table, label="category").units)) == 200

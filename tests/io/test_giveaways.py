@@ -1,5 +1,7 @@
 """Columns that must not become features: copies of the label, and reference numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import lbrm
 from lbrm.io.samples import SAMPLES, read_sample
 from tests.synthetic import PRODUCTS, products
+from tests.workflows.review.team import decide, unlabelled
 
 ROWS = 600
 TABLE = products(ROWS)
@@ -68,7 +71,7 @@ def test_words_are_a_finer_level_if_their_header_says_so():
     assert features(TABLE.assign(subcategory=TITLES)) == features(TABLE)
 
 
-@pytest.mark.parametrize("kind", ["titles", "mostly right"])
+@pytest.mark.parametrize("kind", ["titles", "mostly right", "rounded measurement"])
 def test_a_row_that_lacks_a_telling_column_goes_to_review(kind):
     table = TABLE.assign(trait=HONEST[kind])
     study = lbrm.study(lbrm.read(table, label="category"), model="linear")
@@ -160,3 +163,21 @@ def test_a_new_rows_code_that_lost_its_zeros_is_the_same_category(tmp_path):
     study = lbrm.load(tmp_path / "s.lbrm")
     as_text, as_numbers = (lbrm.predict(study, t) for t in (table, table.astype({"depot": int})))
     assert as_text["probability"].tolist() == as_numbers["probability"].tolist()
+
+
+def test_rows_with_a_telling_column_renew_no_promise_for_rows_without():
+    table = products(900).assign(code=lambda rows: rows["category"].factorize()[0])
+    study = lbrm.study(lbrm.read(table, label="category", roles={"code": "number"}), model="linear")
+    new = products(60, 1).assign(code=np.nan)
+    queue = decide(lbrm.review(study, unlabelled(new), study.choose(), audit=5), new)
+    learned = lbrm.learn(study, queue, accuracy=0.9)
+    assert not learned.policy.promise
+    assert any("“code”, which new rows lack" in each for each in learned.notes)
+
+
+def test_a_study_of_an_earlier_release_still_warns_of_one():
+    data = lbrm.read(TABLE.assign(code=KIND), label="category", roles={"code": "number"})
+    study = lbrm.study(data, model="linear")
+    model = replace(study.model, evidence=replace(study.model.evidence, novelty=None))
+    assert not study.warnings
+    assert "“code” may give the label away" in replace(study, model=model).warnings[0]

@@ -114,3 +114,10 @@ def test_a_study_that_was_saved_without_rows_before_loses_its_rarest_terms(tmp_p
     assert "kvitfjell" not in text
     assert again.policy.promise is None
     assert any("Fit it again" in note for note in again.notes)
+
+
+def test_a_copy_in_another_spelling_shares_no_word(tmp_path):
+    table = with_secrets(3)
+    table.loc[360:, "blurb"] = "STEEL WOZNIACKI", "steel Wozniacki."
+    study = fit(table, "linear")
+    assert "wozn" not in saved(study, tmp_path / "s.lbrm", study.choose())[1]

@@ -2,17 +2,20 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from lbrm._utils.arrays import Ints
-from lbrm._utils.errors import InputError, count
+from lbrm._utils.errors import InputError, count, quote_all
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.judged import BROKEN
 from lbrm.core.looks import ONLY_LOOK, Look
 from lbrm.core.policy import Basis, Policy
+from lbrm.dataset.telling import telling_columns
 from lbrm.display.numbers import exact_percent
 from lbrm.studies.part import Part
+from lbrm.studies.queue_keys import learned_keys
 from lbrm.studies.study import Study
 from lbrm.studies.tuning import tune
 from lbrm.workflows.review.parts import TEST_ONE_IN
@@ -89,6 +92,8 @@ def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
         return "they are from before the classification was revised"
     if study.rounds[-1].mended:
         return "they had a part in mending labels, with a release up to 1.1"
+    if lacking := _lacked_by_new_rows(study):
+        return f"they have {quote_all(lacking)}, which new rows lack"
     policy = earlier.policy
     if not policy:
         return ""
@@ -99,6 +104,21 @@ def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
         if rows.judged(policy).verdict(policy.promise, rows.branches).word == BROKEN:
             return "the audit shows that the earlier promise is broken"
     return ""
+
+
+def _lacked_by_new_rows(study: Study) -> list[str]:
+    """Of the columns that tell the first rows' classes: those that most later rows leave blank."""
+    data = study.dataset
+    later = np.array([row for row, key in learned_keys(data).items() if not key.is_own], int)
+    if data.imported or not 0 < len(later) < len(data):
+        return []
+    telling = telling_columns(data.take(np.setdiff1d(np.arange(len(data)), later)))
+    new = data.features.take(later)
+
+    def is_blank(name: str) -> Any:
+        return new.words[name] == "" if name in new.words else np.isnan(new.number_column(name))
+
+    return [name for name in telling if is_blank(name).mean() > 0.5]
 
 
 def unmet(goal: Goal, rows: Part, why: str, more: int) -> Renewal:
