@@ -87,7 +87,7 @@ def read_filled_queue(table: Table, lookup: NodeLookup) -> FilledQueue:
             added_columns(table),
             nodes,
             _keys(table, own),
-            tuple(_texts(table, next(filter(None, table.match(_NAMES)), DECIDED_BY)).map(tidy)),
+            tuple(_people(table).map(tidy)),
             tuple(zip(_texts(table, ANSWER), candidates, strict=True)),
             tuple(Key.parse(text) is not None for text in _texts(table, KEY)),
         )
@@ -109,6 +109,11 @@ def _texts(table: Table, name: str) -> "pd.Series[str]":
     return as_text(table.column(column)) if column else pd.Series([""] * len(table), dtype="str")
 
 
+def _people(table: Table) -> "pd.Series[str]":
+    names = [name for name in table.match(_NAMES) if name in _queues_columns(table)]
+    return _texts(table, names[0] if names else "")
+
+
 def _first_key(table: Table) -> Key | None:
     return next(filter(None, map(Key.parse, _texts(table, KEY))), None)
 
@@ -121,10 +126,17 @@ def own_columns(table: Table) -> Table:
 
 
 def _queues_columns(table: Table) -> list[str]:
-    """A column `ROWS` that stands before the decisions is the rows' own, in an earlier release."""
-    (rows, decision), header = table.match([ROWS, DECISION]), table.columns
-    is_own = rows and decision and header.index(rows) < header.index(decision)
-    return [name for name in table.match(_RESERVED) if name and not (is_own and name == rows)]
+    """In a queue of a release up to 1.1, the names that came since may be the rows' own."""
+    key, header, own = _first_key(table), table.columns, list[str | None]()
+    rows, earlier, answer, decision, *names = table.match(
+        [ROWS, EARLIER, ANSWER, DECISION, *_NAMES]
+    )
+    if key and key.columns is None:
+        in_front = header[: header.index(answer)] if answer else []
+        own = [rows, earlier, *(name for name in names if name in in_front)]
+    elif not key and rows and decision and header.index(rows) < header.index(decision):
+        own = [rows]
+    return [name for name in table.match(_RESERVED) if name and name not in own]
 
 
 def _was_renamed(column: str) -> bool:
@@ -149,7 +161,7 @@ def _after_own_columns(table: Table) -> tuple[str, ...]:
     first, key = table.match([CANDIDATE_COLUMNS[0], KEY])
     if not first:
         return ()
-    header, of_queue = list(table.columns), table.match(_RESERVED)
+    header, of_queue = list(table.columns), _queues_columns(table)
     start = header.index(first)
     is_wide = sum(name not in of_queue for name in header[:start]) >= COLUMNS_IN_FRONT
     end = header.index(key or table.find(DECISION)) if is_wide else len(header)

@@ -29,12 +29,18 @@ _SPELLING = str.maketrans(
     {"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
 ) | str.maketrans("０１２３４５６７８９．，－＋％￥", "0123456789.,-+%¥")
 _PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+#: So many numbers with three decimals, and none with two, are no chance beside whole ones.
+_TELLING_CELLS = 3
 _INFINITE = r"[-+]?(?i:inf|infinity|∞)"
 #: What reads as a number with each decimal mark.
 _VALID = {
     ".": re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d*)?"),
     ",": re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?"),
 }
+_AMBIGUOUS = (
+    "is ambiguous: its mark may be a decimal mark or may group thousands",
+    "Give the decimal mark with " + option("decimal"),
+)
 
 
 @dataclass(frozen=True)
@@ -118,6 +124,13 @@ class _Cells:
             return mark == "." and self.plain.has_point
         return bool(self.texts.str.contains(mark, regex=False).any())
 
+    def check_points(self) -> None:
+        """Where no cell proves the mark, 1.508 beside 944 is how thousands are written too."""
+        is_pointed = self.texts.str.contains(".", regex=False)
+        whole = self.texts[self.texts.str.fullmatch(r"[1-9]\d+")]
+        if min(len(whole), is_pointed.sum()) >= _TELLING_CELLS and whole.str.len().max() <= 3:
+            raise self.refuse(self.texts[is_pointed].iloc[0], *_AMBIGUOUS)
+
     def units(self) -> Counter[str]:
         """How many cells name each unit."""
         found: Counter[str] = Counter()
@@ -155,6 +168,7 @@ def fit_numbers(table: Table, names: Sequence[str], decimal: str | None) -> list
     marks = _decimal_marks(spelt, dict.fromkeys(names), decimal)
     for name, cells in spelt.items():
         if marks[name] is None and cells.has(".") and not cells.has(","):
+            cells.check_points()
             marks[name] = "."
     return [
         NumberColumn(name, marks[name], spelt[name].usual_unit() if name in spelt else "")
@@ -254,8 +268,7 @@ def _parse(cells: _Cells, text: str, mark: str | None, unit: str) -> tuple[float
         mend += ", " + option("roles", "text") + " or " + option("ignore")
         raise cells.refuse(text, "is not a number like the others", mend)
     if mark is None and len(written.marks) > 1 and "," in written.digits:
-        cause = "is ambiguous: its mark may be a decimal mark or may group thousands"
-        raise cells.refuse(text, cause, "Give the decimal mark with " + option("decimal"))
+        raise cells.refuse(text, *_AMBIGUOUS)
     value = written.value(mark or written.marks[0])
     if not written.unit:
         if unit == "%" and abs(value) > 1:
