@@ -9,7 +9,7 @@ from lbrm.cli.output import show, working
 from lbrm.cli.projects import index
 from lbrm.display.results import Result
 from lbrm.workflows.review.drawing import AUDIT_ROWS
-from lbrm.workflows.review.handing_back import store_only
+from lbrm.workflows.review.keeping import store_only
 from lbrm.workflows.review.learning import learn_and_save
 from lbrm.workflows.review.reviewing import Draw, make_queue
 from lbrm.workflows.review.starting import project_for

@@ -30,7 +30,9 @@ def find_earlier(old: Ints, new: Ints) -> tuple[Ints, bool]:
         return _match_by_id(old, new), True
     before, now = old[:, VALUES], new[:, VALUES]
     has_equal, found = np.isin(now, before), np.full(len(new), NEW)
-    if max(_share_repeated(before), _share_repeated(now[~has_equal])) <= BY_CHANCE:
+    if (start := start_of_run(old, new)) is not None and _share_repeated(before) > BY_CHANCE:
+        found[start : start + len(old)] = np.arange(len(old))
+    elif max(_share_repeated(before), _share_repeated(now[~has_equal])) <= BY_CHANCE:
         values, first = np.unique(before, return_index=True)
         found[has_equal] = first[np.searchsorted(values, now[has_equal])]
     elif holds_nearly_all(old, paired := pair_off((before, now))):
@@ -38,6 +40,23 @@ def find_earlier(old: Ints, new: Ints) -> tuple[Ints, bool]:
         if is_copy or np.count_nonzero(_unique_values(old)) >= _TELLING_ROWS:
             found = paired
     return found, False
+
+
+def start_of_run(old: Ints, new: Ints) -> int | None:
+    """Where the new table begins or ends with all the old rows, in an order that is no chance."""
+    before, now = old[:, VALUES], new[:, VALUES]
+    if len(old) > len(new) or np.count_nonzero(np.diff(before)) < 2 * _TELLING_ROWS:
+        return None
+    starts = 0, len(new) - len(old)
+    return next((at for at in starts if np.array_equal(before, now[at : at + len(old)])), None)
+
+
+def may_recur_by_chance(old: Ints, new: Ints) -> bool:
+    """Whether the new table is so large that even the old one's rarest values come repeatedly."""
+    rarest = old[_unique_values(old) != 0, VALUES]
+    times = pd.Series(new[:, VALUES]).value_counts().reindex(rarest, fill_value=0)
+    is_repetitive = _share_repeated(old[:, VALUES]) > BY_CHANCE
+    return is_repetitive and (times > 1).mean() > 0.5 and start_of_run(old, new) is None
 
 
 def holds_nearly_all(old: Ints, found: Ints) -> bool:

@@ -138,14 +138,25 @@ class Batches:
             statement = "UPDATE lines SET value = ? WHERE id = ?"
             self._database.write(statement, ((int(values[row]), line) for row, line in lines))
 
-    def change_cells(self, batch: Batch, cells: Cells) -> None:
+    def remove(self, batch: Batch) -> None:
+        """One on which there is no decision."""
+        with self._database.transaction():
+            for table in ("lines", "pictures", "rows"):
+                self._database.write(f"DELETE FROM {table} WHERE batch = ?", [(batch.id,)])
+            self._database.write("DELETE FROM batches WHERE id = ?", [(batch.id,)])
+
+    def change_cells(self, batch: Batch, cells: Cells, decimal: str | None) -> None:
         """To those of a corrected file, in which the batch's rows are where they were."""
         starts = self._starts(batch)
         chunks = zip(np.split(self.identities(batch)["position"], starts[1:]), starts, strict=True)
-        self._database.write(
-            "UPDATE rows SET cells = ?, numbers = ? WHERE batch = ? AND start = ?",
-            ((*self._packed(cells, rows), batch.id, start) for rows, start in chunks),
-        )
+        with self._database.transaction():
+            self._database.write(
+                "UPDATE rows SET cells = ?, numbers = ? WHERE batch = ? AND start = ?",
+                ((*self._packed(cells, rows), batch.id, start) for rows, start in chunks),
+            )
+            self._database.write(
+                "UPDATE batches SET decimal = ? WHERE id = ?", [(decimal, batch.id)]
+            )
 
     def table(self, batch: Batch, rows: Ints | None = None, as_it_came: bool = False) -> Table:
         """All rows, or some in rising order. Plain numbers are numbers, unless ``as_it_came``."""

@@ -56,6 +56,10 @@ class Decision(NamedTuple):
         """Anna and anna are one."""
         return self.decided_by.casefold()
 
+    @property
+    def says(self) -> tuple[int, str, bool]:
+        return self.classification, self.path, bool(self.is_blind)
+
 
 class Resolution(NamedTuple):
     line: Line
@@ -99,7 +103,7 @@ class Decisions:
     def on_line(self, line: int) -> list[Decision]:
         """Those that were not undone, the latest last."""
         statement = f"SELECT * FROM decisions AS own WHERE line = ? AND {_NOT_UNDONE} ORDER BY id"
-        return list(map(_decision, self._database.rows(statement, line)))
+        return _without_repeats(map(_decision, self._database.rows(statement, line)))
 
     def standing(self, line: int) -> list[Decision]:
         """Each person's last word on a line, unless someone has settled it since."""
@@ -139,7 +143,7 @@ class Decisions:
             "AND line IN (SELECT line FROM resolutions WHERE people > 1) ORDER BY line, id"
         )
         by_line = groupby(map(_decision, found), lambda each: each.line)
-        return [own for _, some in by_line if len(own := _standing(list(some))) > 1]
+        return [own for _, some in by_line if len(own := _standing(_without_repeats(some))) > 1]
 
     def node_of(self, decision: Decision, present: Classification) -> int:
         """As far as it is known among the ``present`` classes."""
@@ -266,13 +270,21 @@ class Decisions:
         used = Counter(
             (each.path, each.classification)
             for _, made in groupby(map(_decision, found), lambda each: each.line)
-            for each in _standing(list(made))
+            for each in _standing(_without_repeats(made))
             if each.path != CANNOT_BE_CODED and each.decided_by != STARTING_LABELS
         )
         used.update(
             map(tuple, self._database.rows("SELECT class, classification FROM index_entries"))
         )
         return [(*each, times) for each, times in used.items()]
+
+    def forget_starting_labels(self, classification: int) -> None:
+        """Those that a revision of these classes wrote down, to ask about them again."""
+        made = "decisions WHERE decided_by = ? AND classification = ?"
+        with self._database.transaction():
+            found = self._database.rows(f"SELECT line FROM {made}", STARTING_LABELS, classification)
+            self._database.write(f"DELETE FROM {made}", [(STARTING_LABELS, classification)])
+            self.resolve(line for (line,) in found)
 
     def any_under(self, classification: int) -> bool:
         statement = "SELECT 1 FROM decisions WHERE classification = ? LIMIT 1"
@@ -289,6 +301,20 @@ class Decisions:
 
 def _decision(row: sqlite3.Row) -> Decision:
     return Decision(*(row["class" if name == "path" else name] for name in Decision._fields))
+
+
+def _without_repeats(made: Iterable[Decision]) -> list[Decision]:
+    """Of one line. Saying the same again changes the remarks, and makes the decision no newer."""
+    kept: list[Decision] = []
+    latest: dict[tuple[str, int], int] = {}
+    for each in made:
+        at = latest.get((each.person, each.settles))
+        if at is not None and kept[at].says == each.says:
+            kept[at] = kept[at]._replace(remarks=each.remarks)
+        else:
+            latest[each.person, each.settles] = len(kept)
+            kept.append(each)
+    return kept
 
 
 def _standing(made: list[Decision]) -> list[Decision]:

@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +16,7 @@ from lbrm.io.options import COLUMNS, Options
 from lbrm.project.batches import Batches
 from lbrm.project.classifications import Classification, Classifications
 from lbrm.project.database import Database, now
-from lbrm.project.decisions import Decisions
+from lbrm.project.decisions import STARTING_LABELS, Decisions
 from lbrm.project.lines import Lines
 from lbrm.studies.file import read_study, write_study
 from lbrm.studies.predictor import Predictor
@@ -212,10 +212,30 @@ class Project:
             if len(rounds) < (2 if self.setting("start_rows") else 1):
                 raise InputError(f"{self.name}: it has learned no round that could be set aside.")
             number, classes = rounds[-1].number, self.classifications.present
+            if len(rounds) > 1:
+                self._restore_index(rounds[-2].number)
             if classes.round == number:
                 self._take_back(classes)
             self.database.write("UPDATE rounds SET is_set_aside = 1 WHERE number = ?", [(number,)])
         return number
+
+    def replace_index(self, about: Any, entries: Iterable[Sequence[Any]]) -> None:
+        """The present round's own is kept, for when the next is set aside."""
+        with self.database.transaction():
+            if self.round:
+                own = list(map(tuple, self.database.rows("SELECT * FROM index_entries")))
+                self.settle(_index_of(self.round), [self.setting("index"), own])
+            self._write_index(about, entries)
+
+    def _restore_index(self, number: int) -> None:
+        if kept := self.setting(_index_of(number)):
+            self._write_index(*kept)
+            self.database.write("DELETE FROM settings WHERE name = ?", [(_index_of(number),)])
+
+    def _write_index(self, about: Any, entries: Iterable[Sequence[Any]]) -> None:
+        self.database.write("DELETE FROM index_entries", [()])
+        self.database.write("INSERT INTO index_entries VALUES (?, ?, ?)", entries)
+        self.change("index", about)
 
     def _take_back(self, revision: Classification) -> None:
         statement = "SELECT 1 FROM index_entries WHERE classification = ?"
@@ -226,12 +246,22 @@ class Project:
                 "used since. To go back to the earlier classes, revise again."
             )
         self.classifications.remove(revision.number)
+        self.decisions.forget_starting_labels(self.classifications.present.number)
+        for batch in list(self.batches):
+            if batch.name.startswith(STARTING_LABELS) and not (
+                batch.is_whole or self.decisions.first_on(batch.id)
+            ):
+                self.batches.remove(batch)
         self.decisions.resolve()
 
     def file(self, number: int) -> Path:
         """Of a round's study."""
         assert self.folder
         return self.folder / _round_file(number)
+
+
+def _index_of(number: int) -> str:
+    return f"index of round {number}"
 
 
 def _round_file(number: int) -> str:

@@ -14,6 +14,7 @@ from lbrm.io.options import Options
 from lbrm.io.samples import SAMPLES, read_sample, sample_source
 from lbrm.io.source import read_dataset, read_labels_alone
 from lbrm.io.tables.formats import read_labelled, read_table
+from lbrm.project.project import is_project
 from lbrm.studies.study import Study
 from lbrm.workflows.sources import as_study
 
@@ -175,6 +176,11 @@ class Source:
 
 
 def _read(source: Any, y: Any, options: Options, workers: Workers) -> Dataset:
+    if is_project(source):
+        raise InputError(
+            f"{source}: it is a project, and labelled rows are wanted here. “lbrm labels” writes "
+            "those of a project."
+        )
     if isinstance(source, str) and not os.path.isfile(source):  # noqa: PTH113  (names may be overlong)
         if source in SAMPLES:
             sample = read_sample(source, options, workers)

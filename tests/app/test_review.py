@@ -247,3 +247,13 @@ def test_every_page_shows_a_round_whose_held_out_rows_are_disputed_or_have_no_cl
             opened = tab.answer(panel) if page == "Discover" and "?" in panel else tab.panel(panel)
             assert not opened.finish().app.error, panel
     assert tab.state.shown.source.round == 1
+
+
+def test_rows_that_may_be_the_studys_own_are_left_out_only_when_the_user_says_so(visit, tmp_path):
+    old = job_titles(500, 0)
+    old.assign(category=true_class(old["title"])).to_csv(tmp_path / "old.csv", index=False)
+    pd.concat([old, job_titles(100, 1)]).to_csv(tmp_path / "may.csv", index=False)
+    tab = visit("Data").train(tmp_path / "old.csv").go("Review").upload(tmp_path / "may.csv")
+    tab.finish().panel(DECIDE).finish().sees("Many rows of may.csv equal earlier ones")
+    tab.click("They are those very rows: leave them out").finish()
+    tab.sees("Left out, as the study has their labels: 500 rows")

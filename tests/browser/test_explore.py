@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import lbrm
 from tests.browser.firefox import firefox
 from tests.conftest import require
+from tests.synthetic import PRODUCTS, products
 
 ANSWERED = ".verdict"
 OWN_TEXT = "all => all.map(each => each.firstChild.data)"
@@ -56,12 +58,17 @@ def test_it_opens_where_stopping_wins_and_fits_the_window(visit, foods):
                 expect(each).to_be_in_viewport(ratio=1)
         assert not re.search(r"\de[-+]?\d", tab.page.locator(".explorer").inner_text())
         tab.page.mouse.up()
-    expect(why := tab.page.locator(".why")).to_be_hidden()
-    tab.drag("α", 1)  # where saying less costs nothing
-    tab.page.mouse.up()
-    tab.idle().click("Options").page.get_by_label("Stopping rule").select_option("th-rej")
-    wrong = 1 - foods.score(foods.choose(foods.baseline), "validation").ha
-    expect(why).to_contain_text(f"the model is wrong on {wrong:.0%} of these rows")
+    expect(tab.page.locator(".why")).to_be_hidden()
+
+
+def test_it_says_why_a_model_that_knows_nothing_names_nothing(visit, tmp_path):
+    table = products(600).assign(category=np.random.default_rng(0).choice(PRODUCTS, 600))
+    study = lbrm.study(lbrm.read(table, label="category"), model="linear")
+    lbrm.report(study, tmp_path / "report.html", study.choose(alpha=1.8))
+    (tab := visit(None)).page.goto((tmp_path / "report.html").as_uri())
+    tab.page.get_by_role("button", name="Exit").click()
+    wrong = 1 - study.score(study.choose("std"), "test").ha
+    expect(tab.page.locator(".why")).to_contain_text(f"the model is wrong on {wrong:.0%} of these")
 
 
 def test_the_papers_rules_are_named_from_the_start_and_each_is_at_its_own_best(visit, foods):

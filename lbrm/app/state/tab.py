@@ -74,6 +74,8 @@ class Tab:
     desk: Desk | None = None
     #: An upload that may be an export with earlier rows in it.
     doubted_batch: File | None = None
+    #: An upload, and whether its rows that equal the study's are those very rows.
+    settled_batch: tuple[File | None, bool | None] = None, None
     #: Work on a project.
     tasks: Tasks = field(default_factory=Tasks)
     lesson_step: str = "1"

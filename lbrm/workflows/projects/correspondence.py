@@ -103,7 +103,9 @@ class Correspondence:
         """A parent that has no successor is followed to the class above its leaves."""
         parents = self.old.parents[node]
         above = {x for each in parents for x in self.successors.get(each) or self.places[each]}
-        return not set(self.new.parents[successor]) <= above
+        now = set(self.new.parents[successor])
+        has_left_one = any(own and now.isdisjoint(own) for own in map(self.successors.get, parents))
+        return has_left_one or not now <= above
 
     @property
     def added(self) -> list[int]:

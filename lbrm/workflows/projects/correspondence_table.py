@@ -100,7 +100,7 @@ def _columns(table: Table, old: NodeLookup, new: NodeLookup) -> tuple[str, str]:
     def merit(pair: tuple[str, str]) -> tuple[float, ...]:
         before, after = as_old[pair[0]], as_new[pair[1]]
         fit = round(old_fits[pair[0]] + new_fits[pair[1]], 6)
-        ids = len({*before} & {*old.codes} - {""}) + len({*after} & {*new.codes} - {""})
+        ids = _count_codes(before, old) + _count_codes(after, new)
         kept = sum(_keeps_name(before, after, row, old, new) for row in range(len(table)))
         return _said(*pair), fit, ids, kept, _rising_years(*pair)
 
@@ -116,6 +116,12 @@ def _columns(table: Table, old: NodeLookup, new: NodeLookup) -> tuple[str, str]:
             "as “old, new” above it."
         )
     return first, second
+
+
+def _count_codes(cells: "pd.Series[str]", lookup: NodeLookup) -> int:
+    """Those that stand for a class, in whatever spelling, and are not its name."""
+    named = ((cell, _names(cell, lookup)) for cell in set(cells) - {""})
+    return sum(cell in lookup.codes or bool(names - {fold(cell)}) for cell, names in named)
 
 
 def _fit(cells: "pd.Series[str]", lookup: NodeLookup) -> float:

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from lbrm._utils.errors import InputError, quote_all
 from lbrm.dataset.features import Features
 from lbrm.io.tables.table import Table
 from lbrm.project.decisions import State
 from lbrm.project.project import Project
 from lbrm.workflows.projects.batch_lines import known_values, resolution_of_each
+from lbrm.workflows.review import values
 from lbrm.workflows.review.intake import recognise
 
 _REASONS = {
@@ -25,6 +27,7 @@ def with_decisions(
 ) -> Iterator[pd.DataFrame]:
     """``chunks`` are a predictor's answers to the ``table``."""
     tree, start = project.classes.hierarchy, 0
+    _check_columns(project, table)
     every = resolution_of_each(known_values(project), *recognise(project, table, features))
     names = np.array(tree.names, object)
     for chunk in chunks:
@@ -53,3 +56,14 @@ def with_decisions(
                 )
             chunk.loc[found.index, name] = value
         yield chunk
+
+
+def _check_columns(project: Project, table: Table) -> None:
+    """An imported model reads none of the columns by which its rows are known."""
+    study, columns = project.study(), project.setting(values.SETTING) or {}
+    missing = [name for name, own in zip(columns, table.match(columns), strict=True) if not own]
+    if missing and study and study.dataset.imported and project.decisions.last:
+        raise InputError(
+            f"{table.name}: it lacks {quote_all(missing)}, by which the project knows the rows "
+            "that people have decided. Add that; or give a round’s file, for the model alone."
+        )

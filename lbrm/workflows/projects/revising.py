@@ -211,16 +211,21 @@ def carry_out(project: Project, revision: Revision, workers: Workers) -> Revisio
 def _reopen_first_labels(
     project: Project, study: Study, found: Correspondence, workers: Workers
 ) -> None:
-    """Those of a split class get lines, one for each value that nobody has decided since."""
+    """Those of a split class get lines, one for each value that nobody has decided since.
+
+    A value gets none if most of its labels are of other classes, since a line codes all its rows.
+    """
     labels = study.dataset.labels[: project.setting("start_rows") or 0]
-    rows = np.flatnonzero([len(found.places[node]) > 1 for node in labels])
-    own = values.study_values(project, study, rows)
-    is_undecided = ~np.isin(own, project.decisions.values())
-    rows, own = rows[is_undecided], own[is_undecided]
-    if not len(rows):
+    is_split = pd.Series([len(found.places[node]) > 1 for node in labels])
+    if not is_split.any():
         return
-    alone = np.where(own == values.NO_VALUES, -2 * rows, own)  # a value's hash is odd
-    rows = rows[np.unique(first_of_each(pd.factorize(alone)[0]))]
+    rows = np.arange(len(labels))
+    own = values.study_values(project, study, rows)
+    own = np.where(own == values.NO_VALUES, -2 * rows, own)  # a value's hash is odd
+    is_wanted = is_split & (is_split.groupby(own).transform("mean") >= 0.5)
+    if not len(rows := rows[is_wanted & ~np.isin(own, project.decisions.values())]):
+        return
+    rows = rows[np.unique(first_of_each(pd.factorize(own[rows])[0]))]
     frame = queue_of_own_rows(study, rows, "", [()] * len(rows)).rows.frame
     filled = {DECISION: study.hierarchy.answer_paths[labels[rows]], DECIDED_BY: STARTING_LABELS}
     table = from_frame(STARTING_LABELS, frame.assign(**filled))

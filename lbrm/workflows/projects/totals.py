@@ -261,7 +261,12 @@ def _weights(rows: Rows, column: str, decimal: str | None, notes: list[str]) -> 
     if column in rows.block_names:
         weights = rows.column(column).to_numpy(float)
     else:
-        (weights,) = read_numbers(rows, fit_numbers(rows, [column], decimal), decimal, notes)
+        try:
+            (weights,) = read_numbers(rows, fit_numbers(rows, [column], decimal), decimal, notes)
+        except InputError as fault:
+            raise InputError(
+                fault.message + " Do that by reviewing the batch’s file again."
+            ) from None
     if len(faulty := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
         raise InputError(
             f"a weight is a number from 0 up, and {quote(column)} has none in "

@@ -9,7 +9,7 @@ from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.policy import Policy
 from lbrm.studies.study import Study
 from lbrm.workflows.review.coding_index import store_index
-from lbrm.workflows.review.handing_back import store_only
+from lbrm.workflows.review.keeping import store_only
 from lbrm.workflows.review.learning import learn_round
 from lbrm.workflows.review.reviewing import Draw, make_queue
 from lbrm.workflows.review.starting import project_for

@@ -56,11 +56,10 @@ def store_index(project: Project, source: Any, notes: list[str]) -> None:
             )
     pairs = zip(*cells, strict=True)
     entries = dict.fromkeys((text, x) for code, text in pairs if code and text for x in paths[code])
-    with project.database.transaction():
-        project.database.write("DELETE FROM index_entries", [()])
-        rows = ((text, classes.number, path) for text, path in entries)
-        project.database.write("INSERT INTO index_entries VALUES (?, ?, ?)", rows)
-        project.change("index", {"header": texts, "entries": len(entries), "given_at": now()})
+    project.replace_index(
+        {"header": texts, "entries": len(entries), "given_at": now()},
+        ((text, classes.number, path) for text, path in entries),
+    )
     notes.append(
         f"The index has {count(len(entries), 'entry', 'entries')}: the texts in {quote(texts)}, "
         f"with the classes in {quote(codes)}."

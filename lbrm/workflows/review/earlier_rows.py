@@ -9,8 +9,16 @@ import numpy as np
 from lbrm._utils.arrays import Bools, Ints
 from lbrm._utils.errors import InputError, count, option, quote
 from lbrm._utils.notes import as_warning
+from lbrm.dataset.copies import is_repeated_whole
 from lbrm.dataset.fingerprints import ID, VALUES, fingerprints
-from lbrm.dataset.matching import BY_CHANCE, NEW, find_earlier, holds_nearly_all, pair_off
+from lbrm.dataset.matching import (
+    BY_CHANCE,
+    NEW,
+    find_earlier,
+    holds_nearly_all,
+    may_recur_by_chance,
+    pair_off,
+)
 from lbrm.io.tables.table import Table
 from lbrm.project.batches import Batch
 from lbrm.project.project import Project
@@ -20,6 +28,10 @@ from lbrm.studies.used_rows import distinct_rows
 from lbrm.workflows.review import values
 
 IF_NEW = "If they are new rows, use " + option("cumulative", False) + "."
+_BY_CHANCE = (
+    "Equal rows are common here, so all are taken to be new. If the file also holds earlier rows, "
+    "use " + option("cumulative", True) + "."
+)
 #: So many rows do not come again in the same order by chance.
 _TELLING_ROWS = 20
 
@@ -63,6 +75,9 @@ def earlier_rows(
         if not (by_id or np.sum(is_same) > BY_CHANCE * min(len(rest), len(old))):
             continue
         if not (is_clear or cumulative):
+            if not by_id and may_recur_by_chance(old, new[rest]):
+                notes += [_BY_CHANCE] * (_BY_CHANCE not in notes)
+                continue
             what = f"the batch {quote(batch.name)}" if batch else "the first study"
             raise UnclearRowsError(
                 f"{file.table.name}: {count(int(is_same.sum()), 'row has', 'rows have')} the same "
@@ -85,7 +100,7 @@ def earlier_rows(
 
 def is_correction(project: Project, batch: Batch, file: Incoming) -> bool:
     """Whether the file ends in the batch's rows, with their places, ids, values and columns."""
-    if not batch.is_whole or batch.rows < _TELLING_ROWS:
+    if not batch.is_whole or (batch.rows < _TELLING_ROWS and batch.hash != file.cells_hash):
         return False
     old = project.batches.identities(batch)
     if old["position"][-1] != len(file.table) - 1:
@@ -106,7 +121,10 @@ def _earlier_tables(project: Project, file: Incoming) -> Iterator[tuple[Batch | 
     study, start_rows = project.study(), project.setting("start_rows")
     if study and study.has_rows and start_rows and file.fingerprints is not None:
         first = study.dataset.take(np.arange(start_rows))
-        yield None, fingerprints(first)[distinct_rows(first)], file.fingerprints
+        own = fingerprints(first)
+        if is_repeated_whole(np.unique(own[:, VALUES], return_counts=True)[1]):
+            own = own[distinct_rows(first)]
+        yield None, own, file.fingerprints
     for batch in project.batches:
         if batch.is_whole and batch.rows:
             old = project.batches.identities(batch)

@@ -1,7 +1,7 @@
 """Filled queues become decisions. A line's key names it, so that is a look-up."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from lbrm._utils.arrays import Ints
-from lbrm._utils.errors import InputError, count, option, quote, quote_all, within
+from lbrm._utils.errors import InputError, count, quote, quote_all, within
 from lbrm._utils.parallel import Workers
 from lbrm.core.hierarchy import ROOT
 from lbrm.dataset.fingerprints import VALUES, fingerprints
 from lbrm.dataset.matching import NEW, find_earlier
-from lbrm.display.results import Written
 from lbrm.io.cells import as_text, tidy
 from lbrm.io.options import Options
 from lbrm.io.tables.formats import read_table
@@ -69,24 +68,6 @@ def hand_back(
     return len(new)
 
 
-def store_only(
-    project: Project,
-    sources: Sequence[Any],
-    reading: Options,
-    training: Mapping[str, Any],
-    workers: Workers,
-) -> Written:
-    """The present round stays, and so leaves no other rows to people than it did."""
-    if not (project.folder and project.round) or any(x is not None for x in training.values()):
-        raise InputError(
-            option("keep_round") + " is for a project that has a round, and goes with nothing that "
-            "would change it."
-        )
-    notes: list[str] = []
-    new = hand_back(project, sources, reading, workers, notes)
-    return Written([f"Kept {count(new, 'new decision')}. The next round learns from them."], notes)
-
-
 def _classes_of(project: Project, table: Table) -> Classification:
     """A queue that went out before a revision is filled in with the earlier classes."""
     every, number = project.classifications, classification_of(table)
@@ -116,21 +97,12 @@ def _new_ones(project: Project, decisions: Iterable[Decision], notes: list[str])
     new, changed = [], Counter[str]()
     for each in decisions:
         last = project.decisions.last_word(each)
-        if not last or _says_more(project, each, last):
+        if not last or (each.says, each.remarks) != (last.says, last.remarks):
             new.append(each)
             changed[each.decided_by] += bool(last and last.path != each.path)
     for name, number in (+changed).items():
         notes.append(f"Corrected: {count(number, 'earlier decision')} by {quote(name)}.")
     return new
-
-
-def _says_more(project: Project, decision: Decision, last: Decision) -> bool:
-    """A new remark is kept, but does not reopen what has been settled since."""
-    if any(
-        getattr(decision, x) != getattr(last, x) for x in ("classification", "path", "is_blind")
-    ):
-        return True
-    return decision.remarks != last.remarks and last in project.decisions.standing(last.line)
 
 
 def _with_lost_keys(project: Project, queue: FilledQueue, decimal: str | None) -> FilledQueue:

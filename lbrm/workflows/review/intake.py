@@ -74,9 +74,10 @@ def admit(
     cells_hash = _hash_cells(table)
     same = [each for each in project.batches if each.hash == cells_hash and each.is_whole]
     same = [each for each in same if cumulative is not False or each.rows == len(table)]
-    if known := [each for each in same if name in (None, each.name)] or same:
-        notes.append(f"These rows are the batch {quote(known[-1].name)}, which goes on.")
-        return known[-1]
+    known = next(reversed([each for each in same if name in (None, each.name)] or same), None)
+    if known and reading.decimal in (None, known.decimal):
+        notes.append(f"These rows are the batch {quote(known.name)}, which goes on.")
+        return known
     if study:
         read = _with_study(study, table, reading.decimal, workers, notes)
     else:
@@ -84,11 +85,16 @@ def admit(
     identities = _identities(project, read, cells_hash, reading.decimal, seed)
     file = Incoming(read.cells.table, cells_hash, identities, read.fingerprints)
     stem = PurePath(table.name).name.removesuffix(".gz").rsplit(".", 1)[0]
-    namesake = next((each for each in project.batches if each.name == (name or stem)), None)
-    if namesake and cumulative is not False and is_correction(project, namesake, file):
-        project.batches.change_cells(namesake, read.cells)
+    namesake = known or next((x for x in project.batches if x.name == (name or stem)), None)
+    if namesake and (known or cumulative is not False) and is_correction(project, namesake, file):
+        project.batches.change_cells(namesake, read.cells, reading.decimal or namesake.decimal)
         notes.append(f"These rows are the batch {quote(namesake.name)}, which takes their cells.")
-        return namesake
+        return project.batches.get(namesake.id)
+    if known:
+        raise InputError(
+            f"{table.name}: it is the batch {quote(known.name)}, whose numbers were read with "
+            "another decimal mark. To read them anew, write them without marks for thousands."
+        )
     if name and namesake:
         raise InputError(
             f"{table.name}: the batch {quote(name)} has other rows. Give these another name with "
@@ -96,7 +102,8 @@ def admit(
             + "."
         )
     is_new = ~earlier_rows(project, file, cumulative, notes)
-    if study and read.fingerprints is not None:
+    # A project's totals need an audit of all rows. A plain file's serves the promise alone.
+    if study and read.fingerprints is not None and not project.keeps_cells:
         identities["is_drawable"] = ~_of_known_groups(study, read.fingerprints, is_new, notes)
     if not len(kept := np.flatnonzero(is_new)) and project.folder:
         raise UnclearRowsError(

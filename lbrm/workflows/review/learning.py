@@ -19,7 +19,6 @@ from lbrm.core.policy import Policy
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.split import SET_ASIDE, TEST, TRAIN, VALIDATION, Split
 from lbrm.display.results import Result, Written
-from lbrm.io.cells import cell_text
 from lbrm.io.labels.lookup import NodeLookup
 from lbrm.io.options import Options
 from lbrm.project.decisions import Resolution, State
@@ -32,18 +31,16 @@ from lbrm.studies.study import Study
 from lbrm.studies.training import build_study
 from lbrm.workflows.review.coding_index import has_index, store_index
 from lbrm.workflows.review.handing_back import MENDED, hand_back
+from lbrm.workflows.review.keeping import on_disputes
 from lbrm.workflows.review.labelled import Labelled, labelled_rows
 from lbrm.workflows.review.learned import SUMMARY, Learned, compared
-from lbrm.workflows.review.open_lines import OpenLine, earlier_decisions
 from lbrm.workflows.review.parts import place_rows
-from lbrm.workflows.review.queue import rows_of
 from lbrm.workflows.review.renewal import Renewal, audit_rows_needed, is_retuned, renew
 from lbrm.workflows.review.starting import project_for
 from lbrm.workflows.review.values import columns_of, follow_columns
 from lbrm.workflows.saving import write
 
 _FEWEST_FIRST_ROWS = 10
-_DISPUTES_LISTED = 3
 
 
 def learn_and_save(
@@ -133,7 +130,7 @@ def learn_round(
                 follow_columns(project, columns_of(learned.study))
             number = project.add_round(learned.study, last_decision, after=number)
     # These name people, and so are not stored with the study.
-    remarks = (*_on_disputes(project), *_on_reversals(decisions, seen), *learned.remarks)
+    remarks = (*on_disputes(project), *_on_reversals(decisions, seen), *learned.remarks)
     return replace(learned, round=number if project.folder else None, remarks=remarks)
 
 
@@ -173,8 +170,8 @@ def _with_policy(
     sample, look = _present_audit(project, keys, len(found.parts), decisions, is_outdated)
     audited = study.validation.rows
     revisions = project.classifications.present.number
-    if earlier:  # whoever decided a row before a revision could not choose its new classes
-        outdated = project.decisions.drawn_before(revisions)
+    # Whoever decided a row before a revision could not choose its new classes.
+    if (outdated := project.decisions.drawn_before(revisions)) or earlier:
         since = [row for row, key in sample.items() if key.place > outdated.get(key.queue, 0)]
         audited = np.intersect1d(audited, since).astype(int)
     has_changed = len(study.dataset) > len(found.parts) or bool(
@@ -219,18 +216,6 @@ def _present_audit(
         return {}, Look(earlier.rounds[-1].risk) if earlier and earlier.rounds else ONLY_LOOK
     sample = {row: key for row, key in drawn.items() if key.queue in queues}
     return sample, look_at_audit(sample.values(), sum(planned[queue] for queue in queues))
-
-
-def _on_disputes(project: Project) -> Iterator[str]:
-    if not (disputed := project.decisions.resolutions(State.DISPUTED, _DISPUTES_LISTED)):
-        return
-    examples = []
-    for each in disputed:
-        cells = rows_of(project, project.batches.get(each.line.batch), [each.line]).frame.iloc[0]
-        said = " against ".join(earlier_decisions(project, OpenLine(each.line, each)))
-        examples.append(f"{quote(cell_text(cells.iloc[0]))}, with {said}")
-    then = "comes first in the next queue" if project.folder else "is learned once the copies agree"
-    yield f"A disputed line {then}. Among them: {'; '.join(examples)}."
 
 
 def _on_reversals(decisions: Sequence[Resolution], seen: int) -> Iterator[str]:

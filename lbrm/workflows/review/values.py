@@ -16,6 +16,7 @@ from lbrm.dataset.fingerprints import number_hashes
 from lbrm.dataset.spec import NumberColumn, TableSpec
 from lbrm.io.cells import as_text, is_typed, map_distinct, tidy
 from lbrm.io.columns.numbers import fit_numbers, read_numbers
+from lbrm.io.columns.roles import propose_role
 from lbrm.io.folders import Reader
 from lbrm.io.tables.table import Table
 from lbrm.project.project import Project
@@ -27,22 +28,30 @@ Columns: TypeAlias = Mapping[str, Literal["number", "words", "picture", "cell"]]
 SETTING = "value_columns"
 #: The hash of a row that has no value at all, and so is like no other.
 NO_VALUES = 0
+_FEW_VALUES = 20
 
 
 def columns_of(study: Study, table: Table | None = None) -> Columns:
     """Those that the model sees.
 
-    An imported model's answers make two rows one only with their id and the ``table``'s other
-    words, since the ids may start anew each month.
+    An imported model's answers make two rows one only with their id and the ``table``'s texts,
+    since the ids may start anew each month.
     """
     spec = study.spec
     if not study.dataset.imported:
         return _kinds(spec)
     if not spec.id:
         return {}
-    words = [x for x in table.frame if _plain_numbers(table, x) is None] if table else []
+    words = [name for name in table.frame if _tells_rows_apart(table, name)] if table else []
     others = set(words) - set(table.match([spec.id, *spec.given_columns]) if table else ())
     return {**dict.fromkeys(sorted(others), "words"), **_kinds(spec), spec.id: "words"}
+
+
+def _tells_rows_apart(table: Table, column: str) -> bool:
+    """As a text or a title does, and a region or a weight does not."""
+    role = propose_role(table, column)[0]
+    is_varied = as_text(table.frame[column]).nunique() > min(_FEW_VALUES, len(table) / 2)
+    return role == "text" or (role == "category" and is_varied)
 
 
 def _kinds(spec: TableSpec) -> Columns:

@@ -10,7 +10,7 @@ import lbrm
 from lbrm.project.decisions import Decision
 from lbrm.project.project import Project
 from tests.conftest import PROJECT
-from tests.synthetic import PRODUCTS, products, swatches, zipped
+from tests.synthetic import PRODUCTS, known_probabilities, products, swatches, zipped
 from tests.workflows.review.team import (
     JOBS,
     TITLES,
@@ -188,14 +188,15 @@ def test_a_project_learns_the_queues_of_a_release():
     assert len(lbrm.review("shop")) == 10
 
 
-def test_a_column_called_rows_stays_the_rows_own():
-    table = products(60).rename(columns={"weight": "rows"})
+@pytest.mark.parametrize("name", ["rows", "decided_by", "earlier_decisions"])
+def test_a_column_named_like_one_of_the_queues_stays_the_rows_own(name):
+    table = products(60).rename(columns={"weight": name})
     queue = decide(lbrm.review(PRODUCTS, unlabelled(table)), table)
-    old = queue.drop(columns="rows").rename(columns={"input rows": "rows"})
+    old = queue.drop(columns="rows").rename(columns={f"input {name}": name})
     old["queue_key"] = old["queue_key"].str.rsplit("-", n=2).str[0]
     for each in (queue, old):
         data = lbrm.learn(PRODUCTS, each, model="linear").dataset
-        assert sorted(data.features.number_column("rows")) == sorted(table["rows"])
+        assert sorted(data.features.number_column(name)) == sorted(table[name])
 
 
 def test_too_few_decisions_for_a_first_round_are_kept():
@@ -288,3 +289,40 @@ def test_no_column_of_a_batch_gives_away_a_label_that_came_later(tmp_path):
     study = lbrm.learn(tmp_path / "jobs", decided)
     assert set(study.spec.schema.names) == {"code", "title"}
     assert not any("label away" in each for each in study.pitfalls.warnings)
+
+
+@pytest.mark.parametrize(("titles", "rows"), [(40, 600), (300, 5_000), (3_000, 100)])
+def test_fresh_rows_of_common_titles_are_new_and_a_growing_export_is_asked_about(titles, rows):
+    random, chances = np.random.default_rng(0), 1 / np.arange(1, titles + 1)
+    old, new = (
+        pd.DataFrame({"title": random.choice(TITLES.index[:titles], n, p=chances / chances.sum())})
+        for n in (1_000, rows)
+    )
+    lbrm.new("jobs", old.assign(job=true_class(old["title"])), label="job", model="linear")
+    with pytest.raises(lbrm.InputError, match="1,000 rows have the same values"):
+        lbrm.review("jobs", pd.concat([old, new]))
+    lbrm.review("jobs", new)
+    assert lbrm.inspect("jobs").figures()["batches"][0]["rows"] == rows
+
+
+def test_an_imported_models_rows_are_known_by_their_texts_and_not_by_a_region():
+    tree = lbrm.Hierarchy.from_paths(PRODUCTS)
+    scores, truth = known_probabilities(tree, 700, 0)
+    table = pd.DataFrame(scores, columns=tree.paths[tree.leaves])
+    table = table.assign(sku=range(700), category=tree.paths[truth])
+    lbrm.new("theirs", table[:500], label="category", id="sku", probabilities=True)
+    rows = unlabelled(table[500:]).assign(title=TITLES.index[:200], region="North")
+    queue = decide(lbrm.review("theirs", rows, audit=50), table)
+    lbrm.learn("theirs", queue, keep_round=True)
+    reasons = lbrm.predict("theirs", rows.drop(columns="region"))["reason"]
+    assert reasons.str.startswith("decided by").sum() == len(queue)
+    with pytest.raises(lbrm.InputError, match="lacks “title”"):
+        lbrm.predict("theirs", rows.drop(columns="title"))
+
+
+def test_decisions_of_one_class_are_kept_and_a_project_is_no_table(run):
+    lbrm.new("jobs", "classes.txt")
+    queue = lbrm.review("jobs", "january.csv", limit=20).assign(decision="Nurses")
+    with pytest.raises(lbrm.InputError, match=r"all of one class.*keeps those"):
+        lbrm.learn("jobs", queue)
+    assert "it is a project" in run("evaluate", "jobs").error

@@ -18,7 +18,7 @@ from lbrm.workflows.projects.coding import Coded
 from lbrm.workflows.review.handing_back import hand_back
 from lbrm.workflows.review.open_lines import open_lines
 from tests.effort import effort
-from tests.synthetic import products
+from tests.synthetic import PRODUCTS, products
 from tests.workflows.projects.conftest import CODES
 from tests.workflows.review.team import (
     JOBS,
@@ -336,3 +336,36 @@ def test_the_bars_of_all_regions_have_one_scale(jobs):
     widths = sorted(map(float, re.findall(r'class="share" style="[^"]*width:([\d.]+)', drawn)))
     shares = found.table["share"] / found.table["high"].max()
     assert widths == pytest.approx(sorted(100 * shares), abs=0.01)
+
+
+def test_an_index_goes_when_its_round_is_set_aside(jobs):
+    rows = pd.DataFrame({"title": TITLES.index[:12]})
+    for wrong in (0, 12):
+        write_index(wrong=wrong)
+        lbrm.learn(jobs, index="index.csv")
+    lbrm.set_aside(jobs)
+    assert list(lbrm.predict(lbrm.learn(jobs), rows)["answer"]) == list(TITLES[:12])
+
+
+def test_weights_with_marks_for_thousands_wait_for_the_decimal_mark(jobs):
+    rows = february(300).assign(pay=lambda x: x["pay"].round())
+    written = rows["pay"].map("{:,.0f}".format).str.replace(",", ".")
+    rows.assign(pay=written).to_csv("february.csv", index=False, sep=";")
+    lbrm.learn(jobs, coded(lbrm.review(jobs, "february.csv")), keep_round=True)
+    with pytest.raises(lbrm.InputError, match=r"ambiguous.*reviewing the batch’s file again"):
+        lbrm.totals(jobs, weight="pay")
+    lbrm.review(jobs, "february.csv", decimal=",")
+    table = lbrm.totals(jobs, weight="pay").table
+    assert table["rows"][table["depth"] == 1].sum() == pytest.approx(rows["pay"].sum())
+
+
+def test_the_audit_speaks_for_groups_that_were_met_before(tmp_path):
+    old = products(600).assign(lot=np.arange(600) // 2)
+    new = products(900, 1).assign(lot=np.arange(900) // 2)
+    is_drifted = (new["lot"] < 300) & new["category"].str.startswith("Sport")
+    new.loc[is_drifted, "category"] = PRODUCTS[0]
+    lbrm.new(shop := tmp_path / "shop", old, label="category", group="lot", model="linear")
+    queue = lbrm.review(shop, unlabelled(new), limit=200)
+    lbrm.learn(shop, decide(queue, new))
+    sport = lbrm.totals(shop).table.set_index("class").loc["Sport"]
+    assert sport["low"] <= new["category"].str.startswith("Sport").mean() <= sport["high"]

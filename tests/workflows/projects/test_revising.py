@@ -281,3 +281,35 @@ def test_an_imported_model_may_go_on_naming_the_old_classes(jobs, reading):
     lbrm.revise("theirs", "new.csv", pd.DataFrame({"old": ["31", "32"], "new": "33"}))
     expected = batch["label_1"].replace({"31": "33", "32": "33"})
     assert list(lbrm.code("theirs").table["class_id"]) == list(expected)
+
+
+def test_a_stray_first_label_codes_nothing_and_setting_aside_leaves_no_trace(jobs):
+    rows = job_titles(1_200, 5)
+    labels, plain = true_class(rows["title"]), rows["title"].str.lower().str.replace("  ", " ")
+    common = plain[labels != "Health > Nurses"].mode()[0]
+    labels[(plain == common).idxmax()] = "Health > Nurses"
+    lbrm.new("begun", rows.assign(job=labels), label="job", hierarchy="classes.csv", model="linear")
+    lbrm.review("begun", job_titles(300, 6), audit=0)
+    before, batches = lbrm.code("begun").table, lbrm.inspect("begun").figures()["batches"]
+    write_revision()
+    lbrm.revise("begun", "revised.csv", "table.csv")
+    assert common not in set(lbrm.labels("begun")["title"].str.lower())
+    assert lbrm.set_aside("begun").figures()["batches"] == batches
+    pd.testing.assert_frame_equal(lbrm.code("begun").table, before)
+
+
+def test_a_column_of_titles_is_not_taken_for_codes_that_lost_their_zeros(jobs):
+    codes = {f"0{code}": (up and f"0{up}", name) for code, (up, name) in CODES.items()}
+    Path("old.csv").write_text(classification(codes))
+    Path("new.csv").write_text(classification(codes | {"013": ("01", "Midwives")}))
+    pd.DataFrame({"A": 11, "Title": "Nurses", "B": [11, 13]}).to_excel("table.xlsx", index=False)
+    lbrm.new("padded", "old.csv")
+    assert lbrm.revise("padded", "new.csv", "table.xlsx").in_words() == "8 same, 1 split"
+
+
+def test_a_class_that_leaves_one_of_its_parents_has_moved(jobs):
+    links = [("All", "A"), ("All", "B"), ("A", "a"), ("B", "b"), ("A", "both"), ("B", "both")]
+    lbrm.new("dag", lbrm.Hierarchy.from_edges(links))
+    assert (
+        lbrm.revise("dag", lbrm.Hierarchy.from_edges(links[:-1])).changes["moved"]["classes"] == 1
+    )

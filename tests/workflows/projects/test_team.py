@@ -134,7 +134,8 @@ def test_a_queue_comes_back_as_libreoffice_saves_it(jobs, tmp_path):
     queue = coded(lbrm.review(jobs, job_titles(600, 1), limit=150, out="queue.xlsx"))
     ids = dict(zip(*(getattr(lbrm.load(jobs).hierarchy, x) for x in ("paths", "ids")), strict=True))
     workbook = openpyxl.load_workbook("queue.xlsx")
-    sheet, column = workbook["Queue"], queue.columns.get_loc("decision") + 1
+    sheet = workbook["Queue"]
+    column = [cell.value for cell in sheet[1]].index("decision") + 1
     sheet.cell(1, len(queue.columns) + 1, "Decided by")
     sheet.cell(len(queue) + 3, 1, "All done by Friday")
     for row, path in enumerate(queue["decision"], 2):
@@ -193,3 +194,22 @@ def test_neither_a_new_remark_nor_a_names_case_makes_a_dispute(jobs, run):
     bo.loc[1, "decision"] = "?"
     assert hand_in(jobs, run, bo=bo) == 1
     assert hand_in(jobs, run, bo=ann[1:].assign(decided_by="bo")) == 0
+
+
+def test_a_remark_on_an_old_file_undoes_no_later_batchs_decision(jobs, run):
+    ann = coded(lbrm.review(jobs, job_titles(600, 1), batch="february", limit=40))
+    common = ann["rows"] == ann["rows"].max()
+    ann = ann.assign(decision=ann["decision"].mask(common, "?"), decided_by="Ann")
+    hand_in(jobs, run, ann=ann)
+    hand_in(jobs, run, bo=coded(lbrm.review(jobs, job_titles(600, 2), batch="march", limit=40)))
+    hand_in(jobs, run, ann=ann.assign(checked="yes"))
+    rows = ann.loc[common, ["title"]]
+    assert list(lbrm.predict(jobs, rows)["answer"]) == list(true_class(rows["title"]))
+
+
+def test_keeping_the_round_tells_of_disputes_too(jobs, run):
+    ann = coded(lbrm.review(jobs, job_titles(600, 1), limit=20))
+    ann.to_csv("ann.csv", index=False)
+    with_a_slip(ann).to_csv("bo.csv", index=False)
+    found = run("learn", jobs, "ann.csv", "bo.csv", "--keep-round", "--json").json
+    assert (found["new_decisions"], found["disputed"]) == (40, 1)

@@ -1,5 +1,7 @@
 """The Review page's first step in a project: a file of new rows becomes a batch."""
 
+from functools import partial
+
 import streamlit as st
 
 from lbrm._utils.parallel import Workers
@@ -8,6 +10,7 @@ from lbrm.app.shared import number_box, show
 from lbrm.app.shared.session import tab
 from lbrm.app.shared.widgets import field
 from lbrm.app.state.projects import OpenProject
+from lbrm.app.state.shown import ShownStudy
 from lbrm.io.files import File
 from lbrm.workflows.review.earlier_rows import UnclearRowsError
 from lbrm.workflows.review.reviewing import Draw, prepare_batch
@@ -15,6 +18,27 @@ from lbrm.workflows.review.reviewing import Draw, prepare_batch
 DECIDE = "2. Decide the queue"
 _AS_ASKED = {"Add it as a batch": None}
 _EITHER = {"They are those very rows: leave them out": True, "They are new rows": False}
+
+
+def draft(shown: ShownStudy) -> OpenProject | None:
+    """The project that the upload would start; None until it is clear which of its rows are new."""
+    own = tab()
+    file = own.uploads[work.UPLOAD].file
+    settled, cumulative = own.settled_batch
+    try:
+        return work.draft(shown, cumulative if settled is file else None)
+    except UnclearRowsError:
+        assert file
+        _say_why(file)
+        with st.container(horizontal=True):
+            for label, value in _EITHER.items():
+                settle = partial(setattr, own, "settled_batch", (file, value))
+                st.button(label, type="primary", on_click=settle)
+        return None
+
+
+def _say_why(file: File) -> None:
+    show.hint(f"Many rows of {file.name} equal earlier ones, as in an export that grows.")
 
 
 def offer(opened: OpenProject, file: File) -> None:
@@ -26,7 +50,7 @@ def offer(opened: OpenProject, file: File) -> None:
         choices = _EITHER if is_in_doubt else _AS_ASKED
         clicked = [value for label, value in choices.items() if st.button(label, type="primary")]
     if is_in_doubt:
-        show.hint(f"Many rows of {file.name} equal earlier ones, as in an export that grows.")
+        _say_why(file)
     for cumulative in clicked:
         notes: list[str] = []
         try:

@@ -47,7 +47,8 @@ def _on_a_study(shown: ShownStudy) -> None:
     _take_queue(None, shown)
 
     def in_a_draft(step: Callable[[OpenProject, Batch | None], None]) -> None:
-        step(opened := work.draft(shown), work.present_batch(opened))
+        if opened := batches.draft(shown):
+            step(opened, work.present_batch(opened))
 
     steps: dict[str, Callable[[], None]] = {
         ANSWER: lambda: answers.draw(shown),

@@ -37,21 +37,21 @@ def started_from(shown: ShownStudy) -> OpenProject:
     return OpenProject(Project.in_memory(study), study.dataset.card.name)
 
 
-def draft(shown: ShownStudy) -> OpenProject:
+def draft(shown: ShownStudy, cumulative: bool | None) -> OpenProject:
     """With the uploaded rows as its batch; or, without any, with test rows to practise on."""
     file, audit, options = tab().uploads[UPLOAD].file, tab().review_form.audit, reading()
 
     def work(workers: Workers) -> OpenProject:
         opened = started_from(shown)
         if file:
-            draw = Draw(audit=audit, cumulative=True)
+            draw = Draw(audit=audit, cumulative=cumulative)
             prepare_batch(opened.project, file, draw, options, workers, opened.notes)
             return opened
         rows = practice_queue(shown.study, shown.policy).rows.frame.head(_PRACTICE_ROWS)
         hand_back(opened.project, [from_frame("test rows", rows)], Options(), workers, [])
         return replace(opened, is_practice=True)
 
-    inputs = shown.study, shown.entry, file, audit, options
+    inputs = shown.study, shown.entry, file, audit, options, cumulative
     return waiting.needed(shown.tasks["draft"], "queue", work, inputs)
 
 
