@@ -1,4 +1,4 @@
-"""Columns on which a model may lean so hard that it cannot answer a row without them."""
+"""How much the values that repeat in a dataset tell of its classes."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from lbrm._utils.arrays import Ints
+from lbrm.dataset.copies import equal_rows
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import dense
 
@@ -17,11 +18,25 @@ _MISTAKES_LEFT = 0.4
 
 
 def telling_columns(data: Dataset) -> tuple[str, ...]:
-    """Those that are always filled in, and whose values alone tell most rows' class or branch."""
+    """Those that are always filled in, and whose values alone tell most rows' class or branch.
+
+    A model may lean on one so hard that it cannot answer a row without it.
+    """
     if len(data) > _LOOK_AT:
         data = data.take(np.sort(np.random.default_rng(0).choice(len(data), _LOOK_AT, False)))
     levels = data.labels, data.hierarchy.cut(data.labels, 1)
     return tuple(name for name, values in _filled(data) if any(_tells(values, x) for x in levels))
+
+
+def constant_columns(data: Dataset) -> set[str]:
+    return {name for name, values in _filled(data) if not values.any()}
+
+
+def equal_rows_disagree(data: Dataset) -> bool:
+    """Whether most rows have an equal, and that is mostly of another class."""
+    values = equal_rows(data)
+    repeats = len(data) - (values.max() + 1)
+    return bool(2 * repeats > len(data) and 2 * _mistakes(values, data.labels) > repeats)
 
 
 def _filled(data: Dataset) -> Iterator[tuple[str, Ints]]:
@@ -42,7 +57,10 @@ def _tells(values: Ints, classes: Ints) -> bool:
     """A value's first row counts as a mistake, since it could not have told of itself."""
     allowed = _MISTAKES_LEFT * (len(classes) - np.bincount(classes).max())
     distinct = values.max() + 1
-    if distinct >= allowed:
-        return False
-    counts = sparse.csr_array((np.ones(len(values)), (values, classes)))
-    return bool(len(values) - counts.max(axis=1).sum() + distinct < allowed)
+    return bool(distinct < allowed and distinct + _mistakes(values, classes) < allowed)
+
+
+def _mistakes(values: Ints, classes: Ints) -> int:
+    """The rows that are not of their value's commonest class."""
+    counts = sparse.csr_array((np.ones(len(values), int), (values, classes)))
+    return int(len(values) - counts.max(axis=1).sum())

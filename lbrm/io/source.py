@@ -26,13 +26,13 @@ from lbrm.io.columns.features import (
     note_strays,
     read_features,
 )
-from lbrm.io.columns.giveaways import find_giveaways
+from lbrm.io.columns.giveaways import find_giveaways, tells_anything
 from lbrm.io.columns.logs import describe_log, fit_log, read_log
 from lbrm.io.columns.probabilities import check_probabilities, match_columns
 from lbrm.io.columns.proposal import propose
 from lbrm.io.columns.ranked import add_ranked, are_percentages
 from lbrm.io.columns.ranks import find_ranked
-from lbrm.io.columns.roles import FEATURE_ROLES, all_roles, given_roles, has_features
+from lbrm.io.columns.roles import FEATURE_ROLES, all_roles, given_roles
 from lbrm.io.columns.splitting import read_groups, read_parts
 from lbrm.io.hierarchies import how_it_was_read, read_hierarchy
 from lbrm.io.labels.answers import AnswerLookup
@@ -252,7 +252,7 @@ def _without_giveaways(
     groups = np.arange(len(table)) if groups is None else groups
     found = find_giveaways(table, guessed, rows.lookup.hierarchy, rows.nodes, judged, groups)
     kept = roles | dict.fromkeys(found, "ignored")
-    if not has_features(kept):
+    if found and not tells_anything(table, kept, rows.nodes, judged):
         notes.append(
             as_warning(
                 f"There is nothing to learn from but {quote_all(found)}, where the label is given "

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from lbrm._utils import limits
-from lbrm._utils.arrays import Ints
+from lbrm._utils.arrays import Ints, groups
 from lbrm._utils.errors import InputError, option, quote, suggest
 from lbrm._utils.parallel import Workers
 from lbrm.core.hierarchy import Hierarchy
@@ -113,6 +113,7 @@ def train(model: Any, data: Dataset, seed: int, workers: Workers) -> Model:
     check_model(model)
     require_training_memory(model, data.hierarchy, data.features)
     data = replace(data, features=data.features.loaded(), groups=_kept_in_one_fold(data))
+    data = replace(data, labels=_with_split_classes_dealt_out(data))
     recipe = NODE_RECIPES[model] if isinstance(model, str) else external_recipe(model)
     preprocessor = recipe.preprocessor(data.features)
     by_letters = [each.column for each in preprocessor.texts if each.analyser == "letters"]
@@ -144,6 +145,19 @@ def train(model: Any, data: Dataset, seed: int, workers: Workers) -> Model:
     prior = class_frequencies(data.hierarchy, data.labels, data.weights, fitted.per_edge)
     spelt = dict.fromkeys(each.column for each in fitted.vocabularies if each.analyser == "letters")
     return replace(fitted, evidence=Evidence.fit(data, prior, spelt))
+
+
+def _with_split_classes_dealt_out(data: Dataset) -> Ints:
+    """Each row of a class that was split goes to one of the leaves below its label, in turn.
+
+    As partial labels they would teach nothing there, and a sibling that has rows would get theirs.
+    """
+    tree, labels = data.hierarchy, data.labels.copy()
+    rows = np.flatnonzero((data.truth < 0) & ~tree.is_leaf[labels])
+    for node, places in groups(labels[rows]):
+        leaves = tree.leaves[tree.leaf_sets[[node]].toarray()[0] > 0]
+        labels[rows[places]] = np.resize(leaves, len(places))
+    return labels
 
 
 def _kept_in_one_fold(data: Dataset) -> Ints | None:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 
 from lbrm._utils.arrays import Bools, Ints
 from lbrm.core.hierarchy import Hierarchy
 from lbrm.io.cells import as_text, fold, is_blank, is_typed, map_distinct
 from lbrm.io.columns.label_headers import says_label
+from lbrm.io.columns.roles import has_features
 from lbrm.io.tables.table import Table
 
 _LOOK_AT = 20_000  # rows
@@ -23,6 +24,7 @@ _ROWS_PER_FINER_CLASS = 5
 #: Among fewer classes, a value that all have may be the middle of a scale.
 _FEWEST_BESIDE_FILLER = 3
 _MOST = 0.8
+_MOST_TESTED, _BINS, _BY_CHANCE = 10, 5, 1e-4
 
 
 def find_giveaways(
@@ -31,12 +33,41 @@ def find_giveaways(
     """Those of the columns in ``roles`` that do so in these ``rows`` of the table."""
     if not len(rows):
         return []
-    most = min(_LOOK_AT, table.block.block_rows) if table.block else _LOOK_AT
-    if len(rows) > most:
-        rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    rows = _sampled(table, rows)
     classes = _Classes(tree, labels[rows], groups[rows])
     columns = _columns(table, roles, rows)
     return [name for name, cells in columns if classes.are_given_away(name, cells, roles[name])]
+
+
+def tells_anything(table: Table, roles: dict[str, str], labels: Ints, rows: Ints) -> bool:
+    """Whether some feature goes with the labels. Only a few numbers and categories are tested."""
+    features = {name: role for name, role in roles.items() if has_features({name: role})}
+    if len(features) > _MOST_TESTED or not set(features.values()) <= {"number", "category"}:
+        return True
+    rows, tested = _sampled(table, rows), 0
+    for name, cells in _columns(table, features, rows):
+        if features[name] == "number" and not is_typed(cells):
+            return True  # written with units or marks, as measurements are
+        if features[name] == "number":
+            cells = pd.qcut(cells.rank(), _BINS, labels=False, duplicates="drop")
+        counts, tested = pd.crosstab(_numbered(cells), labels[rows]).to_numpy(), tested + 1
+        if _chance_of_independence(counts) < _BY_CHANCE:
+            return True
+    return tested < len(features)
+
+
+def _chance_of_independence(counts: Ints) -> float:
+    """Pearson's test, without scipy.stats, which is slow to import."""
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
+    return special.chdtrc(freedom, ((counts - expected) ** 2 / expected).sum()) if freedom else 1.0
+
+
+def _sampled(table: Table, rows: Ints) -> Ints:
+    most = min(_LOOK_AT, table.block.block_rows) if table.block else _LOOK_AT
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
 class _Classes:

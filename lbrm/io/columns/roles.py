@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lbrm._utils.errors import InputError, option, quote, quote_all
@@ -21,6 +22,11 @@ FEATURE_ROLES = ("number", "category", "text")
 LOOK_AT = 2_000  # rows, evenly spread
 
 _ID_NAME = re.compile(r"(.*[ _-])?(id|uuid|sku)|index|row|no\.?|#|unnamed: \d+", re.I)
+_SERIAL_NAME = re.compile(
+    r".*(id|[ _-](no|nr)\.?)|serial|respondent|record|ticket|ref(erence)?", re.I
+)
+_FEWEST_SERIALS = 100
+_COUNTS_ROWS = "it holds serial numbers"
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{2,4}( .*)?"
 #: A column holds dates, numbers or codes if this share of its cells does.
 _OF_ONE_KIND = 0.8
@@ -42,14 +48,32 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
     if (not is_number or (plain and plain.has_leading_zero)) and _is_padded(table.frame[name]):
         return _role_of_codes(as_text(table.frame[name]).str.strip())
     if is_number and not _ID_NAME.fullmatch(name):
-        return "number", ""
+        return ("id", _COUNTS_ROWS) if _is_serial(table, name) else ("number", "")
     column: pd.Series[Any] = table.frame[name].dropna()
     column = column.iloc[:: max(1, len(column) // LOOK_AT)]
-    if _ID_NAME.fullmatch(name) and len(column) and as_text(column).is_unique:
-        return "id", "it numbers the rows"
+    if _ID_NAME.fullmatch(name) and len(column):
+        if (distinct := as_text(column).nunique()) == len(column):
+            return "id", "it numbers the rows"
+        if distinct >= max(_FEWEST_SERIALS, len(column) / 3):
+            return "ignored", "it holds reference numbers"
     if is_typed(column) or holds_vectors(column):
         return ("number", "") if len(column) else ("ignored", "it is empty")
     return _role_of_text(as_text(column).str.strip())
+
+
+def _is_serial(table: Table, name: str) -> bool:
+    """Whole numbers, one for each row, with hardly a gap or under a header that says so."""
+    if len(table) < _FEWEST_SERIALS:
+        return False
+    column = table.frame[name]
+    numbers = (
+        table.plain[name].values if name in table.plain else column.to_numpy(float, na_value=np.nan)
+    )
+    if not all(
+        (x % 1 == 0).all() and pd.Index(x).is_unique for x in (numbers[:_FEWEST_SERIALS], numbers)
+    ):
+        return False
+    return bool(_SERIAL_NAME.fullmatch(name) or np.ptp(numbers) < 1.1 * len(numbers))
 
 
 def _is_padded(column: "pd.Series[Any]") -> bool:
@@ -146,6 +170,8 @@ def all_roles(
             has_id = has_id or role == "id"
         is_vector = role == "number" and _holds(holds_vectors, table, name)
         roles[name] = "vector" if is_vector else role
+    if not has_features(roles):  # then they are all that there is to learn from
+        roles |= dict.fromkeys(left_out.pop(_COUNTS_ROWS, ()), "number")
     notes += [
         note(f"Not used as a feature, because {why}", len(names), "column", names[0])
         for why, names in left_out.items()

@@ -1,16 +1,20 @@
 """Making a project, and going back by a round."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+import pandas as pd
+
 from lbrm import models
-from lbrm._utils.errors import InputError, option
+from lbrm._utils.errors import InputError, option, quote
 from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.goal import Goal
 from lbrm.dataset.dataset import Dataset
 from lbrm.io.cells import as_text
+from lbrm.io.columns.label_headers import says_label
 from lbrm.io.options import Options
 from lbrm.io.samples import SAMPLES
 from lbrm.io.tables.formats import read_table
@@ -26,6 +30,11 @@ from lbrm.workflows.review.starting import from_hierarchy
 from lbrm.workflows.sources import as_project, as_study, is_saved
 
 _TRAINING = (*TERMS, "model", "seed")
+
+_TABLES = (".csv", ".tsv", ".xlsx", ".ods", ".parquet")
+#: A table of classes has such a column beside one that is called label or category.
+_OF_A_CLASS = re.compile("parent|broader|child|leaf|code|name|path", re.I)
+_ROWS_A_LABEL = 5
 
 
 def new(
@@ -71,6 +80,7 @@ def new(
         source = start if isinstance(start, Dataset) else Source(start, reading, split_like)
         first = tuned_study(source, Workers(jobs, progress), **training)
     else:
+        _refuse_labelled_rows(start, reading)
         first = from_hierarchy(start, reading, _as_stored(training))
         _check_training(first, training)
     if isinstance(first, Study):
@@ -118,6 +128,29 @@ def _has_labels(start: Any, reading: Options) -> bool:
     name = os.fspath(start)
     is_sample = name in SAMPLES and not os.path.isfile(name)  # noqa: PTH113
     return is_sample or os.path.isdir(name) or name.endswith((".zip", ".npz", ".mat", ".arff"))  # noqa: PTH112
+
+
+def _refuse_labelled_rows(start: Any, reading: Options) -> None:
+    """Their texts would be read as classes, each under its label."""
+    is_table = isinstance(start, pd.DataFrame) or str(start).lower().endswith(_TABLES)
+    if not is_table or reading.layout or reading.parent_column:
+        return
+    try:
+        table = read_table(start, reading.encoding, reading.sheet)
+    except InputError:
+        return  # which reading it as a hierarchy will say, if it is none either
+    labels = [name for name in table.frame if says_label(name)]
+    if len(labels) != 1 or any(_OF_A_CLASS.search(x) for x in table.frame if x not in labels):
+        return
+    if _ROWS_A_LABEL * as_text(table.frame[labels[0]]).nunique() <= len(table):
+        raise InputError(
+            f"{table.name}: it seems to hold labelled rows. Name the column {quote(labels[0])} "
+            "with "
+            + option("label")
+            + "; or, if the file is a hierarchy, say how to read it with "
+            + option("layout")
+            + "."
+        )
 
 
 def _as_stored(training: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, option, quote_all
+from lbrm._utils.notes import note
 from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import LeafBeliefs
 from lbrm.core.hierarchy import ROOT, Hierarchy
@@ -75,8 +76,33 @@ def candidates(project: Project, table: Table, workers: Workers, notes: list[str
     return _by_name(table.frame[texts], start.classes.hierarchy, start.options.encoder, workers)
 
 
-def column_roles(table: Table, options: Options) -> dict[str, str]:
-    return all_roles(table, given_roles(table, options), False, [])
+def column_roles(table: Table, options: Options, notes: list[str] | None = None) -> dict[str, str]:
+    """Of rows without labels. A column with one value, such as the month, tells no two apart."""
+    given = given_roles(table, options)
+    roles = all_roles(table, given, False, [])
+    if len(table) < values.FEWEST_JUDGED_ROWS:
+        return roles
+    guessed, seen = [name for name in table.frame if name not in given], value_columns(roles)
+    if {roles[name] for name in seen} == {"category"}:  # then codes may be what people code
+        roles |= {x: "text" for x in guessed if x not in seen and _has_stems(table.frame[x])}
+    fixed = [name for name in guessed if name in seen and _is_constant(table.frame[name])]
+    if fixed and len(fixed) < len(value_columns(roles)):
+        roles |= dict.fromkeys(fixed, "ignored")
+        if notes is not None:
+            what = "Not used as a feature, because all rows have one value"
+            notes.append(note(what, len(fixed), "column", fixed[0]))
+    return roles
+
+
+def _is_constant(column: "pd.Series[Any]") -> bool:
+    return all(as_text(cells).nunique() == 1 for cells in (column.head(_LOOK_AT), column))
+
+
+def _has_stems(column: "pd.Series[Any]") -> bool:
+    """Whether its codes begin with some words that recur, as DOC-1234 does and an id does not."""
+    cells = as_text(column.head(_LOOK_AT))
+    stems = cells.str.extract(r"^([^\W\d_]{2,})[-_./]\S*\d", expand=False)
+    return bool(stems.notna().mean() > 0.9 and 3 < stems.nunique() < len(cells) / 4)
 
 
 def value_columns(roles: Mapping[str, str]) -> values.Columns:
@@ -117,7 +143,7 @@ def _text_columns(project: Project, table: Table) -> list[str]:
     """Failing any, the most varied category, as job titles in a small file may be."""
     given, words = given_roles(table, project.beginning.options), word_columns(project, table)
     roles = {name: given.get(name) or propose_role(table, name)[0] for name in words}
-    texts = [name for name, role in roles.items() if role == "text"]
+    texts = [name for name, role in roles.items() if role != "category"]
     categories = [name for name, role in roles.items() if role == "category"]
     return texts or sorted(categories, key=lambda name: -table.column(name).nunique())[:1]
 

@@ -206,7 +206,7 @@ def _without_study(table: Table, options: Options, notes: list[str]) -> _Read:
     if table.options:  # pictures in folders, which are no classes here
         table = replace(table, frame=table.frame[[picture]], options={})
     with within(table.name):
-        roles = beginning.column_roles(table, replace(options, picture=picture))
+        roles = beginning.column_roles(table, replace(options, picture=picture), notes)
         picture = picture and table.find(picture)
     return _Read(
         Cells(table, pd.DataFrame(index=range(len(table)))),

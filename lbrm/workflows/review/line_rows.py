@@ -17,6 +17,8 @@ from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.features import join_features
 from lbrm.dataset.fingerprints import GROUP, fingerprints
 from lbrm.io.cells import as_text, fold
+from lbrm.io.columns.roles import all_roles, given_roles
+from lbrm.io.options import Options
 from lbrm.io.tables.table import Table
 from lbrm.project.batches import Batch
 from lbrm.project.decisions import Resolution, State
@@ -70,6 +72,7 @@ def first_rows(project: Project, wanted: Sequence[Wanted], workers: Workers) -> 
     options = replace(
         project.beginning.options, picture=batches[0].picture, decimal=batches[0].decimal
     )
+    options = _as_the_batch_showed(project, tables[0], options)
     if coding_index.has_index(project):
         column = coding_index.index_column(project, beginning.word_columns(project, tables[0]))
         options = replace(options, roles={**options.roles, column: "text"})
@@ -85,6 +88,21 @@ def first_rows(project: Project, wanted: Sequence[Wanted], workers: Workers) -> 
     labels = np.where(is_settled[read], dataset.labels, labels)
     truth = np.where(is_settled[read], labels, above - len(grown))
     return _expanded(with_labels(dataset, labels, truth), lines)
+
+
+def _as_the_batch_showed(project: Project, table: Table, options: Options) -> Options:
+    """Its decided lines alone may suggest other columns to learn from than all its rows did."""
+    kinds = project.setting(SETTING) or {}
+    wanted = dict(zip(table.match(kinds), kinds.values(), strict=True))
+    given = given_roles(table, options)
+    guessed = beginning.value_columns(all_roles(table, given, False, []))
+    unwanted = [name for name in guessed if kinds and name not in (*wanted, *given)]
+    missed = {
+        name: "text" if kind == "words" else "number"
+        for name, kind in wanted.items()
+        if name and name not in (*guessed, *given)
+    }
+    return replace(options, ignore=(*options.ignore, *unwanted), roles={**missed, **options.roles})
 
 
 def _with_common_columns(project: Project, tables: Sequence[Table]) -> tuple[Table, ...]:

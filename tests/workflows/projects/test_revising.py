@@ -313,3 +313,12 @@ def test_a_class_that_leaves_one_of_its_parents_has_moved(jobs):
     assert (
         lbrm.revise("dag", lbrm.Hierarchy.from_edges(links[:-1])).changes["moved"]["classes"] == 1
     )
+
+
+def test_a_split_classs_new_rows_do_not_go_to_its_sibling(jobs):
+    write_revision()
+    lbrm.revise(jobs, "revised.csv", "table.csv")
+    titles = [f"unheard of {noun}" for noun in JOBS["Health > Nurses"]]
+    study = lbrm.load(jobs)
+    answers = lbrm.predict(study, pd.DataFrame({"title": titles}), study.choose(alpha=1.5))
+    assert set(answers["answer"]) <= {"Health", "All"}

@@ -194,9 +194,11 @@ def test_the_same_queue_twice_adds_nothing(study, queue, has_keys):
 
 
 def test_equal_rows_without_ids_train_once_and_judge_at_each_draw():
-    table = products(900)[["shop", "category"]]
+    kinds = np.resize([0, 0, 1, 2, 2, 3, 4, 4, 5], 900)
+    table = pd.DataFrame({"shop": np.array(list("abc"))[kinds // 2]})
+    table["category"] = np.array(PRODUCTS)[kinds]
     study = lbrm.study(lbrm.read(table[:300], label="category"), model="linear")
-    queue = lbrm.review(study, unlabelled(table[300:500]), study.choose(), audit=100)
+    queue = lbrm.review(study, unlabelled(table[300:500]), study.choose("rej-rt"), audit=100)
     done = queue.assign(decision=PRODUCTS[0])
     assert len(lbrm.learn(lbrm.learn(study, done), done).dataset) == 300 + 100 + len(queue) == 403
 

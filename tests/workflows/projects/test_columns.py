@@ -1,0 +1,74 @@
+"""Which columns a project learns from, and knows its rows by, when nobody names them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lbrm
+from tests.workflows.review.team import JOBS, coded, job_titles, true_class
+
+RANDOM = np.random.default_rng(0)
+REGIONS = RANDOM.choice(["North", "South", "East"], 400)
+CLASSES = pd.Series(RANDOM.choice(list(JOBS), 400))
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("start", ["hierarchy", "labels"])
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("person", lambda month: 10_000 * month + np.arange(400)),
+        ("case_no", lambda month: RANDOM.choice(10**6, 400, replace=False)),
+        ("household_id", lambda month: 10_000 * month + np.arange(400) // 2),
+        ("id", lambda month: [f"R{month}-{max(row, 1)}" for row in range(400)]),
+        ("month", lambda month: f"2026-0{month}"),
+        ("wave", lambda month: month),
+    ],
+)
+def test_a_serial_number_or_a_period_does_not_make_equal_titles_differ(start, name, cells):
+    first, second = (job_titles(400, 0).assign(**{name: cells(month)}) for month in (1, 2))
+    if start == "labels":
+        lbrm.new("jobs", first.assign(job=true_class(first["title"])), label="job", model="linear")
+    else:
+        lbrm.new("jobs", list(JOBS), model="linear")
+        study = lbrm.learn("jobs", coded(lbrm.review("jobs", first)))
+        assert study.spec.schema.names == ("title",)
+    lbrm.review("jobs", second, audit=0, cumulative=False)
+    assert lbrm.code("jobs").sources["remembered"] == 400
+
+
+def test_serial_numbers_are_learned_from_if_there_is_nothing_else():
+    data = lbrm.read(pd.DataFrame({"x": range(400), "job": CLASSES}), label="job")
+    assert data.features.schema.names == ("x",)
+
+
+def test_one_title_for_each_class_stays_beside_columns_that_tell_nothing():
+    rows = pd.DataFrame({"title": CLASSES.map(lambda x: JOBS[x][0]), "region": REGIONS})
+    rows["age"] = RANDOM.integers(18, 65, 400)
+    assert "title" in lbrm.read(rows.assign(job=CLASSES), label="job").features.schema.names
+
+
+def test_rows_are_no_line_together_if_equal_ones_are_of_other_classes():
+    rows = pd.DataFrame({"title": CLASSES, "region": REGIONS})
+    lbrm.new("jobs", rows.assign(job=CLASSES), label="job", ignore=["title"], model="linear")
+    assert lbrm.review("jobs", rows[:100], cumulative=False)["rows"].max() == 1
+
+
+def test_codes_with_stems_are_learned_from_and_not_taken_for_ids():
+    codes = CLASSES.map(lambda x: JOBS[x][0].upper()) + "-" + CLASSES.index.astype(str)
+    lbrm.new("jobs", list(JOBS), model="linear")
+    queue = lbrm.review("jobs", pd.DataFrame({"article": codes, "region": REGIONS}))
+    assert len(queue) == 400
+    decided = queue.assign(decision=queue["article"].map(CLASSES.set_axis(codes)))
+    assert lbrm.learn("jobs", decided).spec.schema.texts == ("article",)
+
+
+def test_labelled_rows_are_not_read_as_a_hierarchy():
+    rows = job_titles(400, 0)
+    rows.assign(label=true_class(rows["title"])).to_csv("rows.csv", index=False)
+    with pytest.raises(lbrm.InputError, match=r"labelled rows.*“label”"):
+        lbrm.new("jobs", "rows.csv")
