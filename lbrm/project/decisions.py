@@ -253,7 +253,10 @@ class Decisions:
         return int(self._database.value("SELECT count(*) FROM resolutions WHERE state = ?", state))
 
     def lines_decided(self, batch: int) -> int:
-        return int(self._database.value("SELECT count(*) FROM resolutions WHERE batch = ?", batch))
+        """Those that need not be asked again."""
+        every = self._database.value("SELECT count(*) FROM resolutions WHERE batch = ?", batch)
+        statement = "SELECT count(*) FROM resolutions WHERE state IN (?, ?) AND +batch = ?"
+        return int(every - self._database.value(statement, State.DISPUTED, State.SPLIT, batch))
 
     def first_on(self, batch: int) -> int | None:
         """The id of the first decision on one of a batch's lines."""

@@ -237,10 +237,14 @@ class Project:
         self.database.write("INSERT INTO index_entries VALUES (?, ?, ?)", entries)
         self.change("index", about)
 
-    def _take_back(self, revision: Classification) -> None:
+    def has_used(self, revision: Classification) -> bool:
+        """Then it cannot be taken back."""
         statement = "SELECT 1 FROM index_entries WHERE classification = ?"
         has_entries = self.database.value(statement, revision.number)
-        if has_entries or self.decisions.any_under(revision.number):
+        return bool(has_entries) or self.decisions.any_under(revision.number)
+
+    def _take_back(self, revision: Classification) -> None:
+        if self.has_used(revision):
             raise InputError(
                 f"{self.name}: its present round revised the classes, and the new ones have been "
                 "used since. To go back to the earlier classes, revise again."

@@ -257,3 +257,11 @@ def test_rows_that_may_be_the_studys_own_are_left_out_only_when_the_user_says_so
     tab.finish().panel(DECIDE).finish().sees("Many rows of may.csv equal earlier ones")
     tab.click("They are those very rows: leave them out").finish()
     tab.sees("Left out, as the study has their labels: 500 rows")
+
+
+def test_nothing_can_be_undone_unseen_once_it_is_learned(visit, shop_csv, tmp_path):
+    NEW.to_csv(rows := tmp_path / "may.csv", index=False)
+    tab = visit("Data").train(shop_csv).go("Review").upload(rows).finish().panel(DECIDE).finish()
+    assert decide(tab, 12, of_product).finish().component["last"]
+    tab.panel(LEARN).click(LEARN_BUTTON).finish().panel(DECIDE).finish()
+    assert (press(tab, "undo").component["last"], tab.component["decided"]) == (None, 12)

@@ -54,7 +54,11 @@ def test_lines_are_decided_by_keys_and_outlast_a_reload(visit, shop_csv, tmp_pat
 
 
 def test_a_code_typed_at_once_is_a_search_and_decides_one_line(visit, tmp_path):
-    classes = ["1 Health > 122 Doctors", "2 School > 22 Support > 221 Aides", "2 School > 21 Staff"]
+    classes = [
+        "1 Health > 122 Doctors",
+        "2 School > 22 Support > 221 Aides",
+        "2 School > 21 Support staff",
+    ]
     (tmp_path / "classes.txt").write_text("\n".join(classes))
     titles = ["doctors", "aides", "support", "staff", "school"] * 2
     pd.DataFrame({"title": [f"{x} {at}" for at, x in enumerate(titles)]}).to_csv(
@@ -73,6 +77,9 @@ def test_a_code_typed_at_once_is_a_search_and_decides_one_line(visit, tmp_path):
     expected[last] = tab.page.locator(".deciding .choices button b").first.inner_text()
     press(tab, "1")
     tab.sees("4 of 10 lines")
+    expected[line(tab).inner_text()] = "22 Support"
+    tab.page.keyboard.type("support\n")
+    tab.sees("5 of 10 lines")
     labels = pd.read_csv(tab.click("5. Hand in", "tab").download("all decided rows", tmp_path))
     assert (
         dict(zip(labels["title"], labels["class"].str.split(" > ").str[-1], strict=True))

@@ -59,6 +59,10 @@ class Desk:
     turn: str = ""
     steps: list[Step] = field(default_factory=list)
 
+    def is_for(self, opened: OpenProject, batch: Batch) -> bool:
+        own = self.opened, self.batch.id, self.batch.drawn_for
+        return own == (opened, batch.id, batch.drawn_for)
+
     @property
     def skipped(self) -> set[int]:
         """Unless someone has decided them since."""

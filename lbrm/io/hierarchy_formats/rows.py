@@ -63,7 +63,10 @@ def _split_otherwise(
     if len(set(map(indent, lines.values()))) > 1:
         return None
     are_labels = any(fold(line) in labels for line in lines.values())
-    if not are_labels and (pairs := _matched(lines, _ID_AND_REST)):
+    # Where each level begins with its code, the first code is no id of the whole line.
+    below = [line.split(SEPARATOR)[1] for line in lines.values() if SEPARATOR in line]
+    are_coded = below and all(_ID_AND_REST.fullmatch(name.strip()) for name in below)
+    if not (are_labels or are_coded) and (pairs := _matched(lines, _ID_AND_REST)):
         return pairs
     if any(SEPARATOR in line for line in lines.values()):
         return None

@@ -26,7 +26,7 @@ _MOST_CONFUSED = 5
 @dataclass(frozen=True)
 class Agreement:
     lines: int
-    #: By level: the share of pairs of decisions that agree there, of those that reach it.
+    #: By level: the share of pairs of decisions that agree there, of those that reach it or differ.
     levels: dict[int, Estimate]
     #: Two classes, and on how many lines people chose both. The commonest come first.
     confused: list[tuple[str, str, int]]
@@ -41,11 +41,11 @@ class Agreement:
         if not pairs:
             return None
         lines, *both = np.array(pairs).T
-        levels = {}
+        levels, is_dispute = {}, np.array([joint_truth(tree, each[1:]) < 0 for each in pairs])
         for level in range(1, tree.depth + 1):
             is_broader = [is_partial(tree, x) & (tree.levels[x] < level) for x in both]
             first, second = (tree.cut(nodes, level) for nodes in both)
-            if (counts := ~np.logical_or(*is_broader)).any():
+            if (counts := is_dispute | ~np.logical_or(*is_broader)).any():
                 weighting = Weighting.of(len(lines), groups=lines).take(counts).per_group()
                 levels[level] = weighting.proportion((first == second)[counts])
         disputes = Counter(each[1:] for each in set(pairs) if joint_truth(tree, each[1:]) < 0)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lbrm._utils.errors import count
 from lbrm.display.results import Result, Section
+from lbrm.io.labels.lookup import NodeLookup
 from lbrm.project.decisions import State
 from lbrm.project.project import Project
 from lbrm.studies import targets
@@ -73,6 +74,7 @@ def export_labels(project: Any, out: str | os.PathLike[str] | None = None) -> La
 
 def _decided_rows(project: Project) -> Iterator[pd.DataFrame]:
     tree, known = project.classes.hierarchy, known_values(project)
+    codes = np.array(NodeLookup(tree).codes, object)[tree.answer_nodes]
     for batch in project.batches:
         identities = project.batches.identities(batch)
         lines = own_lines(known, batch, identities)
@@ -80,6 +82,6 @@ def _decided_rows(project: Project) -> Iterator[pd.DataFrame]:
         if len(rows := np.flatnonzero(found["state"].isin([State.DECIDED, State.UNCODABLE]))):
             own = Handout.with_pictures(project.batches.table(batch, rows, as_it_came=True), None)
             found = found.iloc[rows].assign(batch=batch.name)
-            found["class_id"] = np.where(found["class"] == "", "", tree.answer_ids[found["node"]])
+            found["class_id"] = np.where(found["class"] == "", "", codes[found["node"]])
             found["class"] = found["class"].replace("", CANNOT_BE_CODED)
             yield beside(own.frame, found[list(COLUMNS)])

@@ -74,10 +74,11 @@ def earlier_rows(
             is_clear = np.sum(has_id & ~is_same) <= BY_CHANCE * np.sum(has_id)
         if not (by_id or np.sum(is_same) > BY_CHANCE * min(len(rest), len(old))):
             continue
-        if not (is_clear or cumulative):
-            if not by_id and may_recur_by_chance(old, new[rest]):
-                notes += [_BY_CHANCE] * (_BY_CHANCE not in notes)
-                continue
+        if not (by_id or cumulative) and may_recur_by_chance(old, new[rest]):
+            notes += [_BY_CHANCE] * (_BY_CHANCE not in notes)
+            continue
+        # A plain study has no earlier batch to ask about, only rows whose labels it has.
+        if not (is_clear or cumulative) and project.keeps_cells:
             what = f"the batch {quote(batch.name)}" if batch else "the first study"
             raise UnclearRowsError(
                 f"{file.table.name}: {count(int(is_same.sum()), 'row has', 'rows have')} the same "

@@ -36,6 +36,8 @@ from lbrm.workflows.review.earlier_rows import (
     is_correction,
 )
 
+_FAR_FEWER = 0.7
+
 
 @dataclass(frozen=True, eq=False)
 class _Read:
@@ -83,6 +85,7 @@ def admit(
     else:
         read = _without_study(table, project.beginning.options, notes)
     identities = _identities(project, read, cells_hash, reading.decimal, seed)
+    notes += _on_repeated_texts(read, identities)
     file = Incoming(read.cells.table, cells_hash, identities, read.fingerprints)
     stem = PurePath(table.name).name.removesuffix(".gz").rsplit(".", 1)[0]
     namesake = known or next((x for x in project.batches if x.name == (name or stem)), None)
@@ -241,6 +244,23 @@ def _identities(
         shuffled = group_order(read.groups, random)
     found["order"][shuffled] = np.arange(len(table))
     return found
+
+
+def _on_repeated_texts(read: _Read, identities: Any) -> list[str]:
+    """Only the user knows whether a region or a weight bears on the class."""
+    words = [name for name, kind in read.columns.items() if kind == "words"]
+    if read.fingerprints is not None or not words or len(read.columns) < 2:
+        return []
+    distinct = {x: len(np.unique(values.row_values(read.as_read, {x: "words"}))) for x in words}
+    text, lines = max(distinct, key=distinct.__getitem__), len(np.unique(identities["line"]))
+    if not values.FEW_VALUES < distinct[text] < _FAR_FEWER * lines:
+        return []
+    others = quote_all(name for name in read.columns if name != text)
+    return [
+        f"The rows are {lines:,} lines, though {quote(text)} has only {distinct[text]:,} values. "
+        f"If {others} tell nothing of the class, start the project with " + option("ignore") + " "
+        "for each. One decision then codes every row with its text, and totals can still use them."
+    ]
 
 
 def _of_known_groups(study: Study, new: Ints, is_new: Bools, notes: list[str]) -> Bools:

@@ -94,11 +94,9 @@ def prepare_batch(
 ) -> Batch:
     """With its lines drawn by the present round. Without ``rows``, a batch that the project has."""
     if rows is not None:
-        # A plain study has no earlier batch to ask about, only rows whose labels it has.
-        cumulative = draw.cumulative
-        if cumulative is None and not project.keeps_cells:
-            cumulative = True
-        batch = admit(project, rows, options, workers, notes, draw.batch, cumulative, draw.seed)
+        batch = admit(
+            project, rows, options, workers, notes, draw.batch, draw.cumulative, draw.seed
+        )
     elif project.keeps_cells:
         batch = project.batches.named(draw.batch)
     else:

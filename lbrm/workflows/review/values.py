@@ -29,7 +29,7 @@ Columns: TypeAlias = Mapping[str, Literal["number", "words", "picture", "cell"]]
 SETTING = "value_columns"
 #: The hash of a row that has no value at all, and so is like no other.
 NO_VALUES = 0
-_FEW_VALUES = 20
+FEW_VALUES = 20
 #: Fewer rows may have one value in a column by chance.
 FEWEST_JUDGED_ROWS = 50
 
@@ -63,7 +63,7 @@ def _telling_kinds(study: Study) -> Columns:
 def _tells_rows_apart(table: Table, column: str) -> bool:
     """As a text or a title does, and a region or a weight does not."""
     role = propose_role(table, column)[0]
-    is_varied = as_text(table.frame[column]).nunique() > min(_FEW_VALUES, len(table) / 2)
+    is_varied = as_text(table.frame[column]).nunique() > min(FEW_VALUES, len(table) / 2)
     return role == "text" or (role == "category" and is_varied)
 
 

@@ -1,5 +1,7 @@
 """Which columns a project learns from, and knows its rows by, when nobody names them."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,3 +74,25 @@ def test_labelled_rows_are_not_read_as_a_hierarchy():
     rows.assign(label=true_class(rows["title"])).to_csv("rows.csv", index=False)
     with pytest.raises(lbrm.InputError, match=r"labelled rows.*“label”"):
         lbrm.new("jobs", "rows.csv")
+
+
+def test_columns_that_part_equal_titles_are_named_and_can_be_ignored():
+    rows = job_titles(400, 0).assign(region=REGIONS, weight=RANDOM.random(400))
+    for name, ignore in (("all", []), ("titles", ["region", "weight"])):
+        lbrm.new(name, list(JOBS), ignore=ignore)
+        queue = lbrm.review(name, rows)
+        assert ("If “region”, “weight” tell" in " ".join(queue.attrs["notes"])) == (
+            len(queue) == 400
+        )
+    assert len(queue) < 250
+
+
+def test_codes_at_each_level_of_a_path_stay_and_go_out_with_the_labels():
+    Path("classes.txt").write_text(
+        "1 Health > 11 Nurses\n1 Health > 12 Doctors\n2 Office > 21 Clerks"
+    )
+    lbrm.new("jobs", "classes.txt", model="linear")
+    queue = lbrm.review("jobs", job_titles(60, 0))
+    lbrm.learn("jobs", queue.assign(decision=np.resize(["11", "21"], len(queue))))
+    found = lbrm.labels("jobs").groupby("class")["class_id"].first().to_dict()
+    assert found == {"1 Health > 11 Nurses": "11", "2 Office > 21 Clerks": "21"}

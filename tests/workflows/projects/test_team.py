@@ -213,3 +213,10 @@ def test_keeping_the_round_tells_of_disputes_too(jobs, run):
     with_a_slip(ann).to_csv("bo.csv", index=False)
     found = run("learn", jobs, "ann.csv", "bo.csv", "--keep-round", "--json").json
     assert (found["new_decisions"], found["disputed"]) == (40, 1)
+
+
+def test_a_broad_decision_in_another_branch_disagrees_at_every_level(jobs, run):
+    ann = lbrm.review(jobs, job_titles(600, 1), limit=20).assign(decision="Nurses")
+    hand_in(jobs, run, ann=ann, bo=ann.assign(decision=["Office"] * 5 + ["Nurses"] * 15))
+    levels = lbrm.inspect(jobs).figures()["agreement"]["levels"]
+    assert [each["value"] for each in levels] == pytest.approx([0.75, 0.75])

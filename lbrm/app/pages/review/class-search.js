@@ -28,7 +28,7 @@ export function matches({ paths, ids, descriptions }, query) {
     const isNamed = (/** @type {string} */ word) => path.includes(word) || id.includes(word);
     if (paths[node] === paths[node - 1] || !words.every((word) => isNamed(word) || description.includes(word))) continue;
     const [name, code] = [nameOf(path), codeOf(path, id)];
-    const isExact = [name, code].includes(words.join(" "));
+    const isExact = [name, code, name.replace(/^\d\S* /, "")].includes(words.join(" "));
     const hits = words.filter((word) => name.includes(word) || code.startsWith(word)).length;
     const merit = hits + (isExact ? words.length : 0) + (words.every(isNamed) ? 0.5 : 0) + (code.startsWith(words[0]) ? 0.25 : 0);
     found.push({ node, merit });

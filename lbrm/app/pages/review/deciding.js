@@ -118,7 +118,7 @@ function mount(desk) {
   const card = html("div", { class: "row", "data-part": "row", "aria-live": "polite" });
   const fault = html("p", { class: "fault", role: "alert" });
   const [candidates, results, last] = [html("div", { class: "choices" }), html("div", { class: "choices" }), html("span", { class: "quiet last" })];
-  const search = html("input", { type: "search", placeholder: "Type a name or a code to search all classes", "aria-label": "Search all classes", oninput: drawMatches, onkeydown: onSearchKey });
+  const search = html("input", { type: "search", placeholder: "Type a name, or / and a code, to search", "aria-label": "Search all classes", oninput: drawMatches, onkeydown: onSearchKey });
   const noClass = html("button", { onclick: () => decide(NO_CLASS) }, html("kbd", {}, "?"), "Cannot be coded");
   const skip = html("button", { onclick: () => step("skip") }, html("kbd", {}, "→"), "Skip");
   const undo = html("button", { onclick: () => step("undo") }, html("kbd", {}, "←"), "Undo");
@@ -154,9 +154,15 @@ function mount(desk) {
   }
 
   /** @param {Step} next */
-  function sendUntilAnswered(next) {
+  function sendUntilAnswered(next, tries = 0) {
     send((pending = { ...next, id: Math.random().toString(36).slice(2) }));
-    resending = setTimeout(() => (element.isConnected ? sendUntilAnswered(next) : forget()), RESEND_MILLISECONDS);
+    resending = setTimeout(() => (element.isConnected ? resend(next, tries + 1) : forget()), RESEND_MILLISECONDS);
+  }
+
+  /** A server that was restarted may never hear of it. @param {Step} next @param {number} tries */
+  function resend(next, tries) {
+    if (tries > 1) write(fault, "The server has not confirmed your last key. If this stays, reload the page: all before it is kept.");
+    sendUntilAnswered(next, tries);
   }
 
   /** @param {number | undefined} node */
@@ -223,10 +229,11 @@ function mount(desk) {
   /** What a key does if it is part of a code. The box may lack the focus while the page is drawn anew.
    * @param {KeyboardEvent} event @returns {(() => void) | undefined} */
   function asPartOfCode(event) {
-    const letter = /^[\p{L}\p{N}.-]$/u.test(event.key) ? event.key : "";
-    if (coding) return letter ? () => searchFor(search.value + letter) : () => onSearchKey(event);
+    if (coding || search.value) return event.key.length === 1 ? () => searchFor(search.value + event.key) : () => onSearchKey(event);
     if (!digit || event.timeStamp - digit.at > CODE_MILLISECONDS) return;
     const { key, line } = digit;
+    const goesOn = /^\d$/.test(event.key) || codes.some((code) => code.toLowerCase().startsWith(key + event.key.toLowerCase()));
+    const letter = goesOn ? event.key : "";
     if (!letter && !(event.key === "Enter" && codes.includes(key))) return;
     return () => {
       if (line) step("undo", undefined, line);
@@ -239,7 +246,7 @@ function mount(desk) {
   function onKey(event) {
     const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select");
     if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    let action = asPartOfCode(event);
+    let action = choices.offsetParent || coding || digit ? asPartOfCode(event) : undefined;
     if (!action && choices.offsetParent) {
       if (/^\p{L}$/u.test(event.key)) return search.focus(); // the letter then lands there
       /** @type {Record<string, (() => void) | undefined>} */

@@ -15,6 +15,7 @@ from lbrm.app.state.review import Desk
 from lbrm.display import assets
 from lbrm.io.cells import tidy
 from lbrm.project.batches import Batch
+from lbrm.project.decisions import State
 from lbrm.studies.queue_file import CANNOT_BE_CODED
 from lbrm.workflows.review.open_lines import count_open
 
@@ -35,7 +36,8 @@ def draw(
             "rows of your own above, and your decisions are kept and can teach the model."
         )
     own = tab()
-    if not own.desk or (own.desk.opened, own.desk.batch.id) != (opened, batch.id):
+    # Once the lines are drawn anew, an undone decision's line might not come back.
+    if not (own.desk and own.desk.is_for(opened, batch)):
         own.desk = Desk(opened, batch, own.key)
     project, desk = opened.project, own.desk
     cards = own.memo("cards", (desk, project.round), lambda: LineCards(desk))
@@ -96,7 +98,8 @@ def _stage(desk: Desk) -> object:
     kind = desk.line and (desk.line.is_audit, desk.line.earlier and desk.line.earlier.state)
     project = desk.opened.project
     learned = max((each.last_decision for each in project.rounds()), default=0)
-    return desk.opened.key, kind, project.decisions.last > learned
+    disputed = project.decisions.count(State.DISPUTED)
+    return desk.opened.key, project.round, kind, disputed, project.decisions.last > learned
 
 
 def _receive(desk: Desk) -> None:

@@ -50,8 +50,10 @@ def draw(opened: OpenProject, overview: Overview) -> None:
             st.rerun()
         seen = "" if overview.has_unlearned_decisions else " It has learned from all of them."
         show.hint(f"The project has {count(overview.decisions, 'decision')}.{seen * bool(study)}")
-        if is_idle and len(project.rounds()) > bool(project.setting("start_rows")):
-            is_revision = project.classifications.present.round == project.round
+        classes = project.classifications.present
+        is_revision = classes.round == project.round
+        has_earlier = len(project.rounds()) > bool(project.setting("start_rows"))
+        if is_idle and has_earlier and not (is_revision and project.has_used(classes)):
             words = "Go back to the round before. No decision is lost."
             st.button(
                 "Set this round aside" + ", with its revision of the classes" * is_revision,

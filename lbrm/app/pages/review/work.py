@@ -93,6 +93,8 @@ def take_copies(opened: OpenProject, copies: Sequence[File | Table]) -> None:
 def present_batch(opened: OpenProject) -> Batch | None:
     """With its lines drawn by the present round."""
     project, chosen = opened.project, tab().review_form.batch
+    if (desk := tab().desk) and desk.opened is opened and desk.line and desk.steps:
+        chosen = chosen or desk.batch.id  # a colleague's new batch moves nobody who is at work
     if not (batches := list(project.batches)):
         return None
     batch = next((each for each in batches if each.id == chosen), project.batches.named(None))
