@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lbrm._utils.arrays import Bools, Ints, first_of_each
+from lbrm._utils.arrays import Bools, Ints
 from lbrm._utils.errors import count, option
 from lbrm.core.policy import Policy
-from lbrm.dataset.dataset import Dataset
+from lbrm.dataset.copies import is_repeated_whole
 from lbrm.dataset.fingerprints import GROUP, ID, VALUES, fingerprints
-from lbrm.dataset.matching import NEW, find_earlier
+from lbrm.dataset.matching import NEW, find_earlier, may_recur_by_chance
 from lbrm.dataset.split import TEST, TRAIN, VALIDATION
 from lbrm.studies.queue_keys import Key, learned_keys
 from lbrm.studies.study import Study
@@ -58,7 +58,7 @@ def used_rows(
     warnings: list[str] = []
     if study.has_rows:
         own = fingerprints(study.dataset)
-        found = _by_key(study, keys) if keys else _by_fingerprint(study, own, prints, warnings)
+        found = _by_key(study, keys) if keys else _by_fingerprint(own, prints, warnings)
         parts[found != NEW] = study.split.parts[found[found != NEW]]
         used_groups = own[study.split.parts != TEST, GROUP]
     else:
@@ -74,11 +74,14 @@ def used_rows(
     return UsedRows(trained, chose & ~trained, related, parts == TEST, tuple(warnings))
 
 
-def distinct_rows(dataset: Dataset) -> Ints:
-    """Copies that have no ids to tell them apart stand once."""
-    if dataset.copies is None or dataset.id_column:
-        return np.arange(len(dataset))
-    return np.unique(first_of_each(dataset.copies))
+def rows_to_match(prints: Ints) -> Ints:
+    """All, since it tells how often a value comes; but a table that is repeated whole, once."""
+    _, first, sizes = np.unique(prints[:, VALUES], return_index=True, return_counts=True)
+    return (
+        np.sort(first)
+        if is_repeated_whole(sizes) and not prints[:, ID].any()
+        else np.arange(len(prints))
+    )
 
 
 def _by_key(study: Study, keys: Sequence[Key]) -> Ints:
@@ -86,9 +89,11 @@ def _by_key(study: Study, keys: Sequence[Key]) -> Ints:
     return np.array([rows.get((key.queue, key.draws), NEW) if key.draws else NEW for key in keys])
 
 
-def _by_fingerprint(study: Study, own: Ints, new: Ints, warnings: list[str]) -> Ints:
-    distinct = distinct_rows(study.dataset)
-    found, _ = find_earlier(own[distinct], new)
+def _by_fingerprint(own: Ints, new: Ints, warnings: list[str]) -> Ints:
+    distinct = rows_to_match(own)
+    found, by_id = find_earlier(own[distinct], new)
+    if not by_id and may_recur_by_chance(own[distinct], new):
+        found[:] = NEW
     equals = int(np.isin(new[:, VALUES], own[:, VALUES]).sum())
     if equals and (found == NEW).all() and not (own[:, ID].any() and new[:, ID].any()):
         warnings.append(

@@ -12,6 +12,7 @@ import lbrm
 from lbrm.core.rules import find_rule
 from tests.effort import effort
 from tests.synthetic import PRODUCTS, known_probabilities, products
+from tests.workflows.review.team import job_titles, true_class
 
 
 def measurements(rows, seed):
@@ -163,3 +164,11 @@ def test_rows_of_small_numbers_that_all_stand_a_dozen_times_are_copies():
     table = table.assign(category=np.resize(PRODUCTS, 200))
     table = table.loc[table.index.repeat(random.integers(8, 16, 200))]
     assert len(np.unique(lbrm.read(table, label="category").units)) == 200
+
+
+def test_a_check_leaves_out_no_fresh_row_for_having_a_common_text():
+    old, new = (job_titles(*each) for each in ((1_500, 0), (100, 1)))
+    old, new = (each.assign(job=true_class(each["title"])) for each in (old, new))
+    study = lbrm.study(lbrm.read(old, label="job"), model="linear")
+    left_out = [lbrm.check(study, x, study.choose()).figures()["left_out"] for x in (new, old)]
+    assert left_out == [0, 1_500 - len(study.test)]

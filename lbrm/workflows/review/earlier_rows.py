@@ -9,7 +9,6 @@ import numpy as np
 from lbrm._utils.arrays import Bools, Ints
 from lbrm._utils.errors import InputError, count, option, quote
 from lbrm._utils.notes import as_warning
-from lbrm.dataset.copies import is_repeated_whole
 from lbrm.dataset.fingerprints import ID, VALUES, fingerprints
 from lbrm.dataset.matching import (
     BY_CHANCE,
@@ -24,7 +23,7 @@ from lbrm.project.batches import Batch
 from lbrm.project.project import Project
 from lbrm.studies.queue_keys import learned_keys
 from lbrm.studies.study import Study
-from lbrm.studies.used_rows import distinct_rows
+from lbrm.studies.used_rows import rows_to_match
 from lbrm.workflows.review import values
 
 IF_NEW = "If they are new rows, use " + option("cumulative", False) + "."
@@ -123,9 +122,7 @@ def _earlier_tables(project: Project, file: Incoming) -> Iterator[tuple[Batch | 
     if study and study.has_rows and start_rows and file.fingerprints is not None:
         first = study.dataset.take(np.arange(start_rows))
         own = fingerprints(first)
-        if is_repeated_whole(np.unique(own[:, VALUES], return_counts=True)[1]):
-            own = own[distinct_rows(first)]
-        yield None, own, file.fingerprints
+        yield None, own[rows_to_match(own)], file.fingerprints
     for batch in project.batches:
         if batch.is_whole and batch.rows:
             old = project.batches.identities(batch)
