@@ -28,10 +28,6 @@ def telling_columns(data: Dataset) -> tuple[str, ...]:
     return tuple(name for name, values in _filled(data) if any(_tells(values, x) for x in levels))
 
 
-def constant_columns(data: Dataset) -> set[str]:
-    return {name for name, values in _filled(data) if not values.any()}
-
-
 def equal_rows_disagree(data: Dataset) -> bool:
     """Whether most rows have an equal, and that is mostly of another class."""
     values = equal_rows(data)

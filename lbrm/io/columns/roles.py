@@ -13,6 +13,7 @@ from lbrm.dataset.spec import RankedColumns
 from lbrm.io.cells import as_text, is_blank, is_typed
 from lbrm.io.columns.lists import holds_scores, holds_vectors
 from lbrm.io.columns.numbers import numeric_share
+from lbrm.io.columns.periods import names_a_period
 from lbrm.io.options import Options
 from lbrm.io.pictures import SUFFIXES
 from lbrm.io.tables.table import Table
@@ -23,8 +24,9 @@ LOOK_AT = 2_000  # rows, evenly spread
 
 _ID_NAME = re.compile(r"(.*[ _-])?(id|uuid|sku)|index|row|no\.?|#|unnamed: \d+", re.I)
 _SERIAL_NAME = re.compile(
-    r".*(id|[ _-](no|nr)\.?)|serial|respondent|record|ticket|ref(erence)?", re.I
+    r"(case|resp|p|u)id|.*[ _-](no|nr)\.?|serial|respondent|record|ticket|ref(erence)?", re.I
 )
+_OF_PEOPLE = re.compile("household|hh|family|respondent|person|patient", re.I)
 _FEWEST_SERIALS = 100
 _COUNTS_ROWS = "it holds serial numbers"
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{2,4}( .*)?"
@@ -43,6 +45,8 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
         return "number", ""
     if name in table.roles:
         return table.roles[name], "it is the table’s index"
+    if names_a_period(name) and len(table) > 20 and as_text(table.frame[name]).nunique() == 1:
+        return "ignored", "it names the period of all rows"
     plain = table.plain.get(name)
     is_number = plain or name in table.typed
     if (not is_number or (plain and plain.has_leading_zero)) and _is_padded(table.frame[name]):
@@ -54,11 +58,16 @@ def propose_role(table: Table, name: str) -> tuple[str, str]:
     if _ID_NAME.fullmatch(name) and len(column):
         if (distinct := as_text(column).nunique()) == len(column):
             return "id", "it numbers the rows"
-        if distinct >= max(_FEWEST_SERIALS, len(column) / 3):
+        if distinct >= _FEWEST_SERIALS and _hardly_recurs(table.frame[name], name):
             return "ignored", "it holds reference numbers"
     if is_typed(column) or holds_vectors(column):
         return ("number", "") if len(column) else ("ignored", "it is empty")
     return _role_of_text(as_text(column).str.strip())
+
+
+def _hardly_recurs(ids: "pd.Series[Any]", header: str) -> bool:
+    """A row may stand twice, and a household has several. A product's id tells its class."""
+    return bool(_OF_PEOPLE.match(header)) or as_text(ids).nunique() > 0.95 * len(ids)
 
 
 def _is_serial(table: Table, name: str) -> bool:

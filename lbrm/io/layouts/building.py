@@ -171,5 +171,8 @@ def from_names(source: HierarchySource, paths: list[list[str]], row_ids: list[st
         if path and path[0] not in parents and not key and not source.is_label(path[0])
     ]
     titles = len(lone) if parents and lone == list(range(len(lone))) else 0
+    # Without labels to tell, a single word is likelier a class that sorts first.
+    if not source.labels and all(" " not in path[0] for path in paths[:titles]):
+        titles = 0
     steps = [list(map(Step, path)) if at >= titles else [] for at, path in enumerate(paths)]
     return from_paths(source, steps, row_ids)

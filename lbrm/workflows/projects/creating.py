@@ -14,7 +14,6 @@ from lbrm._utils.parallel import Progress, Workers
 from lbrm.core.goal import Goal
 from lbrm.dataset.dataset import Dataset
 from lbrm.io.cells import as_text
-from lbrm.io.columns.label_headers import says_label
 from lbrm.io.options import Options
 from lbrm.io.samples import SAMPLES
 from lbrm.io.tables.formats import read_table
@@ -32,7 +31,8 @@ from lbrm.workflows.sources import as_project, as_study, is_saved
 _TRAINING = (*TERMS, "model", "seed")
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".ods", ".parquet")
-#: A table of classes has such a column beside one that is called label or category.
+_OF_A_ROW = re.compile("(.*[ _])?(labels?|target|truth)", re.I)
+#: A table of classes has such a column beside one that is called label.
 _OF_A_CLASS = re.compile("parent|broader|child|leaf|code|name|path", re.I)
 _ROWS_A_LABEL = 5
 
@@ -133,13 +133,13 @@ def _has_labels(start: Any, reading: Options) -> bool:
 def _refuse_labelled_rows(start: Any, reading: Options) -> None:
     """Their texts would be read as classes, each under its label."""
     is_table = isinstance(start, pd.DataFrame) or str(start).lower().endswith(_TABLES)
-    if not is_table or reading.layout or reading.parent_column:
+    if not is_table or reading.layout or reading.parent_column or reading.code_column:
         return
     try:
         table = read_table(start, reading.encoding, reading.sheet)
     except InputError:
         return  # which reading it as a hierarchy will say, if it is none either
-    labels = [name for name in table.frame if says_label(name)]
+    labels = list(filter(_OF_A_ROW.fullmatch, table.frame))
     if len(labels) != 1 or any(_OF_A_CLASS.search(x) for x in table.frame if x not in labels):
         return
     if _ROWS_A_LABEL * as_text(table.frame[labels[0]]).nunique() <= len(table):

@@ -10,14 +10,13 @@ import pandas as pd
 
 from lbrm._utils.arrays import Ints
 from lbrm._utils.errors import InputError, option, quote_all
-from lbrm._utils.notes import note
 from lbrm._utils.parallel import Workers
 from lbrm.core.beliefs import LeafBeliefs
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.dataset.dataset import Dataset
 from lbrm.dataset.spec import TEXTS, LabelSpec
 from lbrm.encoders.weights import identify
-from lbrm.io.cells import as_text, is_blank, is_typed
+from lbrm.io.cells import as_text, fold, is_blank, is_typed
 from lbrm.io.columns.roles import all_roles, given_roles, propose_role
 from lbrm.io.hierarchies import read_hierarchy
 from lbrm.io.labels.lookup import NodeLookup
@@ -77,25 +76,21 @@ def candidates(project: Project, table: Table, workers: Workers, notes: list[str
 
 
 def column_roles(table: Table, options: Options, notes: list[str] | None = None) -> dict[str, str]:
-    """Of rows without labels. A column with one value, such as the month, tells no two apart."""
+    """Of rows without labels. Beside a few categories alone, codes may be what people code."""
     given = given_roles(table, options)
-    roles = all_roles(table, given, False, [])
-    if len(table) < values.FEWEST_JUDGED_ROWS:
-        return roles
-    guessed, seen = [name for name in table.frame if name not in given], value_columns(roles)
-    if {roles[name] for name in seen} == {"category"}:  # then codes may be what people code
-        roles |= {x: "text" for x in guessed if x not in seen and _has_stems(table.frame[x])}
-    fixed = [name for name in guessed if name in seen and _is_constant(table.frame[name])]
-    if fixed and len(fixed) < len(value_columns(roles)):
-        roles |= dict.fromkeys(fixed, "ignored")
-        if notes is not None:
-            what = "Not used as a feature, because all rows have one value"
-            notes.append(note(what, len(fixed), "column", fixed[0]))
+    roles = all_roles(table, given, False, said := list[str]())
+    seen = list(value_columns(roles))
+    is_coarse = all(roles[name] == "category" for name in seen) and (
+        len(table.frame[seen].drop_duplicates()) <= values.FEW_VALUES
+    )
+    others = [x for x in table.frame if x not in (*given, *seen) and not fold(x).endswith("id")]
+    if is_coarse and (coded := [name for name in others if _has_stems(table.frame[name])]):
+        return column_roles(
+            table, replace(options, roles=dict.fromkeys(coded, "text") | dict(options.roles)), notes
+        )
+    if notes is not None:
+        notes += said
     return roles
-
-
-def _is_constant(column: "pd.Series[Any]") -> bool:
-    return all(as_text(cells).nunique() == 1 for cells in (column.head(_LOOK_AT), column))
 
 
 def _has_stems(column: "pd.Series[Any]") -> bool:

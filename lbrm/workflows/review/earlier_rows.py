@@ -18,6 +18,7 @@ from lbrm.dataset.matching import (
     may_recur_by_chance,
     pair_off,
 )
+from lbrm.io.columns.periods import are_of_other_periods, names_a_period
 from lbrm.io.tables.table import Table
 from lbrm.project.batches import Batch
 from lbrm.project.project import Project
@@ -65,6 +66,8 @@ def earlier_rows(
             by_cells = _paired_by_cells(project, batch, file, rest)
             found = by_cells if (found != NEW).any() or holds_nearly_all(old, by_cells) else found
         is_same = (found != NEW) & (old[found, VALUES] == new[rest, VALUES])
+        if not (is_same.any() and (cumulative or _may_share_rows(project, batch, file))):
+            continue
         is_clear = False
         if by_id:  # a new id is a new row, whatever its values
             has_id = (found != NEW) & (old[found, ID] == new[rest, ID])
@@ -107,7 +110,21 @@ def is_correction(project: Project, batch: Batch, file: Incoming) -> bool:
         return False
     new = file.identities[old["position"]]
     is_same = all(np.array_equal(old[each], new[each]) for each in ("id", "value"))
-    return is_same and all(file.table.match(project.batches.table(batch, np.arange(1)).columns))
+    has_columns = all(file.table.match(project.batches.table(batch, np.arange(1)).columns))
+    return is_same and has_columns and _may_share_rows(project, batch, file)
+
+
+def _may_share_rows(project: Project, batch: Batch | None, file: Incoming) -> bool:
+    """Next month's roster has this month's people, and is other rows all the same."""
+    if not any(map(names_a_period, file.table.frame)):
+        return True
+    if batch:
+        earlier = project.batches.table(batch, as_it_came=True)
+    else:
+        study = project.study()
+        assert study
+        earlier = Table("", study.dataset.extras[: project.setting("start_rows")])
+    return not are_of_other_periods(earlier, file.table)
 
 
 def _earlier_tables(project: Project, file: Incoming) -> Iterator[tuple[Batch | None, Ints, Ints]]:

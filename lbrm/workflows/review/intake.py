@@ -16,6 +16,7 @@ from lbrm.dataset.features import Features
 from lbrm.dataset.fingerprints import GROUP, fingerprints, text_hashes
 from lbrm.dataset.spec import NumberColumn
 from lbrm.io.cells import as_text
+from lbrm.io.columns.numbers import fit_numbers, read_numbers
 from lbrm.io.columns.splitting import read_groups
 from lbrm.io.options import Options
 from lbrm.io.tables.formats import read_table
@@ -52,6 +53,8 @@ class _Read:
     groups: Ints | None
     #: None without a study.
     fingerprints: Ints | None = None
+    #: The mark that its numbers show, if there is no study to have recorded one.
+    decimal: str | None = None
 
 
 def admit(
@@ -83,7 +86,7 @@ def admit(
     if study:
         read = _with_study(study, table, reading.decimal, workers, notes)
     else:
-        read = _without_study(table, project.beginning.options, notes)
+        read = _without_study(project, table, reading.decimal, notes)
     identities = _identities(project, read, cells_hash, reading.decimal, seed)
     notes += _on_repeated_texts(read, identities)
     file = Incoming(read.cells.table, cells_hash, identities, read.fingerprints)
@@ -128,7 +131,7 @@ def admit(
             queue=digest(np.array([int(cells_hash, 16), seed, len(kept)])),
             audit_rows=0,
             picture=read.picture,
-            decimal=reading.decimal,
+            decimal=reading.decimal or read.decimal,
         )
 
 
@@ -203,7 +206,8 @@ def _values(
     return found
 
 
-def _without_study(table: Table, options: Options, notes: list[str]) -> _Read:
+def _without_study(project: Project, table: Table, decimal: str | None, notes: list[str]) -> _Read:
+    options = project.beginning.options
     notes += table.notes
     picture = beginning.picture_column(table, options)
     if table.options:  # pictures in folders, which are no classes here
@@ -211,6 +215,11 @@ def _without_study(table: Table, options: Options, notes: list[str]) -> _Read:
     with within(table.name):
         roles = beginning.column_roles(table, replace(options, picture=picture), notes)
         picture = picture and table.find(picture)
+        # Now, and from all rows: a fault would otherwise show only once people have decided.
+        kept = [name for name in table.frame if roles[name] == "number" and project.keeps_cells]
+        numbers = fit_numbers(table, kept, decimal)
+        read_numbers(table, numbers, decimal, [])
+    marks = {each.decimal for each in numbers} - {None}
     return _Read(
         Cells(table, pd.DataFrame(index=range(len(table)))),
         table,
@@ -218,6 +227,7 @@ def _without_study(table: Table, options: Options, notes: list[str]) -> _Read:
         next((name for name, role in roles.items() if role == "id"), None),
         picture,
         read_groups([table], options.group, notes),
+        decimal=marks.pop() if len(marks) == 1 else None,
     )
 
 
@@ -258,7 +268,9 @@ def _on_repeated_texts(read: _Read, identities: Any) -> list[str]:
     others = quote_all(name for name in read.columns if name != text)
     return [
         f"The rows are {lines:,} lines, though {quote(text)} has only {distinct[text]:,} values. "
-        f"If {others} tell nothing of the class, start the project with " + option("ignore") + " "
+        f"If the class does not depend on {others}, start the project with "
+        + option("ignore")
+        + " "
         "for each. One decision then codes every row with its text, and totals can still use them."
     ]
 

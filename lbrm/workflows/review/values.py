@@ -14,7 +14,7 @@ from lbrm._utils.errors import InputError
 from lbrm.dataset.features import folded
 from lbrm.dataset.fingerprints import number_hashes
 from lbrm.dataset.spec import NumberColumn, TableSpec
-from lbrm.dataset.telling import constant_columns, equal_rows_disagree
+from lbrm.dataset.telling import equal_rows_disagree
 from lbrm.io.cells import as_text, is_typed, map_distinct, tidy
 from lbrm.io.columns.numbers import fit_numbers, read_numbers
 from lbrm.io.columns.roles import propose_role
@@ -30,34 +30,25 @@ SETTING = "value_columns"
 #: The hash of a row that has no value at all, and so is like no other.
 NO_VALUES = 0
 FEW_VALUES = 20
-#: Fewer rows may have one value in a column by chance.
+#: Fewer rows do not show what their columns tell.
 FEWEST_JUDGED_ROWS = 50
 
 
 def columns_of(study: Study, table: Table | None = None) -> Columns:
-    """Those that the model sees, and that vary; or none, if equal rows mostly differ in class.
+    """Those that the model sees; or none, if equal rows mostly differ in class.
 
     An imported model's answers make two rows one only with their id and the ``table``'s texts,
     since the ids may start anew each month.
     """
     spec = study.spec
     if not study.dataset.imported:
-        return _telling_kinds(study) if study.has_rows else _kinds(spec)
+        is_judged = study.has_rows and len(study.dataset) >= FEWEST_JUDGED_ROWS
+        return {} if is_judged and equal_rows_disagree(study.dataset) else _kinds(spec)
     if not spec.id:
         return {}
     words = [name for name in table.frame if _tells_rows_apart(table, name)] if table else []
     others = set(words) - set(table.match([spec.id, *spec.given_columns]) if table else ())
     return {**dict.fromkeys(sorted(others), "words"), **_kinds(spec), spec.id: "words"}
-
-
-def _telling_kinds(study: Study) -> Columns:
-    data, kinds = study.dataset, _kinds(study.spec)
-    if len(data) < FEWEST_JUDGED_ROWS:
-        return kinds
-    if equal_rows_disagree(data):
-        return {}
-    fixed = constant_columns(data)
-    return {name: kind for name, kind in kinds.items() if name not in fixed}
 
 
 def _tells_rows_apart(table: Table, column: str) -> bool:
