@@ -1,4 +1,4 @@
-"""Run the tutorial, and write what its commands print into it. ``make manual`` runs this."""
+"""Run the worked examples, and write what they print into them. ``make manual`` runs this."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from contextlib import chdir
 from pathlib import Path
 
 PROJECT = Path(__file__).parent.parent
-PAGE = PROJECT / "docs/tutorial.md"
+_PAGES = (PROJECT / "docs/tutorial.md", PROJECT / "docs/language-models.md")
 #: A block that ends in this line shows only as many lines of output as it has now.
 CUT = "…"
 _BLOCK = re.compile(r"```(?P<language>python|console)\n(?P<code>.*?)```", re.S)
@@ -63,10 +63,11 @@ def _run(arguments: list[str]) -> tuple[str, str]:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        Path("examples").symlink_to(PROJECT / "examples")
-        text = follow(PAGE.read_text(encoding="utf-8"), _run)
-    PAGE.write_text(text, encoding="utf-8")
+    for page in _PAGES:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            Path("examples").symlink_to(PROJECT / "examples")
+            text = follow(page.read_text(encoding="utf-8"), _run)
+        page.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -270,8 +270,7 @@ def _on_repeated_texts(read: _Read, identities: Any) -> list[str]:
         f"The rows are {lines:,} lines, though {quote(text)} has only {distinct[text]:,} values. "
         f"If the class does not depend on {others}, start the project with "
         + option("ignore")
-        + " "
-        "for each. One decision then codes every row with its text, and totals can still use them."
+        + " for each. One decision then codes all rows of a text, and totals can still use them."
     ]
 
 
