@@ -28,6 +28,7 @@ _SERIAL_NAME = re.compile(
 )
 _OF_PEOPLE = re.compile("household|hh|family|respondent|person|patient", re.I)
 _FEWEST_SERIALS = 100
+_MANY_COLUMNS = 200  # pixels or counts, each of which it would be slow to look at
 _COUNTS_ROWS = "it holds serial numbers"
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{2,4}( .*)?"
 #: A column holds dates, numbers or codes if this share of its cells does.
@@ -72,7 +73,8 @@ def _hardly_recurs(ids: "pd.Series[Any]", header: str) -> bool:
 
 def _is_serial(table: Table, name: str) -> bool:
     """Whole numbers, one for each row, with hardly a gap or under a header that says so."""
-    if len(table) < _FEWEST_SERIALS:
+    is_said = bool(_SERIAL_NAME.fullmatch(name))
+    if len(table) < _FEWEST_SERIALS or (table.frame.shape[1] > _MANY_COLUMNS and not is_said):
         return False
     column = table.frame[name]
     numbers = (
@@ -82,7 +84,7 @@ def _is_serial(table: Table, name: str) -> bool:
         (x % 1 == 0).all() and pd.Index(x).is_unique for x in (numbers[:_FEWEST_SERIALS], numbers)
     ):
         return False
-    return bool(_SERIAL_NAME.fullmatch(name) or np.ptp(numbers) < 1.1 * len(numbers))
+    return is_said or bool(np.ptp(numbers) < 1.1 * len(numbers))
 
 
 def _is_padded(column: "pd.Series[Any]") -> bool:
