@@ -253,7 +253,9 @@ def test_a_tree_is_read_rightly_or_with_a_doubt_or_refused(write):
     assert sum(verdict == "right" for verdict, _ in outcomes) >= 0.4 * len(SEEDS)
 
 
-@pytest.mark.parametrize(("write", "seed"), [(levels, 61), (levels, 100), (codes_in_chapters, 96)])
+@pytest.mark.parametrize(
+    ("write", "seed"), [(levels, 61), (levels, 100), (codes_in_chapters, 96), (ancestors_codes, 40)]
+)
 def test_a_spare_column_of_counts_or_shares_is_not_taken_for_codes(write, seed):
     assert outcome(write, seed)[0] == "right"
 

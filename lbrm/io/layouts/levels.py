@@ -193,7 +193,8 @@ def _is_remark(table: ClassTable, at: int) -> bool:
         return True  # a supercategory, which cuts across the ranks
     sorts = all(at in table.headed(each) for each in (headers.LEVEL, headers.RANK, headers.MEASURE))
     if sorts and table.holds_numbers(at) and not table.count_labels(at):
-        return True  # an order, but none of biology's
+        # An order, but none of biology's, unless its numbers repeat beside other ranks.
+        return table.is_unique(at) or len(table.headed(headers.RANK)) == 1
     if at in table.headed(headers.LEVEL, headers.ID) and not table.is_flag(at):
         return headers.describes(table.header[at]) and _is_named_elsewhere(table, at)
     titles_a_code = at > 0 and not table.holds_codes(at) and _are_one(table, at - 1, at)
