@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lbrm._utils.arrays import Bools, Ints, leading_true_count
-from lbrm._utils.errors import InputError, quote
+from lbrm._utils.errors import InputError, count, quote
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.intervals import lower_bound
 from lbrm.core.metrics import is_partial, judge
@@ -123,6 +123,12 @@ class Promise:
             else:
                 strata.append(Stratum(branch, rows, strict=True))
         return strata
+
+    def check_depth(self, tree: Hierarchy) -> None:
+        if isinstance(self.depth, int) and self.depth > tree.depth:
+            raise InputError(
+                f"the hierarchy has only {count(tree.depth, 'level')}, not {self.depth}."
+            )
 
     def is_deep(self, tree: Hierarchy, nodes: Ints) -> Bools:
         """Whether each node is a leaf, or lies at least at the promise's depth."""

@@ -282,12 +282,9 @@ class Decisions:
         return [(*each, times) for each, times in used.items()]
 
     def forget_starting_labels(self, classification: int) -> None:
-        """Those that a revision of these classes wrote down, to ask about them again."""
-        made = "decisions WHERE decided_by = ? AND classification = ?"
-        with self._database.transaction():
-            found = self._database.rows(f"SELECT line FROM {made}", STARTING_LABELS, classification)
-            self._database.write(f"DELETE FROM {made}", [(STARTING_LABELS, classification)])
-            self.resolve(line for (line,) in found)
+        """Those that a revision of these classes wrote down. `resolve` must follow."""
+        statement = "DELETE FROM decisions WHERE decided_by = ? AND classification = ?"
+        self._database.write(statement, [(STARTING_LABELS, classification)])
 
     def any_under(self, classification: int) -> bool:
         statement = "SELECT 1 FROM decisions WHERE classification = ? LIMIT 1"

@@ -251,12 +251,11 @@ class Project:
             )
         self.classifications.remove(revision.number)
         self.decisions.forget_starting_labels(self.classifications.present.number)
-        for batch in list(self.batches):
-            if batch.name.startswith(STARTING_LABELS) and not (
-                batch.is_whole or self.decisions.first_on(batch.id)
-            ):
-                self.batches.remove(batch)
         self.decisions.resolve()
+        for batch in list(self.batches):
+            is_of_revision = batch.name.startswith(STARTING_LABELS) and not batch.is_whole
+            if is_of_revision and not self.decisions.first_on(batch.id):
+                self.batches.remove(batch)
 
     def file(self, number: int) -> Path:
         """Of a round's study."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lbrm._utils.errors import InputError, count, option, quote
+from lbrm._utils.errors import InputError, option, quote
 from lbrm.core.goal import BEST_RULE, Goal
 from lbrm.core.hierarchy import ROOT, Hierarchy
 from lbrm.core.promise import Promise
@@ -73,7 +73,8 @@ def changed_goal(
             what = option(next(iter(promised)))
             raise InputError(what + " belongs to a promise. Give " + option("accuracy") + " too.")
         promise = replace(promise or Promise(promised["accuracy"], CONFIDENCE), **promised)
-    _check_depth(promise, hierarchy)
+    if promise:
+        promise.check_depth(hierarchy)
     return Goal(
         goal.rule if rule is None else rule,
         goal.alpha if alpha is None else alpha,
@@ -87,7 +88,8 @@ def check_promise(goal: Goal, dataset: Dataset, seed: int) -> None:
 
     It needs their labels alone, so it comes before any training.
     """
-    _check_depth(goal.promise, dataset.hierarchy)
+    if goal.promise:
+        goal.promise.check_depth(dataset.hierarchy)
     if not goal.promise:
         return
     promise = goal.promise.shared_among(len(goal.rules)) if goal.rule == BEST_RULE else goal.promise
@@ -122,10 +124,3 @@ def check_promise(goal: Goal, dataset: Dataset, seed: int) -> None:
     raise InputError(
         words + " Ask for less, add rows, or hold out more with " + option("shares") + "."
     )
-
-
-def _check_depth(promise: Promise | None, tree: Hierarchy) -> None:
-    if promise and isinstance(promise.depth, int) and promise.depth > tree.depth:
-        raise InputError(
-            f"the hierarchy has only {count(tree.depth, 'level')}, not {promise.depth}."
-        )

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lbrm._utils.arrays import Floats, Ints
-from lbrm._utils.errors import InputError, count, quote
+from lbrm._utils.errors import InputError, quote
 from lbrm.core.curve import Curve
 from lbrm.core.prices import Prices
 from lbrm.core.promise import Promise
@@ -22,10 +22,7 @@ def keep(promise: Promise, rule: Rule, rows: Part, prices: Prices | None) -> tup
     With weights the walk counts effective rows, and is no longer an exact test.
     """
     tree, independent, promise = rows.hierarchy, rows.independent(), rows.look.test_of(promise)
-    if isinstance(promise.depth, int) and promise.depth > tree.depth:
-        raise InputError(
-            f"the hierarchy has only {count(tree.depth, 'level')}, not {promise.depth}."
-        )
+    promise.check_depth(tree)
     walked = independent
     if rule.learns and len(independent) > 1:
         fitting, walked = independent.halves()

@@ -128,6 +128,11 @@ def learned_keys(dataset: Dataset) -> dict[int, Key]:
     return {row: key for row, key in keys if key}
 
 
+def unlabelled_at_first(dataset: Dataset) -> Ints:
+    """The rows that came through a queue or an index, and were not the study's own before."""
+    return np.array([row for row, key in learned_keys(dataset).items() if not key.is_own], int)
+
+
 def audit_sample(decided: Sequence[Key]) -> list[tuple[int, Key]]:
     """The random rows that these decided lines give: for each, its line's index and its own key.
 

@@ -35,7 +35,7 @@ from lbrm.models.temperature import miscalibration
 from lbrm.studies.origin import Origin
 from lbrm.studies.part import Part
 from lbrm.studies.predictor import Predictor
-from lbrm.studies.queue_keys import learned_keys
+from lbrm.studies.queue_keys import unlabelled_at_first
 from lbrm.studies.rounds import Round
 from lbrm.studies.scoring import ChunkScorer
 from lbrm.studies.tour import TourStep
@@ -415,8 +415,7 @@ class Study:
     def pitfalls(self) -> Pitfalls:
         if self.saved_pitfalls or not self.has_rows:
             return self.saved_pitfalls or Pitfalls((), np.zeros(len(self.dataset), bool))
-        queued = [row for row, key in learned_keys(self.dataset).items() if not key.is_own]
-        found = pitfalls(self.dataset, self.split, queued)
+        found = pitfalls(self.dataset, self.split, unlabelled_at_first(self.dataset).tolist())
         warnings = [*found.warnings, *self._untrained_classes()]
         if self.model.evidence and not self.model.evidence.novelty:  # of a release up to 1.1
             warnings += leaned_on(self.dataset)

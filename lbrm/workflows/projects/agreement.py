@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any, Self
 
 import numpy as np
@@ -48,7 +48,7 @@ class Agreement:
             if (counts := is_dispute | ~np.logical_or(*is_broader)).any():
                 weighting = Weighting.of(len(lines), groups=lines).take(counts).per_group()
                 levels[level] = weighting.proportion((first == second)[counts])
-        disputes = Counter(each[1:] for each in set(pairs) if joint_truth(tree, each[1:]) < 0)
+        disputes = Counter(each[1:] for each in set(compress(pairs, is_dispute)))
         confused = [
             (*(str(State.UNCODABLE if x < 0 else tree.answer_paths[x]) for x in pair), times)
             for pair, times in sorted(disputes.items(), key=lambda each: (-each[1], each[0]))

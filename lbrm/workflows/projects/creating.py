@@ -115,8 +115,10 @@ def set_aside(project: str | os.PathLike[str]) -> Overview:
 def set_round_aside(project: Project) -> str:
     """Returns what that did, in words."""
     classes, number = project.classifications.present, project.set_round_aside()
-    also = " Its revision is taken back, so the classes are as before." * (classes.round == number)
-    return f"Round {number} is set aside.{also}"
+    words = f"Round {number} is set aside."
+    if classes.round == number:
+        words += " Its revision is taken back, so the classes are as before."
+    return words
 
 
 def _has_labels(start: Any, reading: Options) -> bool:

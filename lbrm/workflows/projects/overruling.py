@@ -61,7 +61,7 @@ def with_decisions(
 def _check_columns(project: Project, table: Table) -> None:
     """An imported model reads none of the columns by which its rows are known."""
     study, columns = project.study(), project.setting(values.SETTING) or {}
-    missing = [name for name, own in zip(columns, table.match(columns), strict=True) if not own]
+    missing = values.missing_columns(table, columns)
     if missing and study and study.dataset.imported and project.decisions.last:
         raise InputError(
             f"{table.name}: it lacks {quote_all(missing)}, by which the project knows the rows "

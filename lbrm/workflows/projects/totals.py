@@ -27,7 +27,7 @@ from lbrm.project.project import Project
 from lbrm.studies import targets
 from lbrm.workflows.projects.coding import UNCODABLE, Coded
 from lbrm.workflows.projects.estimating import Domains, sums_by_domain, unspoilt_round
-from lbrm.workflows.projects.totals_chart import totals_chart
+from lbrm.workflows.projects.totals_chart import domain_total, totals_chart
 from lbrm.workflows.sources import as_project
 
 COLUMNS = ("class", "depth", "counted", "share", "low", "high", "rows", "class_id")
@@ -85,7 +85,7 @@ class Totals(Result):
         widest = max(own["high"].max() for _, own in domains[:_MOST_DRAWN])
         for name, own in domains[:_MOST_DRAWN]:
             if self.by:
-                total = own["rows"].max() / own["share"].max()  # in a DAG, branches overlap
+                total = domain_total(own)
                 yield Heading(f"{self.by}: {name or '(blank)'}, with {total:,.0f} in all")
             yield Drawing(totals_chart(own, widest), Table(_top_branches(own), "The top branches"))
         if len(domains) > _MOST_DRAWN:

@@ -14,9 +14,14 @@ from lbrm.display.numbers import percent
 _MOST_CHILDREN, _MOST_CLASSES = 40, 1_500
 
 
+def domain_total(table: pd.DataFrame) -> float:
+    """Not the sum of the top branches, which overlap in a DAG."""
+    return float(table["rows"].max() / table["share"].max())
+
+
 def totals_chart(table: pd.DataFrame, widest: float) -> Markup:
     """Of one domain's rows of a table of totals. The share ``widest`` fills a bar."""
-    total = table["rows"].max() / table["share"].max()  # in a DAG, branches overlap
+    total = domain_total(table)
     below = defaultdict(list)
     largest = table.sort_values(["share", "depth"], ascending=[False, True]).head(_MOST_CLASSES)
     for row in largest.rename(columns={"class": "path"}).itertuples():

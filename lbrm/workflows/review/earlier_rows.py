@@ -77,7 +77,8 @@ def earlier_rows(
         if not (by_id or np.sum(is_same) > BY_CHANCE * min(len(rest), len(old))):
             continue
         if not (by_id or cumulative) and may_recur_by_chance(old, new[rest]):
-            notes += [_BY_CHANCE] * (_BY_CHANCE not in notes)
+            if _BY_CHANCE not in notes:
+                notes.append(_BY_CHANCE)
             continue
         # A plain study has no earlier batch to ask about, only rows whose labels it has.
         if not (is_clear or cumulative) and project.keeps_cells:
@@ -109,9 +110,10 @@ def is_correction(project: Project, batch: Batch, file: Incoming) -> bool:
     if old["position"][-1] != len(file.table) - 1:
         return False
     new = file.identities[old["position"]]
-    is_same = all(np.array_equal(old[each], new[each]) for each in ("id", "value"))
+    if not all(np.array_equal(old[each], new[each]) for each in ("id", "value")):
+        return False
     has_columns = all(file.table.match(project.batches.table(batch, np.arange(1)).columns))
-    return is_same and has_columns and _may_share_rows(project, batch, file)
+    return has_columns and _may_share_rows(project, batch, file)
 
 
 def _may_share_rows(project: Project, batch: Batch | None, file: Incoming) -> bool:

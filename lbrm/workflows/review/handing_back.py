@@ -224,7 +224,7 @@ def _values(
     project: Project, table: Table, picture: str | None, keys: list[Key], decimal: str | None
 ) -> Ints:
     if study := project.study():
-        columns = values.columns_of(study, table)
+        columns = values.settled_columns(project, study, table)
     else:
         options = replace(project.beginning.options, picture=picture)
         columns = beginning.value_columns(beginning.column_roles(table, options))

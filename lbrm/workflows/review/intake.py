@@ -84,7 +84,7 @@ def admit(
         notes.append(f"These rows are the batch {quote(known.name)}, which goes on.")
         return known
     if study:
-        read = _with_study(study, table, reading.decimal, workers, notes)
+        read = _with_study(project, study, table, reading.decimal, workers, notes)
     else:
         read = _without_study(project, table, reading.decimal, notes)
     identities = _identities(project, read, cells_hash, reading.decimal, seed)
@@ -153,7 +153,12 @@ def _hash_cells(table: Table) -> str:
 
 
 def _with_study(
-    study: Study, table: Table, decimal: str | None, workers: Workers, notes: list[str]
+    project: Project,
+    study: Study,
+    table: Table,
+    decimal: str | None,
+    workers: Workers,
+    notes: list[str],
 ) -> _Read:
     predictor, spec = study.predictor(study.policy or study.choose()), study.spec
     new = predictor.read(table, decimal, workers=workers)
@@ -166,7 +171,7 @@ def _with_study(
             f"column {quote(spec.group)}."
         )
     cells, picture = _cells(study, table, new.features), spec.picture.name if spec.picture else None
-    columns = values.columns_of(study, cells.table)
+    columns = values.settled_columns(project, study, cells.table)
     as_read = _as_read(study, cells.table, new.features)
     return _Read(cells, as_read, columns, spec.id, picture, dataset.groups, fingerprints(dataset))
 
@@ -191,7 +196,7 @@ def recognise(project: Project, table: Table, features: Features) -> tuple[int |
     batch = next((each.id for each in project.batches if each.hash == cells_hash), None)
     if not study:
         return batch, _values(table, project.setting(values.SETTING) or {}, cells_hash)
-    columns = project.setting(values.SETTING) or values.columns_of(study)
+    columns = values.settled_columns(project, study)
     return batch, _values(
         _as_read(study, _cells(study, table, features).table, features), columns, cells_hash
     )
@@ -236,7 +241,7 @@ def _identities(
 ) -> Any:
     table, random = read.as_read, random_source(seed)
     columns = project.settle(values.SETTING, read.columns)
-    missing = [name for name, x in zip(columns, table.match(columns), strict=True) if not x]
+    missing = values.missing_columns(table, columns)
     if missing and not project.round:  # a study has said so itself
         raise InputError(
             f"{table.name}: it lacks {quote_all(missing)}, which the project’s first batch has. "

@@ -148,8 +148,8 @@ def _check_decisions(project: Project, decisions: Sequence[Resolution]) -> None:
         raise InputError(
             f"a first study needs at least {_FEWEST_FIRST_ROWS} decisions"
             f"{' of an audit' * of_audit}, and there are {len(paths)}."
-            + " They are all of one class, and it needs two." * (len(set(paths)) == 1)
-            + " The project keeps those." * bool(project.folder)
+            + (" They are all of one class, and it needs two." if len(set(paths)) == 1 else "")
+            + (" The project keeps those." if project.folder else "")
         )
 
 

@@ -15,7 +15,7 @@ from lbrm.core.policy import Basis, Policy
 from lbrm.dataset.telling import telling_columns
 from lbrm.display.numbers import exact_percent
 from lbrm.studies.part import Part
-from lbrm.studies.queue_keys import learned_keys
+from lbrm.studies.queue_keys import unlabelled_at_first
 from lbrm.studies.study import Study
 from lbrm.studies.tuning import tune
 from lbrm.workflows.review.parts import TEST_ONE_IN
@@ -109,7 +109,7 @@ def _sign_of_change(earlier: Study, study: Study, audited: Ints) -> str:
 def _lacked_by_new_rows(study: Study) -> list[str]:
     """Of the columns that tell the first rows' classes: those that most later rows leave blank."""
     data = study.dataset
-    later = np.array([row for row, key in learned_keys(data).items() if not key.is_own], int)
+    later = unlabelled_at_first(data)
     if data.imported or not 0 < len(later) < len(data):
         return []
     telling = telling_columns(data.take(np.setdiff1d(np.arange(len(data)), later)))

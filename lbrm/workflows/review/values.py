@@ -51,6 +51,16 @@ def columns_of(study: Study, table: Table | None = None) -> Columns:
     return {**dict.fromkeys(sorted(others), "words"), **_kinds(spec), spec.id: "words"}
 
 
+def settled_columns(project: Project, study: Study, table: Table | None = None) -> Columns:
+    """The project's. Only before its first batch must the study's rows be looked at."""
+    columns = project.setting(SETTING)
+    return columns_of(study, table) if columns is None else columns
+
+
+def missing_columns(table: Table, columns: Columns) -> list[str]:
+    return [name for name, own in zip(columns, table.match(columns), strict=True) if not own]
+
+
 def _tells_rows_apart(table: Table, column: str) -> bool:
     """As a text or a title does, and a region or a weight does not."""
     role = propose_role(table, column)[0]
@@ -145,7 +155,7 @@ def follow_columns(project: Project, columns: Columns) -> None:
 
 def study_values(project: Project, study: Study, rows: Ints) -> Ints:
     """Of some of the study's rows; `NO_VALUES` where it has not kept the cells themselves."""
-    columns = project.setting(SETTING) or columns_of(study)
+    columns = settled_columns(project, study)
     if not (study.has_rows and len(rows) and set(columns) <= set(study.spec.schema.names)):
         return np.full(len(rows), NO_VALUES)
     features = study.dataset.features.take(rows)

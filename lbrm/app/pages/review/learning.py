@@ -56,7 +56,8 @@ def draw(opened: OpenProject, overview: Overview) -> None:
         if is_idle and has_earlier and not (is_revision and project.has_used(classes)):
             words = "Go back to the round before. No decision is lost."
             st.button(
-                "Set this round aside" + ", with its revision of the classes" * is_revision,
+                "Set this round aside"
+                + (", with its revision of the classes" if is_revision else ""),
                 "set aside",
                 words,
                 partial(_set_aside, opened, project.round),
